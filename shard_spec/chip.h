@@ -1,0 +1,29 @@
+// Chips, as data.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace sweep {
+
+struct Chip {
+    std::string_view name;
+    int grid_x;
+    int grid_y;
+    std::int64_t l1_bytes;
+
+    // What the runtime keeps of each core's L1, as measured on Wormhole with TT-NN 0.59.
+    static constexpr std::int64_t kReservedL1Bytes = 97'248;
+
+    int core_count() const { return grid_x * grid_y; }
+    std::int64_t usable_l1_bytes() const { return l1_bytes - kReservedL1Bytes; }
+};
+
+// The first is the default.
+std::span<const Chip> chips();
+
+// Throws InputError for an unknown name. "wormhole_n150" is taken for "n150".
+const Chip& find_chip(std::string_view name);
+
+}  // namespace sweep
