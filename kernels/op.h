@@ -1,0 +1,120 @@
+// An op is one record. Nothing else switches on an op's name.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "shard_spec/tensor.h"
+
+namespace sweep {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// A scalar that is left out: null in JSON, None in Python.
+constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+
+// The values of an op's scalars, in the order of its `scalars`; the rest are 0.
+using Scalars = std::array<double, 3>;
+
+struct Interval {
+    double low = -kInfinity;
+    double high = kInfinity;
+
+    bool contains(double value) const { return value >= low && value <= high; }
+    bool operator==(const Interval&) const = default;
+};
+
+struct ScalarSpec {
+    std::string_view name;
+    double default_value = 0;
+    // The keyword of the TT-NN call and the name in ATen's schema, where they are not `name`.
+    std::string_view ttnn_name{};
+    std::string_view aten_name{};
+    bool integer = false;
+    // May be kNone.
+    bool optional = false;
+    // What users may give.
+    Interval allowed{-std::numeric_limits<float>::max(), std::numeric_limits<float>::max()};
+};
+
+// An element is right when |got - want| <= ulp * ULP(want) + absolute + relative * |want|, or when it is one of the
+// two values of the dtype that lie either side of `want`. All zero is therefore "exact". In a block float the first
+// term is two steps of the element's block instead. int32 is always compared exactly.
+struct Tolerance {
+    double ulp = 0;
+    double absolute = 0;
+    double relative = 0;
+};
+
+// How TT-NN 0.59 runs the op, which decides the layouts and output configs that it takes.
+enum class Implementation : std::uint8_t { kOneKernel, kComposite };
+
+// Columns `first` up to, but not including, `last`.
+struct ColumnSpan {
+    std::int64_t first;
+    std::int64_t last;
+};
+
+// What the model hands a kernel. The arrays do not overlap, and `count` is a multiple of 16.
+template <typename Element>
+struct KernelArgs {
+    const Element* input;
+    Element* output;
+    std::size_t count;
+    const Scalars& scalars;
+    // Column minus row of each element. Only for an op that has `kept_columns`.
+    const float* diagonals;
+};
+
+struct UnaryOp {
+    std::string_view name;
+    // The function in `ttnn`, where it is not `name`.
+    std::string_view ttnn_name{};
+    // Other names that users may give, ATen's among them ("aten.hardswish").
+    std::vector<std::string_view> aliases{};
+
+    std::vector<ScalarSpec> scalars{};
+    // Swept beside the defaults.
+    std::vector<Scalars> other_scalars{};
+
+    std::vector<DType> dtypes{DType::kBfloat16, DType::kBfloat8B, DType::kBfloat4B, DType::kFloat32};
+    // Those of `dtypes` that TT-NN 0.59 refuses. They are swept on a newer runtime.
+    std::vector<DType> newer_dtypes{};
+    Implementation implementation = Implementation::kOneKernel;
+    // About how many kernel launches one call makes. It scales the timeout and the smoke suite.
+    int cost = 1;
+
+    // Where TT-NN promises an answer. Finite inputs outside it are not judged.
+    Interval domain{};
+    // Where inputs are drawn: a finite part of the domain.
+    Interval inputs{-100, 100};
+    // Where the formula changes. Uniform inputs seldom land there.
+    std::vector<double> (*knees)(const Scalars&) = nullptr;
+    // Infinities and NaN are mixed into the ordinary inputs.
+    bool non_finite_inputs = false;
+
+    Tolerance tolerance{};
+    // Where float32 differs from `tolerance`.
+    std::optional<Tolerance> float32_tolerance{};
+    std::string_view tolerance_reason{};
+
+    // For int32 the result is truncated toward zero, and saturates.
+    double (*reference)(double x, const Scalars&) = nullptr;
+    // For an op that depends on position: the columns of a row that get `reference`. The others are 0.
+    ColumnSpan (*kept_columns)(std::int64_t row, std::int64_t width, const Scalars&) = nullptr;
+    void (*kernel)(const KernelArgs<float>&) = nullptr;
+    void (*int_kernel)(const KernelArgs<std::int32_t>&) = nullptr;
+
+    Scalars default_scalars() const;
+    bool takes(DType dtype) const;
+    Tolerance tolerance_for(DType dtype) const;
+};
+
+// Equal bit for bit, so that kNone equals kNone.
+bool same_scalars(const Scalars& left, const Scalars& right);
+
+}  // namespace sweep

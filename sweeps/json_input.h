@@ -1,0 +1,44 @@
+// Reading the JSON that users write: limits, and errors that name the cause. Everything here throws InputError.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+namespace sweep {
+
+using Json = nlohmann::json;
+
+constexpr int kMaxJsonDepth = 32;
+constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
+
+// Also refuses nesting past kMaxJsonDepth, and a key that an object has twice.
+Json parse_json(std::string_view text);
+
+std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
+
+// Calls `take` with the file's JSON, and puts the file's name before any InputError.
+void read_json_file(const std::filesystem::path& path, std::size_t max_bytes,
+                    const std::function<void(const Json&)>& take);
+
+// Calls `take` with each line that is not blank, and puts "FILE:LINE: " before any InputError.
+void read_json_lines(const std::filesystem::path& path, const std::function<void(const Json&)>& take);
+
+// On one line. Bytes that are not UTF-8 become U+FFFD.
+std::string dump_json(const Json& value);
+
+// `what` names the value in the message.
+void expect_keys(const Json& object, std::string_view what, std::initializer_list<std::string_view> allowed);
+const Json& required_key(const Json& object, std::string_view what, const char* key);
+const Json* optional_key(const Json& object, const char* key);  // Null if it is missing, or JSON's null.
+const Json& as_array(const Json& value, std::string_view what);
+const std::string& as_text(const Json& value, std::string_view what);
+bool as_flag(const Json& value, std::string_view what);
+double as_number(const Json& value, std::string_view what);
+std::int64_t as_integer(const Json& value, std::string_view what, std::int64_t least, std::int64_t most);
+
+}  // namespace sweep

@@ -1,0 +1,216 @@
+#include "sweeps/vector_json.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "kernels/catalogue.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+template <typename Enum>
+Enum parse_enum(const Json& json, std::string_view what) {
+    return parse_name<Enum>(what, as_text(json, what));
+}
+
+// {"x": ..., "y": ...}, each from `least` up.
+Core parse_xy(const Json& json, std::string_view what, int least) {
+    expect_keys(json, what, {"x", "y"});
+    const auto side = [&](const char* key) {
+        return static_cast<int>(as_integer(required_key(json, what, key), fmt::format("{} {}", what, key), least,
+                                           Grid::kMaxSide - 1 + least));
+    };
+    return {side("x"), side("y")};
+}
+
+bool overlap(const CoreRange& a, const CoreRange& b) {
+    return a.start.x <= b.end.x && b.start.x <= a.end.x && a.start.y <= b.end.y && b.start.y <= a.end.y;
+}
+
+Grid parse_grid(const Json& json) {
+    if (!json.is_array()) {
+        const Core size = parse_xy(json, "grid", 1);
+        return Grid::rectangle(size.y, size.x);
+    }
+    if (json.empty() || json.size() > Grid::kMaxRanges) {
+        throw InputError(fmt::format("a grid must have 1 to {} core ranges, not {}", Grid::kMaxRanges, json.size()));
+    }
+    Grid grid;
+    for (const Json& item : json) {
+        expect_keys(item, R"(core range ({"start": {"x": 0, "y": 0}, "end": {"x": 3, "y": 1}}))", {"start", "end"});
+        const CoreRange range{parse_xy(required_key(item, "a core range", "start"), "start", 0),
+                              parse_xy(required_key(item, "a core range", "end"), "end", 0)};
+        if (range.rows() < 1 || range.columns() < 1) {
+            throw InputError(fmt::format("the core range {} ends before it starts", dump_json(item)));
+        }
+        if (std::ranges::any_of(grid.ranges, [&](const CoreRange& other) { return overlap(range, other); })) {
+            throw InputError(fmt::format("the core range {} overlaps an earlier one", dump_json(item)));
+        }
+        grid.ranges.push_back(range);
+    }
+    return grid;
+}
+
+Extent parse_shard_shape(const Json& json) {
+    if (as_array(json, "shard_shape").size() != 2) {
+        throw InputError(fmt::format("shard_shape must be [height, width], not {}", quote(dump_json(json))));
+    }
+    return {as_integer(json[0], "shard_shape's height", 1, Shape::kMaxElements),
+            as_integer(json[1], "shard_shape's width", 1, Shape::kMaxElements)};
+}
+
+double parse_scalar(const Json& json, const ScalarSpec& spec) {
+    if (json.is_null() && spec.optional) {
+        return kNone;
+    }
+    const double value = spec.integer
+                             ? static_cast<double>(as_integer(json, spec.name, std::numeric_limits<std::int32_t>::min(),
+                                                              std::numeric_limits<std::int32_t>::max()))
+                             : as_number(json, spec.name);
+    if (!spec.allowed.contains(value)) {
+        throw InputError(
+            fmt::format("{} must be from {:g} to {:g}, not {}", spec.name, spec.allowed.low, spec.allowed.high, value));
+    }
+    return value + 0.0;  // -0 would give a second id to the same vector.
+}
+
+}  // namespace
+
+Shape parse_shape(const Json& json) {
+    Shape shape;
+    for (const Json& dim : as_array(json, "shape")) {
+        shape.dims.push_back(as_integer(dim, "a dimension of the shape", 1, Shape::kMaxElements));
+    }
+    check_limits(shape);
+    return shape;
+}
+
+Memory parse_memory(const Json& json) {
+    if (json.is_string()) {
+        return {parse_enum<Buffer>(json, "memory")};
+    }
+    expect_keys(json, "memory", {"strategy", "orientation", "grid", "hw_as_shard_shape", "tile_layout", "shard_shape"});
+    Sharding sharding{.strategy = parse_enum<Strategy>(required_key(json, "memory", "strategy"), "strategy"),
+                      .grid = parse_grid(required_key(json, "memory", "grid"))};
+    if (const Json* orientation = optional_key(json, "orientation")) {
+        sharding.orientation = parse_enum<Orientation>(*orientation, "orientation");
+    }
+    if (const Json* flag = optional_key(json, "hw_as_shard_shape")) {
+        sharding.hw_as_shard_shape = as_flag(*flag, "hw_as_shard_shape");
+    }
+    if (const Json* flag = optional_key(json, "tile_layout")) {
+        sharding.tile_layout = as_flag(*flag, "tile_layout");
+    }
+    if (const Json* shard_shape = optional_key(json, "shard_shape")) {
+        if (sharding.hw_as_shard_shape || sharding.tile_layout) {
+            throw InputError("shard_shape stands in place of hw_as_shard_shape and tile_layout; give one or the other");
+        }
+        sharding.shard_shape = parse_shard_shape(*shard_shape);
+    } else if (!sharding.grid.is_plain()) {
+        throw InputError("a grid of core ranges needs a shard_shape");
+    }
+    return Memory::sharded(std::move(sharding));
+}
+
+Interval parse_range(const Json& json, std::string_view what) {
+    constexpr double kLargest = 1e38;
+    if (as_array(json, what).size() == 2) {
+        const Interval range{as_number(json[0], what) + 0.0, as_number(json[1], what) + 0.0};
+        if (range.low >= -kLargest && range.low < range.high && range.high <= kLargest) {
+            return range;
+        }
+    }
+    throw InputError(fmt::format("{} must be [low, high], with low below high and both within {:g} of 0, not {}", what,
+                                 kLargest, quote(dump_json(json))));
+}
+
+Stimulus parse_stimulus(const Json& json) {
+    if (json.is_string()) {
+        return {parse_enum<Stimulus::Kind>(json, "stimulus")};
+    }
+    expect_keys(json, "stimulus", {"kind", "range"});
+    Stimulus stimulus;
+    if (const Json* kind = optional_key(json, "kind")) {
+        stimulus.kind = parse_enum<Stimulus::Kind>(*kind, "stimulus");
+    }
+    if (const Json* range = optional_key(json, "range")) {
+        stimulus.range = parse_range(*range, "the stimulus's range");
+    }
+    return stimulus;
+}
+
+Scalars parse_params(const Json& json, const UnaryOp& op) {
+    if (!json.is_object()) {
+        throw InputError(fmt::format("params must be an object, not {}", quote(dump_json(json))));
+    }
+    std::vector<std::string_view> names;
+    std::vector<std::size_t> slots;
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const ScalarSpec& spec = op.scalars[slot];
+        for (const std::string_view name : {spec.name, spec.aten_name, spec.ttnn_name}) {
+            if (!name.empty()) {
+                names.push_back(name);
+                slots.push_back(slot);
+            }
+        }
+    }
+    Scalars values = op.default_scalars();
+    std::vector<bool> given(op.scalars.size());
+    for (auto item = json.begin(); item != json.end(); ++item) {
+        if (names.empty()) {
+            throw InputError(fmt::format("{} takes no scalar, but params has {}", op.name, quote(item.key())));
+        }
+        const std::size_t slot = slots[index_of_name(fmt::format("{} scalar", op.name), item.key(), names)];
+        if (given[slot]) {
+            throw InputError(fmt::format("params gives {} twice, under two names", op.scalars[slot].name));
+        }
+        given[slot] = true;
+        values.at(slot) = parse_scalar(item.value(), op.scalars[slot]);
+    }
+    return values;
+}
+
+Vector parse_vector(const Json& json, const VectorDefaults& defaults) {
+    const Json& fields = json.is_object() && json.contains("vector") ? json["vector"] : json;
+    expect_keys(fields, "vector",
+                {"op", "params", "shape", "dtype", "layout", "memory", "output_memory", "stimulus", "seed"});
+    Vector vector{
+        .op = defaults.op, .shape = parse_shape(required_key(fields, "a vector", "shape")), .seed = defaults.seed};
+    const Json* params = optional_key(fields, "params");
+    if (optional_key(fields, "op") != nullptr ||
+        (vector.op == nullptr && (!defaults.op_is_optional || params != nullptr))) {
+        vector.op = &find_op(as_text(required_key(fields, "a vector", "op"), "op"));
+    }
+    if (vector.op != nullptr) {
+        vector.params = params != nullptr ? parse_params(*params, *vector.op) : vector.op->default_scalars();
+    }
+    if (const Json* dtype = optional_key(fields, "dtype")) {
+        vector.dtype = parse_enum<DType>(*dtype, "dtype");
+    }
+    if (const Json* layout = optional_key(fields, "layout")) {
+        vector.layout = parse_enum<Layout>(*layout, "layout");
+    }
+    vector.memory = parse_memory(required_key(fields, "a vector", "memory"));
+    if (const Json* output = optional_key(fields, "output_memory")) {
+        if (Memory memory = parse_memory(*output); memory != vector.memory) {
+            vector.output_memory = std::move(memory);
+        }
+    }
+    if (const Json* stimulus = optional_key(fields, "stimulus")) {
+        vector.stimulus = parse_stimulus(*stimulus);
+    }
+    if (const Json* seed = optional_key(fields, "seed")) {
+        vector.seed = as_integer(*seed, "seed", 0, kMaxSeed);
+    }
+    return vector;
+}
+
+Vector parse_vector_text(std::string_view text) {
+    return parse_vector(parse_json(text));
+}
+
+}  // namespace sweep

@@ -1,0 +1,31 @@
+// Vectors from JSON. Everything here throws InputError.
+#pragma once
+
+#include "sweeps/json_input.h"
+#include "sweeps/vector.h"
+
+namespace sweep {
+
+// Every JSON reader holds a seed up to this exactly.
+constexpr std::int64_t kMaxSeed = (std::int64_t{1} << 53) - 1;
+
+struct VectorDefaults {
+    // For a vector that names none.
+    const UnaryOp* op = nullptr;
+    std::uint64_t seed = 0;
+    bool op_is_optional = false;
+};
+
+// Takes a vector, or an object with one under "vector".
+Vector parse_vector(const Json& json, const VectorDefaults& defaults = {});
+Vector parse_vector_text(std::string_view text);
+
+Shape parse_shape(const Json& json);
+Memory parse_memory(const Json& json);
+Stimulus parse_stimulus(const Json& json);
+// Scalars that `json` leaves out have their defaults.
+Scalars parse_params(const Json& json, const UnaryOp& op);
+// [low, high], finite and in order.
+Interval parse_range(const Json& json, std::string_view what);
+
+}  // namespace sweep
