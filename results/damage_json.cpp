@@ -1,0 +1,43 @@
+#include "results/damage_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "sweeps/json_input.h"
+
+namespace sweep {
+
+std::string damage_json(const Damage& damage) {
+    Json json{{"pattern", damage.pattern},
+              {"words", damage.words},
+              {"classes", damage.classes},
+              {"cores", Json::array()},
+              {"intervals", Json::array()}};
+    for (const Core& core : damage.cores) {
+        json["cores"].push_back({core.x, core.y});
+    }
+    for (const Interval& interval : damage.intervals) {
+        json["intervals"].push_back({interval.low, interval.high});
+    }
+    return dump_json(json);
+}
+
+std::optional<Damage> parse_damage(std::string_view text) {
+    if (text.empty()) {
+        return std::nullopt;
+    }
+    try {
+        const Json json = Json::parse(text);
+        Damage damage{json.at("pattern"), json.at("words"), {}, json.at("classes"), {}};
+        for (const Json& core : json.at("cores")) {
+            damage.cores.push_back({core.at(0), core.at(1)});
+        }
+        for (const Json& interval : json.at("intervals")) {
+            damage.intervals.push_back({interval.at(0), interval.at(1)});
+        }
+        return damage;
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace sweep

@@ -1,0 +1,69 @@
+// The `runs` table: what ran, where and when.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/database.h"
+#include "shard_spec/names.h"
+
+namespace sweep {
+
+// A run that was killed stays kRunning.
+enum class RunState : std::uint8_t { kRunning, kFinished, kIncomplete };
+template <>
+inline constexpr auto kNames<RunState> = std::to_array<std::string_view>({"running", "finished", "incomplete"});
+
+struct Run {
+    std::int64_t number = 0;
+    std::string uuid{};
+    RunState state = RunState::kRunning;
+    // "model" or "ttnn"; for an import, what the file says.
+    std::string device{};
+    // "model", "simulator" or "card"; empty if it is not known.
+    std::string platform{};
+    std::string chip{};
+    std::string runtime{};
+    std::int64_t seed = 0;
+    std::string host{};
+    std::string git_commit{};
+    std::vector<std::string> tags{};
+    std::string night{};
+    // A hash of the vectors chosen, before partitioning, and of how they are judged.
+    std::string selection{};
+    int partition_index = 1;
+    int partition_count = 1;
+    // How many results it has when it is whole.
+    std::int64_t planned = 0;
+    // The flags that a rerun needs, without their dashes: "python", "fault", "verdict", "suite", "runtime", "allow".
+    std::map<std::string, std::string> settings{};
+    // ISO 8601, in UTC.
+    std::string started_at{};
+    std::string finished_at{};
+};
+
+// Stores it, and fills in its number, and its UUID and start if they are empty.
+void create_run(Database& database, Run& run);
+// Also sets the time of its end, unless the state is kRunning.
+void set_run_state(Database& database, std::int64_t run, RunState state);
+
+// By default the latest. Throws InputError if there is no such run.
+Run find_run(Database& database, std::optional<std::int64_t> number = std::nullopt);
+// Oldest first.
+std::vector<Run> all_runs(Database& database);
+
+// Warnings and remarks about a run as a whole.
+void add_note(Database& database, std::int64_t run, const std::string& note);
+std::vector<std::string> run_notes(Database& database, std::int64_t run);
+
+// "the built-in model of n150 (no hardware ran)", or "TT-NN 0.59.0 on a simulated n150".
+std::string describe_device(const Run& run);
+
+// "sweep run --vector 3fa9c1d2... --device ttnn", quoted for a shell. `database` is left out if it is the default.
+std::string rerun_line(const Run& run, std::string_view id, const std::string& database = {});
+
+constexpr std::string_view kDefaultDatabase = "sweep.db";
+
+}  // namespace sweep
