@@ -1,0 +1,37 @@
+// A device for trying vectors one at a time, outside a run: what shrink, probe and audit use.
+#pragma once
+
+#include <memory>
+
+#include "harness/device_options.h"
+#include "results/result.h"
+#include "sweeps/legality.h"
+
+namespace sweep {
+
+class Worker;
+
+class Tester {
+public:
+    // Opens the device. Throws InputError or MachineError if it cannot.
+    explicit Tester(DeviceOptions options);
+    ~Tester();
+
+    // The rules for this chip and runtime.
+    const RuleBook& rules() const { return rules_; }
+
+    // Runs it, legal or not, in the worker that ran the last one. A wrong output gets its control, which sets the
+    // stage. After a crash or a hang the device is reset, and the next vector has a fresh worker.
+    Result run(const Vector& vector);
+    // Upload and download alone, with no op.
+    Result run_transfer(const Vector& vector);
+    // The next vector has a fresh worker.
+    void restart();
+
+private:
+    DeviceOptions options_;
+    std::unique_ptr<Worker> worker_;
+    RuleBook rules_;
+};
+
+}  // namespace sweep
