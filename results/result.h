@@ -53,6 +53,9 @@ struct Result {
     std::string damage{};
     // The damage's classes, joined by commas, for conditions.
     std::string wrong_classes{};
+    // JSON, for an exhaustive vector: [least input, greatest input, largest absolute error, largest ULP error, wrong]
+    // for each sign and binade of the normal inputs, in rising order.
+    std::string error_curve{};
 
     // It failed, and then passed in a fresh worker.
     bool unstable = false;
@@ -102,6 +105,7 @@ void for_each_field(SomeResult& result, Visit&& visit) {
     visit("worst", result.worst);
     visit("damage", result.damage);
     visit("wrong_classes", result.wrong_classes);
+    visit("error_curve", result.error_curve);
     visit("unstable", result.unstable);
     visit("first_attempt", result.first_attempt);
     visit("weak", result.weak);
