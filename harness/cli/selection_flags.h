@@ -1,0 +1,33 @@
+// The flags that choose vectors.
+#pragma once
+
+#include "harness/cli/command.h"
+#include "results/condition.h"
+#include "sweeps/selection.h"
+
+namespace sweep {
+
+struct SelectionFlags {
+    Selection selection{};
+    // Prefixes of the ids of stored vectors.
+    std::vector<std::string> vector_ids{};
+    std::string where{};
+    // "K/N"
+    std::string partition{};
+
+    struct Outcome {
+        // Of the set of vectors before partitioning, whatever their order.
+        std::string selection_hash{};
+        int partition_index = 1;
+        int partition_count = 1;
+    };
+
+    void declare(Flags& flags);
+
+    // Hands over each vector once. `database` is opened only for --vector. Throws InputError, perhaps after some
+    // vectors have been handed over, so store nothing until it returns. A selection that holds nothing is no error.
+    Outcome for_each(const Chip& chip, const std::string& database, const RunFacts& run,
+                     const std::function<void(Vector&&, VectorId)>& take) const;
+};
+
+}  // namespace sweep
