@@ -10,7 +10,7 @@
 
 namespace sweep {
 
-// What the output's memory is filled with before the op. In every float dtype it reads as about 1e36.
+// What the output's memory is filled with before the op. It reads as about 1e36, or in a block float about 0.1.
 constexpr std::byte kPoisonByte{0x7B};
 
 struct Evidence {
