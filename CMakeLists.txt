@@ -79,3 +79,5 @@ if(SWEEP_BENCHMARKS)
     add_executable(benchmarks ${benchmarks})
     target_link_libraries(benchmarks PRIVATE harness benchmark::benchmark_main)
 endif()
+
+include(cmake/package.cmake)
