@@ -44,4 +44,11 @@ void read_value(const SQLite::Column& column, Value& value) {
     }
 }
 
+// Reads the row's columns, from the first, into `values`.
+template <typename... Values>
+void read_row(SQLite::Statement& row, Values&... values) {
+    int index = 0;
+    (read_value(row.getColumn(index++), values), ...);
+}
+
 }  // namespace sweep

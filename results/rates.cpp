@@ -93,19 +93,16 @@ Rates count_rates(Database& database, std::int64_t run, const RateQuery& query) 
     if (!query.where.empty()) {
         const Condition checked(query.where, Condition::Scope::kResult);
     }
-    SQLite::Statement rows(database,
-                           fmt::format("SELECT \"{}\", status, unstable, weak, rule, rule_kind, warning, expected, "
-                                       "CASE status WHEN 'not_run' THEN message END FROM facts "
-                                       "WHERE run = {} AND ({}\n)",
-                                       rates.query.by, run, query.where.empty() ? "1" : query.where));
+    SQLite::Statement rows(database, fmt::format("SELECT status, unstable, weak, rule, rule_kind, warning, expected, "
+                                                 "iif(status = 'not_run', message, NULL), \"{}\" FROM facts "
+                                                 "WHERE run = {} AND ({}\n)",
+                                                 rates.query.by, run, query.where.empty() ? "1" : query.where));
     std::map<FactValue, Counts> groups;
     for (Result result; rows.executeStep();) {
-        int index = 0;
-        const auto read = [&](auto&... fields) { (read_value(rows.getColumn(++index), fields), ...); };
-        read(result.status, result.unstable, result.weak, result.rule, result.rule_kind, result.warning,
-             result.expected, result.message);
+        read_row(rows, result.status, result.unstable, result.weak, result.rule, result.rule_kind, result.warning,
+                 result.expected, result.message);
         rates.counts.add(result);
-        groups[group_value(rows.getColumn(0))].add(result);
+        groups[group_value(rows.getColumn(rows.getColumnCount() - 1))].add(result);
         tally_texts(rates, result);
     }
     for (const auto& [value, counts] : groups) {
