@@ -48,4 +48,7 @@ struct InputSpec {
 // Block floats come quantised in blocks of 16 that start at element 0.
 void generate_input(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination);
 
+// Quantises block-float inputs, 16 at a time, and keeps them within the range that they were drawn from.
+void quantise_inputs(const InputSpec& spec, float* values, std::int64_t count);
+
 }  // namespace sweep

@@ -1,0 +1,44 @@
+// The bytes of TT-NN's tiles and number formats.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "shard_spec/tensor.h"
+
+namespace sweep {
+
+constexpr std::int64_t kFaceSide = 16;
+
+// Where the element at (row, column) of a tile lies in face order: four 16x16 faces, row by row.
+constexpr std::int64_t face_index(std::int64_t row, std::int64_t column) {
+    return ((row / kFaceSide * 2 + column / kFaceSide) * kFaceSide + row % kFaceSide) * kFaceSide + column % kFaceSide;
+}
+
+// The bits after the binary point of a number, or of the largest number of a block.
+constexpr int fraction_bits(DType dtype) {
+    if (is_block_float(dtype)) {
+        return dtype == DType::kBfloat8B ? 6 : 2;
+    }
+    return dtype == DType::kBfloat16 ? 7 : 23;
+}
+
+// To nearest even. NaN becomes 0xFFFF.
+std::uint16_t to_bfloat16(float value);
+
+// Between host form (see host_tensor.h) and floats. int32 keeps its bits.
+void unpack_elements(DType dtype, const std::byte* host, std::int64_t count, float* values);
+void pack_elements(DType dtype, const float* values, std::int64_t count, std::byte* host);
+
+// Between a stored tile and its 1,024 elements in face order. int32 keeps its bits.
+void unpack_tile(DType dtype, const std::byte* tile, float* faces);
+void pack_tile(DType dtype, const float* faces, std::byte* tile);
+
+// Between a stored tile and 32 rows of 32 elements in host form, which start `pitch_bytes` apart.
+void tilize(DType dtype, const std::byte* host, std::int64_t pitch_bytes, std::byte* tile);
+void untilize(DType dtype, const std::byte* tile, std::byte* host, std::int64_t pitch_bytes);
+
+// Rounds each 16 values as a block float stores them. `count` is a multiple of 16.
+void quantise_blocks(DType dtype, float* values, std::int64_t count);
+
+}  // namespace sweep
