@@ -1,0 +1,281 @@
+#include "results/diff.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "results/binding.h"
+#include "results/damage_json.h"
+
+namespace sweep {
+namespace {
+
+// How many runs before the base are asked about a vector's past.
+constexpr int kHistoryRuns = 8;
+// A regression and its fix are two changes of verdict.
+constexpr int kFlakyFlips = 3;
+
+// A figure is clearly worse when it has grown by both a factor and a step.
+struct Growth {
+    double factor;
+    double step;
+
+    template <typename Number>
+    bool is_met(const std::optional<Number>& before, const std::optional<Number>& after) const {
+        return before && after && static_cast<double>(*after) >= factor * static_cast<double>(*before) &&
+               static_cast<double>(*after - *before) >= step;
+    }
+};
+constexpr Growth kUlpGrowth{1.5, 0.25};
+constexpr Growth kAbsoluteGrowth{2, 1e-6};
+constexpr Growth kPccLossGrowth{2, 1e-5};
+constexpr Growth kWarmUsGrowth{2, 100};
+// A first call may have compiled kernels.
+constexpr Growth kFirstCallUsGrowth{3, 100'000};
+
+// Reads one run in the order of its keys, with only the fields that are compared.
+class Cursor {
+public:
+    Cursor(Database& database, std::int64_t run)
+        : query_(database,
+                 "SELECT vector_key, status, stage, message, damage, expected, unstable, pcc, max_abs_error, "
+                 "max_ulp_error, op_us, warm_op_us FROM facts WHERE run = ? ORDER BY vector_key") {
+        query_.bind(1, run);
+        advance();
+    }
+
+    void advance() {
+        key = kEnd;
+        if (query_.executeStep()) {
+            int index = 0;
+            const auto read = [&](auto&... fields) { (read_value(query_.getColumn(index++), fields), ...); };
+            read(key, result.status, result.stage, result.message, result.damage, result.expected, result.unstable,
+                 result.pcc, result.max_abs_error, result.max_ulp_error, result.op_us, result.warm_op_us);
+        }
+    }
+
+    static constexpr VectorKey kEnd = std::numeric_limits<VectorKey>::max();
+    VectorKey key = kEnd;
+    Result result;
+
+private:
+    SQLite::Statement query_;
+};
+
+std::string reason_of(const Result& result) {
+    const std::string line = result.message.substr(0, result.message.find('\n'));
+    return fmt::format("{}{}{}{}", name_of(result.status),
+                       result.stage ? fmt::format(" at {}", name_of(*result.stage)) : "", line.empty() ? "" : ": ",
+                       line);
+}
+
+// What only one of the two results tells is no difference.
+bool fail_alike(const Result& before, const Result& after) {
+    if (before.status != after.status || (before.stage && after.stage && before.stage != after.stage)) {
+        return false;
+    }
+    if (before.message == after.message) {
+        return true;
+    }
+    const std::optional<Damage> old_damage = parse_damage(before.damage);
+    const std::optional<Damage> new_damage = parse_damage(after.damage);
+    if (old_damage && new_damage) {
+        return old_damage->pattern == new_damage->pattern;
+    }
+    return before.message.empty() || after.message.empty() ||
+           mask_numbers(before.message) == mask_numbers(after.message);
+}
+
+// These two give an empty text for no change.
+std::string lost_accuracy(const Result& before, const Result& after) {
+    if (kUlpGrowth.is_met(before.max_ulp_error, after.max_ulp_error)) {
+        return fmt::format("largest error {:.3g} ULP, was {:.3g}", after.max_ulp_error.value_or(0),
+                           before.max_ulp_error.value_or(0));
+    }
+    if (kAbsoluteGrowth.is_met(before.max_abs_error, after.max_abs_error)) {
+        return fmt::format("largest error {:.3g}, was {:.3g}", after.max_abs_error.value_or(0),
+                           before.max_abs_error.value_or(0));
+    }
+    if (before.pcc && after.pcc && kPccLossGrowth.is_met<double>(1 - *before.pcc, 1 - *after.pcc)) {
+        return fmt::format("PCC {:.6f}, was {:.6f}", *after.pcc, *before.pcc);
+    }
+    return {};
+}
+
+std::string lost_speed(const Result& before, const Result& after) {
+    const bool warm = before.warm_op_us && after.warm_op_us;
+    const auto time_us = warm ? &Result::warm_op_us : &Result::op_us;
+    if (!(warm ? kWarmUsGrowth : kFirstCallUsGrowth).is_met(before.*time_us, after.*time_us)) {
+        return {};
+    }
+    return fmt::format("{} call {} us, was {}", warm ? "warm" : "first", (after.*time_us).value_or(0),
+                       (before.*time_us).value_or(0));
+}
+
+class Comparison {
+public:
+    Comparison(Database& database, Diff& diff)
+        : diff_(diff),
+          name_(database, "SELECT id, op FROM vectors WHERE key = ?"),
+          status_(database, "SELECT status FROM results WHERE run = ? AND vector_key = ?") {
+        SQLite::Statement earlier(
+            database, "SELECT run FROM runs WHERE run < ? AND device = ? AND chip = ? ORDER BY run DESC LIMIT ?");
+        earlier.bind(1, std::min(diff.base.number, diff.run.number));
+        earlier.bind(2, diff.base.device);
+        earlier.bind(3, diff.base.chip);
+        earlier.bind(4, kHistoryRuns);
+        while (earlier.executeStep()) {
+            earlier_runs_.push_back(earlier.getColumn(0).getInt64());
+        }
+    }
+
+    // Null for a run that has no result for the vector.
+    void compare(VectorKey key, const Result* before, const Result* after) {
+        key_ = key;
+        before_ = before;
+        after_ = after;
+        const bool judged_before = before != nullptr && has_verdict(before->status);
+        if (after == nullptr || !has_verdict(after->status)) {
+            if (judged_before) {
+                add(ChangeKind::kNoLongerRun, after == nullptr ? "not in this run" : reason_of(*after));
+            }
+            return;
+        }
+        if (after->unstable) {
+            add(ChangeKind::kFlaky, "failed, then passed in a fresh worker");
+        }
+        if (judged_before) {
+            compare_verdicts(*before, *after);
+            return;
+        }
+        ++diff_.newly_run;
+        // An old failure does not become new by missing a night.
+        if (is_failure(after->status)) {
+            if (const std::vector<bool> past = earlier_failures(); past.empty() || !past.front()) {
+                add(ChangeKind::kNewlyFailing, reason_of(*after));
+            }
+        }
+    }
+
+private:
+    void compare_verdicts(const Result& before, const Result& after) {
+        const bool failed = is_failure(before.status);
+        const bool fails = is_failure(after.status);
+        ++diff_.compared;
+        diff_.passed_before += failed ? 0 : 1;
+        diff_.passed_after += fails ? 0 : 1;
+        if (fails && (!failed || (after.is_red() && !before.is_red()))) {
+            add(ChangeKind::kNewlyFailing, (failed ? "no longer expected: " : "") + reason_of(after));
+        } else if (fails && !fail_alike(before, after)) {
+            add(ChangeKind::kOtherReason, fmt::format("{} (was {})", reason_of(after), reason_of(before)));
+        } else if (!fails && failed && !after.unstable) {
+            add(ChangeKind::kFixed, "was " + reason_of(before));
+        } else if (!fails && !failed) {
+            add(ChangeKind::kLessAccurate, lost_accuracy(before, after));
+            // The model's times are the host's, and say nothing about a device.
+            add(ChangeKind::kSlower, diff_.run.device == "model" ? "" : lost_speed(before, after));
+        }
+        if (fails != failed && !after.unstable) {
+            note_flips(failed);
+        }
+    }
+
+    void note_flips(bool failed_in_base) {
+        const std::vector<bool> past = earlier_failures();
+        int flips = 1;
+        for (bool later = failed_in_base; const bool failed : past) {
+            flips += failed != later ? 1 : 0;
+            later = failed;
+        }
+        if (flips >= kFlakyFlips) {
+            add(ChangeKind::kFlaky, fmt::format("its verdict changed {} times in {} runs", flips, past.size() + 2));
+        }
+    }
+
+    // For each earlier run with a verdict, newest first, whether the vector failed.
+    std::vector<bool> earlier_failures() {
+        std::vector<bool> failures;
+        for (const std::int64_t run : earlier_runs_) {
+            status_.bind(1, run);
+            status_.bind(2, key_);
+            Status status = Status::kNotRun;
+            if (status_.executeStep()) {
+                read_value(status_.getColumn(0), status);
+            }
+            status_.reset();
+            if (has_verdict(status)) {
+                failures.push_back(is_failure(status));
+            }
+        }
+        return failures;
+    }
+
+    void add(ChangeKind kind, std::string detail) {
+        if (detail.empty()) {
+            return;
+        }
+        const auto status = [](const Result* result) {
+            return result != nullptr ? std::optional(result->status) : std::nullopt;
+        };
+        name_.bind(1, key_);
+        name_.executeStep();
+        diff_.changes.at(static_cast<std::size_t>(kind))
+            .push_back({.key = key_,
+                        .id = name_.getColumn(0).getString(),
+                        .op = name_.getColumn(1).getString(),
+                        .before = status(before_),
+                        .after = status(after_),
+                        .expected = after_ != nullptr && is_failure(after_->status) && !after_->is_red(),
+                        .detail = std::move(detail)});
+        name_.reset();
+    }
+
+    Diff& diff_;
+    SQLite::Statement name_;
+    SQLite::Statement status_;
+    std::vector<std::int64_t> earlier_runs_;
+    VectorKey key_ = 0;
+    const Result* before_ = nullptr;
+    const Result* after_ = nullptr;
+};
+
+}  // namespace
+
+std::string_view words_of(ChangeKind kind) {
+    constexpr std::array<std::string_view, kNames<ChangeKind>.size()> kWords{
+        "newly failing", "fixed", "failing for another reason", "flaky", "less accurate", "slower", "no longer run"};
+    return kWords.at(static_cast<std::size_t>(kind));
+}
+
+std::int64_t Diff::new_unexpected_failures() const {
+    return std::ranges::count(of(ChangeKind::kNewlyFailing), false, &Change::expected);
+}
+
+std::optional<Run> previous_run(Database& database, const Run& run) {
+    SQLite::Statement query(database,
+                            "SELECT old.run FROM runs AS now JOIN runs AS old USING (device, chip) "
+                            "WHERE now.run = ? AND old.run < now.run ORDER BY "
+                            "(old.partition_index, old.partition_count) = (now.partition_index, now.partition_count) "
+                            "DESC, now.night = '' OR old.night != '' DESC, old.run DESC LIMIT 1");
+    query.bind(1, run.number);
+    return query.executeStep() ? std::optional(find_run(database, query.getColumn(0).getInt64())) : std::nullopt;
+}
+
+Diff diff_runs(Database& database, const Run& base, const Run& run) {
+    Diff diff{.base = base, .run = run};
+    Comparison comparison(database, diff);
+    Cursor before(database, base.number);
+    Cursor after(database, run.number);
+    for (VectorKey key = 0; (key = std::min(before.key, after.key)) != Cursor::kEnd;) {
+        comparison.compare(key, before.key == key ? &before.result : nullptr,
+                           after.key == key ? &after.result : nullptr);
+        for (Cursor* cursor : {&before, &after}) {
+            if (cursor->key == key) {
+                cursor->advance();
+            }
+        }
+    }
+    return diff;
+}
+
+}  // namespace sweep
