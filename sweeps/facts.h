@@ -27,6 +27,8 @@ struct Fact {
     // A noun ("the width"), or for a flag a clause that is true when it is set ("the shards are uneven").
     std::string_view words;
     FactValue (*value)(const FactSource&);
+    // For a flag, the clause that is true when it is not set.
+    std::string_view opposite{};
 };
 
 std::span<const Fact> vector_facts();

@@ -1,0 +1,253 @@
+#include "results/triage/causes.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "results/triage/cover.h"
+
+namespace sweep::mining {
+namespace {
+
+// Failures are first sorted by this, and no finer, since one cause can have several messages and patterns.
+Signature outcome_of(const Signature& signature) {
+    return {signature.expected, signature.status, signature.stage};
+}
+
+Signature look_of(const Signature& signature) {
+    Signature look = signature;
+    look.pattern = family_of(signature.pattern);
+    return look;
+}
+
+// Negative if a vector that fails as `left` never gets far enough to fail as `right`; 0 if either may hide the other.
+int compare_reach(const Signature& left, const Signature& right) {
+    const bool left_ended = left.status == Status::kFail;
+    const bool right_ended = right.status == Status::kFail;
+    if (left_ended != right_ended) {
+        return left_ended ? 1 : -1;
+    }
+    if (!left.stage || !right.stage) {
+        return 0;
+    }
+    if (left_ended) {
+        // A transfer that fails its control is blamed whatever the op did.
+        return static_cast<int>(left.stage == Stage::kOp) - static_cast<int>(right.stage == Stage::kOp);
+    }
+    return static_cast<int>(*left.stage) - static_cast<int>(*right.stage);
+}
+
+class CauseFinder {
+public:
+    CauseFinder(const FactTable& table, const std::map<Row, Failure>& failures) : table_(table), failures_(failures) {
+        for (const auto& [row, failure] : failures) {
+            unexplained_.push_back(row);
+        }
+        passed_ = rows_without(all_rows(table), unexplained_);
+    }
+
+    std::vector<Cause> find() {
+        const Groups outcomes = group(unexplained_, outcome_of);
+        for (const auto& [outcome, rows] : largest(outcomes)) {
+            explain_outcome(outcome, rows, outcomes);
+        }
+        // A cause too small to stand out from the noise of its status can still stand out by its message.
+        for (const auto& [look, rows] : largest(group(unexplained_, look_of))) {
+            if (rows != rows_of_both(unexplained_, outcomes.at(outcome_of(look)))) {
+                adopt(explain(rows, passed_));
+            }
+        }
+        // And one cause can end in several statuses.
+        if (group(unexplained_, outcome_of).size() > 1) {
+            for (const auto& [excuse, rows] : largest(
+                     group(unexplained_, [](const Signature& signature) { return Signature{signature.expected}; }))) {
+                adopt(explain(rows, passed_));
+            }
+        }
+        join_alike();
+        fold_in_crashes();
+        return std::move(causes_);
+    }
+
+private:
+    using Groups = std::map<Signature, Rows>;
+
+    Groups group(const Rows& rows, Signature (*key_of)(const Signature&)) const {
+        Groups groups;
+        for (const Row row : rows) {
+            groups[key_of(failures_.at(row).signature)].push_back(row);
+        }
+        return groups;
+    }
+
+    // Messages can be as many as the failures, and each group takes a search.
+    static std::vector<std::pair<Signature, Rows>> largest(const Groups& groups, std::size_t most = 24) {
+        std::vector<std::pair<Signature, Rows>> list(groups.begin(), groups.end());
+        std::ranges::stable_sort(list, std::greater{}, [](const auto& entry) { return entry.second.size(); });
+        list.resize(std::min(list.size(), most));
+        return list;
+    }
+
+    Signature usual_look(const Cause& cause) const { return largest(group(cause.members, look_of), 1).at(0).first; }
+
+    std::vector<Cause> explain(const Rows& failing, const Rows& passing) const {
+        std::vector<Cause> causes;
+        Rows rest = failing;
+        for (const Rule& rule : cover(table_, {failing, passing})) {
+            Rows members = rows_meeting(table_, rule, rest);
+            rest = rows_without(rest, members);
+            if (!members.empty()) {
+                causes.push_back({{rule}, std::move(members), passing});
+            }
+        }
+        return causes;
+    }
+
+    void adopt(std::vector<Cause> causes) {
+        for (Cause& cause : causes) {
+            unexplained_ = rows_without(unexplained_, cause.members);
+            causes_.push_back(std::move(cause));
+        }
+    }
+
+    // Rows that another failure may have hidden count on neither side, and rows that got further count as passing.
+    void explain_outcome(const Signature& outcome, const Rows& rows, const Groups& outcomes) {
+        Rows passing = passed_;
+        Rows level;
+        for (const auto& [other, other_rows] : outcomes) {
+            const int order = compare_reach(outcome, other);
+            if (order < 0) {
+                passing = rows_of_either(passing, other_rows);
+            } else if (order == 0 && other != outcome) {
+                level = rows_of_either(level, other_rows);
+            }
+        }
+        std::vector<Cause> causes = explain(rows, passing);
+        // A rule that holds mostly for other failures was fitted without the rows that mark its edge.
+        if (std::ranges::any_of(causes, [&](const Cause& cause) {
+                return rows_meeting(table_, cause, level).size() > cause.members.size();
+            })) {
+            causes = explain(rows, rows_of_either(passing, level));
+        }
+        for (Cause& cause : causes) {
+            adopt(split(std::move(cause), rows));
+        }
+    }
+
+    bool names_only_ops(const Rule& rule, const Rule& parent) const {
+        return std::ranges::all_of(rule.terms, [&](const Term& term) {
+            const std::string_view name = table_.features()[term.feature].fact->name;
+            return name == "op" || name == "composite" || name == "dtype" || name.ends_with("scalar") ||
+                   std::ranges::find(parent.terms, term.feature, &Term::feature) != parent.terms.end();
+        });
+    }
+
+    // Members that look different from the rest, and have a condition of their own, are another cause inside this one.
+    std::vector<Cause> split(Cause parent, const Rows& outcome_rows) const {
+        constexpr std::size_t kMostLooks = 6;
+        const auto looks = largest(group(parent.members, look_of), kMostLooks);
+        const Groups everywhere = group(outcome_rows, look_of);
+        std::vector<Cause> causes;
+        for (auto entry = looks.rbegin(); entry != looks.rend(); ++entry) {
+            const auto& [look, rows] = *entry;
+            const Rows others = rows_without(parent.members, rows);
+            if (others.size() * 10 < rows.size() || !find_rule(table_, {rows, others}, Purity::kStrict)) {
+                continue;
+            }
+            const Rows passing = rows_of_either(parent.passing, others);
+            const auto rule = find_rule(table_, {everywhere.at(look), passing}, Purity::kStrict);
+            const Rows members = rule ? rows_meeting(table_, *rule, rows) : Rows{};
+            // The same wrong arithmetic leaves different marks on different ops.
+            const bool vague = look.pattern.empty() && look.message.empty();
+            if (!rule || members.size() * 10 < rows.size() * 9 || (vague && names_only_ops(*rule, parent.rules[0]))) {
+                continue;
+            }
+            causes.push_back({{*rule}, members, passing});
+            parent.members = rows_without(parent.members, members);
+        }
+        if (!causes.empty()) {
+            const Examples rest{parent.members, parent.passing};
+            const auto narrower = find_rule(table_, rest, Purity::kTolerant);
+            if (narrower && rows_meeting(table_, *narrower, parent.members).size() * 10 >= parent.members.size() * 9) {
+                parent.rules = {*narrower};
+                parent.members = rows_meeting(table_, *narrower, parent.members);
+            }
+        }
+        causes.push_back(std::move(parent));
+        return causes;
+    }
+
+    // A telling pattern at one stage is one cause, even where it takes two rules to say when it strikes.
+    void join_alike() {
+        std::map<Signature, std::size_t> first_with;
+        std::vector<Cause> joined;
+        for (Cause& cause : causes_) {
+            const Signature look = usual_look(cause);
+            const auto [first, is_new] = first_with.emplace(look, joined.size());
+            if (is_new || look.pattern.empty()) {
+                joined.push_back(std::move(cause));
+            } else {
+                absorb(joined[first->second], cause.members);
+                joined[first->second].rules.push_back(cause.rules[0]);
+            }
+        }
+        causes_ = std::move(joined);
+    }
+
+    // A transfer that scrambles memory also kills the process now and then, on the same vectors.
+    void fold_in_crashes() {
+        for (Cause& cause : causes_) {
+            if (cause.members.empty()) {
+                continue;
+            }
+            const Signature look = usual_look(cause);
+            if (look.status != Status::kFail || look.stage.value_or(Stage::kOp) == Stage::kOp) {
+                continue;
+            }
+            const Signature crash{look.expected, Status::kCrash, look.stage};
+            const Rows strays = rows_meeting(table_, cause, group(unexplained_, outcome_of)[crash]);
+            absorb(cause, strays);
+            for (Cause& other : causes_) {
+                if (!other.members.empty() && outcome_of(usual_look(other)) == crash &&
+                    other.members.size() < cause.members.size() &&
+                    rows_meeting(table_, cause, other.members) == other.members) {
+                    absorb(cause, std::exchange(other.members, {}));
+                }
+            }
+        }
+        std::erase_if(causes_, [](const Cause& cause) { return cause.members.empty(); });
+    }
+
+    void absorb(Cause& cause, const Rows& rows) {
+        cause.members = rows_of_either(cause.members, rows);
+        unexplained_ = rows_without(unexplained_, rows);
+    }
+
+    const FactTable& table_;
+    const std::map<Row, Failure>& failures_;
+    Rows passed_;
+    Rows unexplained_;
+    std::vector<Cause> causes_;
+};
+
+}  // namespace
+
+Rows all_rows(const FactTable& table) {
+    Rows rows(table.row_count());
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
+}
+
+Rows rows_meeting(const FactTable& table, const Cause& cause, const Rows& rows) {
+    Rows meeting;
+    for (const Rule& rule : cause.rules) {
+        meeting = rows_of_either(meeting, rows_meeting(table, rule, rows));
+    }
+    return meeting;
+}
+
+std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures) {
+    return CauseFinder(table, failures).find();
+}
+
+}  // namespace sweep::mining

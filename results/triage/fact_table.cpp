@@ -1,0 +1,147 @@
+#include "results/triage/fact_table.h"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+namespace sweep::mining {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+bool is_one_of(std::string_view name, Names names) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+// These single out vectors instead of describing them.
+bool is_identity(const Fact& fact) {
+    return is_one_of(fact.name, {"shape", "params", "seed"});
+}
+
+// Where two facts fit a run equally well, the cheaper is the likelier to fit the next.
+double cost_of(const Fact& fact) {
+    if (is_one_of(fact.name, {"dtype", "layout", "sharded", "uneven", "default_params", "shards_across", "pages_down",
+                              "strategy", "orientation", "op", "width"})) {
+        return 3.2;
+    }
+    if (is_one_of(fact.name, {"row_bytes", "tiles_down", "tiles_across", "tiles", "page_bytes", "l1_bytes", "scalar",
+                              "second_scalar", "shard_row_bytes", "output_memory", "output_orientation"})) {
+        return 5.0;
+    }
+    return is_one_of(fact.name, {"composite", "output_uneven", "memory"}) ? 4.2 : 3.9;
+}
+
+struct Relation {
+    Feature::Kind kind;
+    std::string_view left;
+    std::string_view right;
+};
+
+constexpr double kRelationCost = 5.5;
+constexpr auto kRelations = std::to_array<Relation>({
+    {Feature::Kind::kOrder, "height", "width"},
+    {Feature::Kind::kOrder, "total_height", "width"},
+    {Feature::Kind::kOrder, "grid_y", "grid_x"},
+    {Feature::Kind::kOrder, "shard_height", "shard_width"},
+    {Feature::Kind::kOrder, "shard_height", "height"},
+    {Feature::Kind::kOrder, "shards_down", "shards_across"},
+    {Feature::Kind::kOrder, "shards_down", "grid_y"},
+    {Feature::Kind::kOrder, "shards_across", "grid_x"},
+    {Feature::Kind::kOrder, "pages_down", "pages_across"},
+    {Feature::Kind::kOrder, "batches", "cores_used"},
+    {Feature::Kind::kMultiple, "width", "height"},
+    {Feature::Kind::kMultiple, "height", "width"},
+    {Feature::Kind::kMultiple, "height", "shard_height"},
+    {Feature::Kind::kMultiple, "shard_height", "height"},
+    {Feature::Kind::kMultiple, "total_height", "grid_cores"},
+    {Feature::Kind::kMultiple, "width", "grid_cores"},
+    {Feature::Kind::kMultiple, "cores_used", "grid_x"},
+});
+
+std::size_t place_of(const Fact* fact) {
+    return fact - vector_facts().data();
+}
+
+FactValue value_of(const Feature& feature, const std::vector<FactValue>& facts) {
+    const FactValue& value = facts[place_of(feature.fact)];
+    if (feature.kind == Feature::Kind::kFact) {
+        return value;
+    }
+    const auto* left = std::get_if<std::int64_t>(&value);
+    const auto* right = std::get_if<std::int64_t>(&facts[place_of(feature.other)]);
+    if (left == nullptr || right == nullptr || *right == 0) {
+        return {};
+    }
+    if (feature.kind == Feature::Kind::kMultiple) {
+        return std::int64_t{*left % *right == 0 ? 1 : 0};
+    }
+    return std::clamp<std::int64_t>(*left - *right, -1, 1);
+}
+
+std::string guard_of(const Fact& fact) {
+    const bool about_input = !is_one_of(fact.name, {"scalar", "second_scalar", "output_orientation", "output_uneven"});
+    return about_input ? "sharded" : std::string(fact.name) + " IS NOT NULL";
+}
+
+}  // namespace
+
+std::size_t fact_index(std::string_view name) {
+    const auto found = std::ranges::find(vector_facts(), name, &Fact::name);
+    if (found == vector_facts().end()) {
+        throw std::logic_error("no fact is named " + std::string(name));
+    }
+    return place_of(&*found);
+}
+
+FactTable::Builder::Builder() {
+    for (const Fact& fact : vector_facts()) {
+        if (!is_identity(fact)) {
+            columns_.push_back({{.fact = &fact, .cost = cost_of(fact)}});
+        }
+    }
+    for (const auto& [kind, left, right] : kRelations) {
+        columns_.push_back(
+            {{kind, &vector_facts()[fact_index(left)], &vector_facts()[fact_index(right)], kRelationCost}});
+    }
+}
+
+void FactTable::Builder::add(const std::vector<FactValue>& facts) {
+    for (Column& column : columns_) {
+        const auto next = static_cast<Code>(column.seen.size());
+        cells_.push_back(column.seen.try_emplace(value_of(column.feature, facts), next).first->second);
+    }
+}
+
+FactTable FactTable::Builder::build() const {
+    FactTable table;
+    std::vector<std::vector<Code>> final_codes;
+    for (const Column& column : columns_) {
+        Feature feature = column.feature;
+        feature.null_code = static_cast<Code>(table.code_count_);
+        feature.guard = column.seen.contains(FactValue{}) ? guard_of(*feature.fact) : "";
+        std::vector<Code>& codes = final_codes.emplace_back(column.seen.size(), feature.null_code);
+        for (const auto& [value, first_code] : std::map(column.seen.begin(), column.seen.end())) {
+            if (const auto* text = std::get_if<std::string>(&value)) {
+                feature.texts.push_back(*text);
+            } else if (const auto* count = std::get_if<std::int64_t>(&value)) {
+                feature.numbers.push_back(static_cast<double>(*count));
+            } else if (const auto* real = std::get_if<double>(&value)) {
+                feature.numbers.push_back(*real);
+            } else {
+                continue;
+            }
+            codes[first_code] = feature.code_of(feature.size() - 1);
+        }
+        table.code_count_ += feature.size() + 1;
+        table.features_.push_back(std::move(feature));
+    }
+    table.cells_.resize(cells_.size());
+    for (std::size_t row_start = 0; row_start < cells_.size(); row_start += columns_.size()) {
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            table.cells_[row_start + column] = final_codes[column][cells_[row_start + column]];
+        }
+    }
+    return table;
+}
+
+}  // namespace sweep::mining

@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "results/rates.h"
+#include "results/triage/triage.h"
+
+namespace sweep {
+namespace {
+
+std::string counted(std::int64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+template <typename Group>
+std::int64_t members_of(const std::vector<Group>& groups) {
+    std::int64_t sum = 0;
+    for (const FailureGroup& group : groups) {
+        sum += std::ssize(group.members);
+    }
+    return sum;
+}
+
+std::string name_ops(const std::vector<std::string>& ops) {
+    constexpr std::size_t kMostNamed = 5;
+    if (ops.size() <= kMostNamed + 1) {
+        return fmt::format("{}", fmt::join(ops, ", "));
+    }
+    return fmt::format("{} and {} more ops", fmt::join(std::span(ops).first(kMostNamed), ", "),
+                       ops.size() - kMostNamed);
+}
+
+std::string detail(std::string_view label, std::string_view text) {
+    return text.empty() ? "" : fmt::format("   {:<10} {}\n", fmt::format("{}:", label), printable(text));
+}
+
+std::string format_finding(const Finding& finding, std::size_t number, const Run& run, const std::string& database) {
+    const bool in_transfer = finding.status == Status::kFail && finding.stage.value_or(Stage::kOp) != Stage::kOp;
+    std::string text =
+        fmt::format("{}. {}{}: {} of {}\n   {}\n", number, describe_outcome(finding),
+                    in_transfer ? " (a transfer, not the op)" : "", counted(std::ssize(finding.members), "vector"),
+                    name_ops(finding.ops), describe_counts(finding));
+    text += detail("condition", finding.condition);
+    text += detail("damage", finding.damage);
+    text += detail("message", finding.message);
+    if (finding.unlike != 0) {
+        text += detail("varies", fmt::format("{} of them have another look", with_commas(finding.unlike)));
+    }
+    text += detail("expected", finding.expected);
+    return text + detail("rerun", rerun_line(run, finding.example, database));
+}
+
+std::string format_groups(const std::vector<FailureGroup>& groups, std::size_t most) {
+    constexpr std::size_t kIdDigits = 12;
+    std::string text;
+    for (const FailureGroup& group : std::span(groups).first(std::min(most, groups.size()))) {
+        const std::string& look = group.damage.empty() ? group.message : group.damage;
+        text += fmt::format("   {} {}{}, such as {} ({}){}{}\n", with_commas(std::ssize(group.members)),
+                            describe_outcome(group), group.expected.empty() ? "" : ", expected",
+                            group.example.substr(0, kIdDigits), name_ops(group.ops), look.empty() ? "" : ": ",
+                            printable(look));
+    }
+    return groups.size() > most ? text + fmt::format("   and {} more kinds\n", groups.size() - most) : text;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string line(text.substr(0, text.find('\n')));
+    std::ranges::replace_if(
+        line, [](unsigned char letter) { return letter < ' ' || letter == '\x7F'; }, ' ');
+    return line;
+}
+
+std::string describe_counts(const Finding& finding) {
+    const std::string counts =
+        fmt::format("{} of {} vectors fail", with_commas(finding.failed), with_commas(finding.matched));
+    if (finding.words.empty()) {
+        return counts + ", whatever their shape and memory";
+    }
+    return fmt::format("{} where {}; {} of {} elsewhere", counts, finding.words, with_commas(finding.failed_elsewhere),
+                       with_commas(finding.elsewhere));
+}
+
+std::string describe_outcome(const FailureGroup& group) {
+    return group.stage ? fmt::format("{} at {}", name_of(group.status), name_of(*group.stage))
+                       : std::string(name_of(group.status));
+}
+
+std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most) {
+    std::string text;
+    if (!triage.findings.empty()) {
+        text += fmt::format("{} for {} of {}:\n", counted(std::ssize(triage.findings), "finding"),
+                            with_commas(members_of(triage.findings)), counted(triage.failures, "failure"));
+    }
+    for (std::size_t index = 0; index < std::min(most, triage.findings.size()); ++index) {
+        text += "\n" + format_finding(triage.findings[index], index + 1, run, database);
+    }
+    if (triage.findings.size() > most) {
+        text += fmt::format("\nand {} more; `sweep triage` lists them all\n", triage.findings.size() - most);
+    }
+    if (!triage.unexplained.empty()) {
+        text +=
+            fmt::format("{}Unexplained: {} that no condition separates from the passes\n{}", text.empty() ? "" : "\n",
+                        counted(members_of(triage.unexplained), "failure"), format_groups(triage.unexplained, most));
+    }
+    if (!triage.unstable.empty()) {
+        text += fmt::format(
+            "{}Unstable: {} failed, then passed alone in a fresh worker; `sweep shrink ID` finds the earlier vectors "
+            "to blame\n{}",
+            text.empty() ? "" : "\n", counted(members_of(triage.unstable), "vector"),
+            format_groups(triage.unstable, most));
+    }
+    return text;
+}
+
+}  // namespace sweep

@@ -1,0 +1,131 @@
+#include "results/triage/observations.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "results/binding.h"
+#include "results/damage_json.h"
+#include "shard_spec/error.h"
+#include "sweeps/json_input.h"
+
+namespace sweep::mining {
+namespace {
+
+// An import may bring any text here. What cannot be read counts as a plain failure.
+Result first_attempt_of(const Result& result) {
+    Result first{.status = Status::kFail, .expected = result.expected};
+    const Json json = Json::parse(result.first_attempt, nullptr, false);
+    const auto text = [&](const char* key) {
+        return json.is_object() && json.contains(key) && json[key].is_string() ? json[key].get<std::string>() : "";
+    };
+    first.message = text("message");
+    try {
+        first.status = parse_name<Status>("status", text("status"));
+        first.stage = parse_name<Stage>("stage", text("stage"));
+    } catch (const InputError&) {
+        first.stage.reset();
+    }
+    return first;
+}
+
+// A wrong output's message goes on, after a semicolon, to places and values that no two vectors share.
+std::string masked_message(const Result& result) {
+    constexpr std::size_t kLongest = 300;
+    std::string masked = mask_numbers(result.message);
+    if (result.status == Status::kFail && masked.starts_with("N of N wrong")) {
+        masked.resize(std::min(masked.size(), masked.find(';')));
+    }
+    masked.resize(std::min(masked.size(), kLongest));
+    return masked;
+}
+
+Failure failure_of(const Result& stored) {
+    const Result result = stored.unstable && !is_failure(stored.status) ? first_attempt_of(stored) : stored;
+    Failure failure{.signature = {result.expected, result.status, result.stage},
+                    .message = masked_message(result),
+                    .damage = parse_damage(result.damage)};
+    if (failure.damage) {
+        failure.damage->cores = std::vector<Core>{};
+        failure.signature.pattern = failure.damage->pattern;
+    } else {
+        failure.signature.message = failure.message;
+    }
+    return failure;
+}
+
+void read_fact(const SQLite::Column& column, FactType type, FactValue& value) {
+    if (column.isNull()) {
+        value = std::monostate{};
+    } else if (type == FactType::kText) {
+        value = column.getString();
+    } else if (type == FactType::kReal) {
+        value = column.getDouble();
+    } else {
+        value = column.getInt64();
+    }
+}
+
+}  // namespace
+
+Signature signature_of(const Result& result) {
+    return failure_of(result).signature;
+}
+
+std::string_view family_of(std::string_view pattern) {
+    const bool telling = pattern == "misplaced" || pattern == "unwritten" || pattern == "input-class" ||
+                         pattern == "large-magnitudes" || pattern == "padding";
+    return telling ? pattern : "";
+}
+
+Observations::Observations(Database& database, std::int64_t run) {
+    std::string columns;
+    for (const Fact& fact : vector_facts()) {
+        columns += fmt::format("{}, ", fact.name);
+    }
+    SQLite::Statement query(database,
+                            fmt::format("SELECT {}status, stage, message, damage, unstable, first_attempt, "
+                                        "expected, vector_key, id FROM facts WHERE run = {} AND status NOT IN "
+                                        "('invalid', 'not_run') ORDER BY vector_key",
+                                        columns, run));
+    std::vector<FactValue> facts(vector_facts().size());
+    for (Result result; query.executeStep();) {
+        int index = 0;
+        for (; index < std::ssize(facts); ++index) {
+            read_fact(query.getColumn(index), vector_facts()[index].type, facts[index]);
+        }
+        StoredVector vector;
+        const auto read = [&](auto&... fields) { (read_value(query.getColumn(index++), fields), ...); };
+        read(result.status, result.stage, result.message, result.damage, result.unstable, result.first_attempt,
+             result.expected, vector.key, vector.id);
+        add(facts, result, vector.key, std::move(vector.id));
+    }
+}
+
+void Observations::add(const Vector& vector, const Result& result, VectorKey key) {
+    if (has_verdict(result.status)) {
+        add(facts_of(vector), result, key, id_text(vector_id(vector)));
+        probes_ += key == 0 ? 1 : 0;
+    }
+}
+
+void Observations::add(const std::vector<FactValue>& facts, const Result& result, VectorKey key, std::string id) {
+    static const std::size_t op_index = fact_index("op");
+    static const std::size_t elements_index = fact_index("elements");
+    if (is_failure(result.status) || result.unstable) {
+        Failure failure = failure_of(result);
+        failure.key = key;
+        failure.id = std::move(id);
+        failure.op = std::get<std::string>(facts[op_index]);
+        failure.elements = std::get<std::int64_t>(facts[elements_index]);
+        if (!is_failure(result.status)) {
+            unstable_.push_back(std::move(failure));
+            return;
+        }
+        failures_.emplace_hint(failures_.end(), rows_, std::move(failure));
+    }
+    facts_.add(facts);
+    ++rows_;
+}
+
+}  // namespace sweep::mining

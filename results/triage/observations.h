@@ -1,0 +1,71 @@
+// What triage knows of a run: the facts and the outcome of each result that has a verdict.
+#pragma once
+
+#include <map>
+
+#include "kernels/damage.h"
+#include "results/triage/fact_table.h"
+#include "results/triage/triage.h"
+
+namespace sweep::mining {
+
+// How a failure looks, without what differs from vector to vector.
+struct Signature {
+    std::string expected{};
+    Status status = Status::kFail;
+    std::optional<Stage> stage{};
+    // Damage::pattern where an output was examined, and otherwise the masked message.
+    std::string pattern{};
+    std::string message{};
+
+    auto operator<=>(const Signature&) const = default;
+};
+
+// Of the first attempt, if the result is unstable.
+Signature signature_of(const Result& result);
+
+// Patterns that point to one kind of cause are their own family. The rest, which one cause shows by turns as the op
+// and the shape change, are all of the family "".
+std::string_view family_of(std::string_view pattern);
+
+struct Failure {
+    // The key is 0 for a probe.
+    VectorKey key = 0;
+    std::string id{};
+    std::string op{};
+    std::int64_t elements = 0;
+    Signature signature{};
+    // Masked.
+    std::string message{};
+    // Without its cores.
+    std::optional<Damage> damage{};
+};
+
+class Observations {
+public:
+    Observations() = default;
+    Observations(Database& database, std::int64_t run);
+
+    // Without a key it is a probe: a vector that was tried beside the run.
+    void add(const Vector& vector, const Result& result, VectorKey key = 0);
+
+    FactTable table() const { return facts_.build(); }
+    // Every other row of the table passed.
+    const std::map<Row, Failure>& failures() const { return failures_; }
+    // These have no row: they say nothing about their own facts.
+    const std::vector<Failure>& unstable() const { return unstable_; }
+    std::int64_t probes() const { return probes_; }
+
+private:
+    void add(const std::vector<FactValue>& facts, const Result& result, VectorKey key, std::string id);
+
+    FactTable::Builder facts_;
+    Row rows_ = 0;
+    std::map<Row, Failure> failures_;
+    std::vector<Failure> unstable_;
+    std::int64_t probes_ = 0;
+};
+
+Triage triage(const Observations& observations);
+
+}  // namespace sweep::mining

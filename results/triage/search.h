@@ -1,0 +1,28 @@
+// Finding the one rule that best separates failing rows from passing ones.
+//
+// A rule is worth what it saves in describing which rows fail, in nats, less what it takes to state. That one figure
+// prefers the simple rule, and is also the test of significance: the terms' costs charge for every rule that might
+// have been tried, so random failures reach a worth of w with a chance of the order of e^-w.
+#pragma once
+
+#include <optional>
+
+#include "results/triage/terms.h"
+
+namespace sweep::mining {
+
+// Whether a rule may hold for a fair number of passing rows.
+enum class Purity : std::uint8_t { kTolerant, kStrict };
+
+// The nats that it takes to say which of these rows fail, given their rate.
+double entropy_of(const RowCounts& counts);
+
+double worth_of(const FactTable& table, const Rule& rule, const Examples& examples, Purity purity);
+
+// The rule with no terms, if nearly every row fails. Empty if nothing is significant.
+std::optional<Rule> find_rule(const FactTable& table, const Examples& examples, Purity purity);
+
+// Rules that differ from `rule` in one term and are worth nearly as much, best first.
+std::vector<Rule> rivals_of(const FactTable& table, const Rule& rule, const Examples& examples);
+
+}  // namespace sweep::mining

@@ -1,0 +1,127 @@
+#include "results/triage/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace sweep::mining {
+namespace {
+
+using Failures = std::vector<const Failure*>;
+
+// Each vector sees only the inputs that it drew, so stretches that nearly touch are one.
+std::vector<Interval> merged(std::vector<Interval> intervals) {
+    std::ranges::sort(intervals, {}, &Interval::low);
+    std::vector<Interval> result;
+    for (const Interval& next : intervals) {
+        if (!result.empty() && next.low - result.back().high <= 0.02 * std::abs(next.low)) {
+            result.back().high = std::max(result.back().high, next.high);
+        } else {
+            result.push_back(next);
+        }
+    }
+    return result;
+}
+
+std::string describe_intervals(const std::vector<Interval>& intervals) {
+    constexpr std::size_t kMostNamed = 4;
+    std::vector<std::string> spans;
+    for (const auto& [low, high] : std::span(intervals).first(std::min(kMostNamed, intervals.size()))) {
+        spans.push_back(fmt::format("[{:.4g}, {:.4g}]", low, high));
+    }
+    return fmt::format("inputs in {}{}", fmt::join(spans, ", "), intervals.size() > kMostNamed ? ", ..." : "");
+}
+
+// What follows the colon in the damage's words, if nearly all agree on it: "always 0".
+std::string shared_values(const Failures& failures) {
+    std::map<std::string, std::size_t> counts;
+    for (const Failure* failure : failures) {
+        const std::string& words = failure->damage.value().words;
+        const std::string values = words.substr(std::min(words.size(), words.find(':')));
+        if (++counts[values] * 10 > failures.size() * 7) {
+            return values;
+        }
+    }
+    return "";
+}
+
+// One vector's classes and intervals are a sample of the cause's.
+void gather_inputs(const Failures& failures, FailureGroup& group) {
+    std::map<std::string, Failures> by_op;
+    Failures by_interval;
+    std::set<std::string> classes;
+    for (const Failure* failure : failures) {
+        const std::string& pattern = failure->signature.pattern;
+        if (failure->damage && (pattern.starts_with("input-") || pattern == "large-magnitudes")) {
+            classes.insert(failure->damage->classes.begin(), failure->damage->classes.end());
+            std::ranges::copy(failure->damage->intervals, std::back_inserter(group.intervals));
+        }
+        if (pattern == "input-interval") {
+            by_op[failure->op].push_back(failure);
+            by_interval.push_back(failure);
+        }
+    }
+    group.classes.assign(classes.begin(), classes.end());
+    group.intervals = merged(std::move(group.intervals));
+    if (group.pattern == "input-class") {
+        classes.erase("normal");
+        group.damage = fmt::format("inputs of class {}", fmt::join(classes, ", "));
+    }
+    if (group.pattern != "input-interval") {
+        return;
+    }
+    constexpr std::size_t kMostOpsApart = 3;
+    std::vector<std::string> parts;
+    std::set<std::string> different;
+    for (const auto& [op, own] : by_op) {
+        std::vector<Interval> intervals;
+        for (const Failure* failure : own) {
+            std::ranges::copy(failure->damage.value().intervals, std::back_inserter(intervals));
+        }
+        const std::string words = describe_intervals(merged(std::move(intervals))) + shared_values(own);
+        different.insert(words);
+        parts.push_back(fmt::format("for {}, {}", op, words));
+    }
+    group.damage = different.size() > 1 && parts.size() <= kMostOpsApart
+                       ? fmt::format("{}", fmt::join(parts, "; "))
+                       : describe_intervals(group.intervals) + shared_values(by_interval);
+    classes.erase("normal");
+    if (!classes.empty()) {
+        group.damage += fmt::format("; also inputs of class {}", fmt::join(classes, ", "));
+    }
+}
+
+}  // namespace
+
+FailureGroup summarise(const Failures& failures) {
+    std::map<Signature, Failures> by_signature;
+    std::set<std::string> ops;
+    FailureGroup group;
+    for (const Failure* failure : failures) {
+        if (failure->key != 0) {
+            by_signature[failure->signature].push_back(failure);
+            ops.insert(failure->op);
+            group.members.push_back(failure->key);
+        }
+    }
+    const auto& [signature, usual] =
+        *std::ranges::max_element(by_signature, {}, [](const auto& entry) { return entry.second.size(); });
+    // Small, but with enough elements to show the pattern.
+    constexpr std::int64_t kTelling = 2048;
+    const Failure& example = **std::ranges::min_element(
+        usual, {}, [](const Failure* failure) { return std::pair(failure->elements < kTelling, failure->elements); });
+    group.status = signature.status;
+    group.stage = signature.stage;
+    group.expected = signature.expected;
+    group.pattern = signature.pattern;
+    group.message = example.message;
+    group.damage = example.damage ? example.damage->words : "";
+    group.example = example.id;
+    group.ops.assign(ops.begin(), ops.end());
+    group.unlike = std::ssize(group.members) - std::ssize(usual);
+    gather_inputs(failures, group);
+    return group;
+}
+
+}  // namespace sweep::mining

@@ -1,0 +1,82 @@
+// A run's failures, sorted into causes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/runs.h"
+#include "results/store.h"
+
+namespace sweep {
+
+// Failures, and how most of them look.
+struct FailureGroup {
+    Status status = Status::kFail;
+    std::optional<Stage> stage{};
+    // With its numbers masked.
+    std::string message{};
+    // Damage::pattern, and a phrase for it. Empty where no output was examined.
+    std::string pattern{};
+    std::string damage{};
+    // Of the wrong inputs, over all the members whose damage follows the input.
+    std::vector<std::string> classes{};
+    std::vector<Interval> intervals{};
+    // The reason of the expected failure that excuses them; empty if they turn the run red.
+    std::string expected{};
+    // Sorted.
+    std::vector<std::string> ops{};
+    // The id of a small member that looks like most.
+    std::string example{};
+    // In rising order. No vector is a member of two groups.
+    std::vector<VectorKey> members{};
+    // How many members have another status, message or pattern than the one above.
+    std::int64_t unlike = 0;
+};
+
+struct Finding : FailureGroup {
+    // SQL over `facts` that speaks of the vector only.
+    std::string condition{};
+    // "the dtype is bfloat8_b and the width is not a multiple of 16". Empty if the condition is "1".
+    std::string words{};
+    // `failed` of `matched` vectors that meet the condition fail, in any way.
+    std::int64_t failed = 0;
+    std::int64_t matched = 0;
+    // Of the vectors that do not meet it, those that fail in this way and that no other finding explains.
+    std::int64_t failed_elsewhere = 0;
+    std::int64_t elsewhere = 0;
+    // Other conditions that fit this run about as well.
+    std::vector<std::string> rivals{};
+};
+
+struct Triage {
+    // Results with a verdict, and the failures among them.
+    std::int64_t judged = 0;
+    std::int64_t failures = 0;
+    // Vectors that were tried beside the run. They count in a finding's figures, but are never members.
+    std::int64_t probes = 0;
+    // Each list has the largest first, and expected failures last.
+    std::vector<Finding> findings{};
+    // Failures that no condition accounts for, by how they look.
+    std::vector<FailureGroup> unexplained{};
+    // Vectors that passed in a fresh worker, by how their first attempt looked. No condition is sought for them.
+    std::vector<FailureGroup> unstable{};
+};
+
+Triage triage(Database& database, std::int64_t run);
+
+// "96 of 96 vectors fail where the dtype is bfloat8_b; 0 of 672 elsewhere"
+std::string describe_counts(const Finding& finding);
+
+// "fail at download"
+std::string describe_outcome(const FailureGroup& group);
+
+// The first line of a text from a device or a file, without the control characters that a terminal would obey.
+std::string printable(std::string_view text);
+
+// For a terminal: at most `most` entries of each list. Empty if nothing failed.
+std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most);
+
+std::string triage_json(const Triage& triage, const Run& run, const std::string& database);
+
+}  // namespace sweep

@@ -1,0 +1,59 @@
+#include <nlohmann/json.hpp>
+
+#include "results/triage/triage.h"
+#include "sweeps/json_input.h"
+
+namespace sweep {
+namespace {
+
+Json text_or_null(std::string_view text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json group_json(const FailureGroup& group, const Run& run, const std::string& database) {
+    Json intervals = Json::array();
+    for (const Interval& interval : group.intervals) {
+        intervals.push_back({interval.low, interval.high});
+    }
+    return {{"count", group.members.size()},
+            {"status", name_of(group.status)},
+            {"stage", text_or_null(group.stage ? name_of(*group.stage) : "")},
+            {"message", text_or_null(group.message)},
+            {"pattern", text_or_null(group.pattern)},
+            {"damage", text_or_null(group.damage)},
+            {"classes", group.classes},
+            {"intervals", intervals},
+            {"unlike", group.unlike},
+            {"expected", text_or_null(group.expected)},
+            {"ops", group.ops},
+            {"example", group.example},
+            {"rerun", rerun_line(run, group.example, database)}};
+}
+
+}  // namespace
+
+std::string triage_json(const Triage& triage, const Run& run, const std::string& database) {
+    Json json{{"run", run.number},         {"device", run.device},         {"platform", text_or_null(run.platform)},
+              {"judged", triage.judged},   {"failures", triage.failures},  {"probes", triage.probes},
+              {"findings", Json::array()}, {"unexplained", Json::array()}, {"unstable", Json::array()}};
+    for (const Finding& finding : triage.findings) {
+        Json entry = group_json(finding, run, database);
+        entry.update({{"condition", finding.condition},
+                      {"words", describe_counts(finding)},
+                      {"failed", finding.failed},
+                      {"matched", finding.matched},
+                      {"failed_elsewhere", finding.failed_elsewhere},
+                      {"elsewhere", finding.elsewhere},
+                      {"rivals", finding.rivals}});
+        json["findings"].push_back(std::move(entry));
+    }
+    for (const FailureGroup& group : triage.unexplained) {
+        json["unexplained"].push_back(group_json(group, run, database));
+    }
+    for (const FailureGroup& group : triage.unstable) {
+        json["unstable"].push_back(group_json(group, run, database));
+    }
+    return dump_json(json);
+}
+
+}  // namespace sweep
