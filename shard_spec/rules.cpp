@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace sweep {
 namespace {
 
@@ -156,6 +158,12 @@ std::span<const TensorRule> tensor_policy_rules() {
         {"odd-row-bytes", row_is_whole_words},
     });
     return kRules;
+}
+
+bool meets_tensor_rules(const Placement& placement, const Chip& chip) {
+    const auto is_broken = [&](const TensorRule& rule) { return rule.check(placement, chip).has_value(); };
+    return std::ranges::none_of(tensor_runtime_rules(), is_broken) &&
+           std::ranges::none_of(tensor_policy_rules(), is_broken);
 }
 
 }  // namespace sweep

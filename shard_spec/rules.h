@@ -19,4 +19,7 @@ struct TensorRule {
 std::span<const TensorRule> tensor_runtime_rules();
 std::span<const TensorRule> tensor_policy_rules();
 
+// Whether the placement breaks no rule of either list.
+bool meets_tensor_rules(const Placement& placement, const Chip& chip);
+
 }  // namespace sweep

@@ -125,12 +125,13 @@ Reason output_keeps_core_count(const Call& call) {
 Reason mask_keeps_shard_spec(const Call& call) {
     if (call.op.kept_columns == nullptr || !call.both_sharded() ||
         (call.input.shard == call.output.shard &&
+         call.input.sharding().grid.core_count() == call.output.sharding().grid.core_count() &&
          call.input.sharding().orientation == call.output.sharding().orientation)) {
         return std::nullopt;
     }
-    return fmt::format("{} cannot go from {}x{} {} shards to {}x{} {} shards", call.op.name, call.input.shard.height,
-                       call.input.shard.width, name_of(call.input.sharding().orientation), call.output.shard.height,
-                       call.output.shard.width, name_of(call.output.sharding().orientation));
+    return fmt::format("{} cannot go from {}x{} shards, {}, to {}x{} shards, {}", call.op.name, call.input.shard.height,
+                       call.input.shard.width, to_string(call.input.memory), call.output.shard.height,
+                       call.output.shard.width, to_string(call.output.memory));
 }
 
 Reason both_tensors_fit_l1(const Call& call) {

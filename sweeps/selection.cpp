@@ -1,22 +1,203 @@
 #include "sweeps/selection.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "kernels/catalogue.h"
 #include "shard_spec/error.h"
+#include "sweeps/aten_table.h"
+#include "sweeps/expansion.h"
 #include "sweeps/vector_json.h"
 
 namespace sweep {
+namespace {
 
-void select_vectors(const Selection& selection, const VectorSink& take) {
-    if (selection.vector_files.empty()) {
-        throw InputError("this build has no suites; give --vectors FILE");
+// The values of --param. Each goes to the ops that have a scalar of its name.
+class ScalarOverrides {
+public:
+    explicit ScalarOverrides(const std::vector<std::string>& params) {
+        for (const std::string& param : params) {
+            const std::size_t sign = param.find('=');
+            if (sign == std::string::npos) {
+                throw InputError(fmt::format("--param must be NAME=VALUE, not {}", quote(param)));
+            }
+            overrides_.push_back({param.substr(0, sign), param.substr(sign + 1)});
+        }
     }
-    const VectorDefaults defaults{nullptr, static_cast<std::uint64_t>(selection.seed), selection.op_is_optional};
-    for (const std::string& path : selection.vector_files) {
-        read_json_lines(path, [&](const Json& line) { take(parse_vector(line, defaults)); });
+
+    // With one scalar given, the others would else vary from vector to vector around it.
+    Scalars apply(const UnaryOp& op, Scalars values, bool reset_others) {
+        last_op_ = &op;
+        for (Override& override : overrides_) {
+            if (const auto slot = find_scalar(op, override.name)) {
+                if (std::exchange(reset_others, false)) {
+                    values = op.default_scalars();
+                }
+                values.at(*slot) = parse_scalar_text(override.value, op.scalars[*slot]);
+                override.used = true;
+            }
+        }
+        return values;
     }
+
+    void check_all_used(bool one_op) const {
+        for (const Override& override : overrides_) {
+            if (!override.used && last_op_ != nullptr) {
+                if (one_op) {
+                    scalar_slot(*last_op_, override.name);
+                }
+                throw InputError(fmt::format("--param: none of the ops has a scalar {}", quote(override.name)));
+            }
+        }
+    }
+
+private:
+    struct Override {
+        std::string name;
+        std::string value;
+        bool used = false;
+    };
+    std::vector<Override> overrides_;
+    const UnaryOp* last_op_ = nullptr;
+};
+
+std::vector<const UnaryOp*> chosen_ops(const Selection& selection) {
+    std::vector<const UnaryOp*> ops;
+    const auto add = [&ops](const UnaryOp& op) {
+        if (std::ranges::find(ops, &op) == ops.end()) {
+            ops.push_back(&op);
+        }
+    };
+    for (const std::string& name : selection.ops) {
+        add(find_op(name));
+    }
+    if (selection.all) {
+        std::ranges::for_each(catalogue(), add);
+    }
+    return ops;
 }
 
-Criteria suite_criteria(const std::string& /*suite*/) {
-    return {};
+// A pipe can be read only once, so only its name is looked at.
+bool is_table(const std::filesystem::path& path) {
+    std::error_code unreadable;
+    char letter = 0;
+    if (std::filesystem::is_regular_file(path, unreadable)) {
+        std::ifstream file(path, std::ios::binary);
+        while (file.get(letter) && std::string_view(" \t\r\n\xEF\xBB\xBF").find(letter) != std::string_view::npos) {
+        }
+    }
+    return letter == '#' || letter == '|' || equal_ignoring_case(path.extension().string(), ".md");
+}
+
+class Selector {
+public:
+    Selector(const Selection& selection, const VectorSink& take)
+        : selection_(selection),
+          take_(take),
+          ops_(chosen_ops(selection)),
+          overrides_(selection.params),
+          suite_(load_suite(selection.suite)),
+          expansion_{suite_, *selection.chip, static_cast<std::uint64_t>(selection.seed), selection.sharded,
+                     selection.interleaved} {
+        for (const std::string& name : selection.dtypes) {
+            expansion_.dtypes.push_back(parse_name<DType>("dtype", name));
+        }
+        std::ranges::transform(selection.shapes, std::back_inserter(shapes_), parse_shape_text);
+        if (ops_.empty() && !shapes_.empty()) {
+            throw InputError("--shape needs --op NAME or --all");
+        }
+        for (const UnaryOp* op : ops_) {
+            overrides_.apply(*op, {}, false);
+        }
+        overrides_.check_all_used(ops_.size() == 1);
+    }
+
+    void select() {
+        for (const std::string& path : selection_.vector_files) {
+            read_vectors(path);
+        }
+        for (const UnaryOp* op : ops_) {
+            for (const Shape& shape : shapes_) {
+                expansion_.expand_shape(*op, overrides_.apply(*op, op->default_scalars(), false), shape, take_);
+            }
+            if (shapes_.empty() && selection_.vector_files.empty()) {
+                expansion_.expand_suite(*op, [this](Vector&& vector) {
+                    vector.params = overrides_.apply(*vector.op, vector.params, true);
+                    take_(std::move(vector));
+                });
+            }
+        }
+        overrides_.check_all_used(false);
+    }
+
+private:
+    bool is_chosen(const UnaryOp* op) const { return ops_.empty() || std::ranges::find(ops_, op) != ops_.end(); }
+
+    void read_vectors(const std::filesystem::path& path) {
+        if (is_table(path)) {
+            read_aten_table(read_file(path, kMaxTableBytes), path.string(),
+                            [this](const TableRow& row) { take_row(row); });
+        } else {
+            read_json_lines(path, [this](const Json& line) { take_line(line); });
+        }
+    }
+
+    void take_row(const TableRow& row) {
+        if (row.op == nullptr && ops_.empty()) {
+            throw InputError("the table has no heading like '### aten.relu.default'; name its op with --op");
+        }
+        for (const UnaryOp* op : row.op != nullptr ? std::vector{row.op} : ops_) {
+            if (is_chosen(op)) {
+                expansion_.expand_shape(*op, overrides_.apply(*op, row.scalars_for(*op), false), row.shape, take_);
+            }
+        }
+    }
+
+    // A line that names no op is taken once for each op that was chosen.
+    void take_line(const Json& line) {
+        const Json& fields = line.is_object() && line.contains("vector") ? line["vector"] : line;
+        if (ops_.empty() || (fields.is_object() && optional_key(fields, "op") != nullptr)) {
+            take_if_chosen(parse_vector(line, {nullptr, expansion_.seed, selection_.op_is_optional}));
+            return;
+        }
+        for (const UnaryOp* op : ops_) {
+            take_if_chosen(parse_vector(line, {op, expansion_.seed}));
+        }
+    }
+
+    void take_if_chosen(Vector&& vector) {
+        const std::vector<DType>& dtypes = expansion_.dtypes;
+        const bool memory_is_chosen =
+            selection_.sharded == selection_.interleaved || selection_.sharded == vector.memory.sharding.has_value();
+        if (is_chosen(vector.op) && memory_is_chosen &&
+            (dtypes.empty() || std::ranges::find(dtypes, vector.dtype) != dtypes.end())) {
+            if (vector.op != nullptr) {
+                vector.params = overrides_.apply(*vector.op, vector.params, false);
+            }
+            take_(std::move(vector));
+        }
+    }
+
+    const Selection& selection_;
+    const VectorSink& take_;
+    std::vector<const UnaryOp*> ops_;
+    std::vector<Shape> shapes_;
+    ScalarOverrides overrides_;
+    Suite suite_;
+    Expansion expansion_;
+};
+
+}  // namespace
+
+void select_vectors(const Selection& selection, const VectorSink& take) {
+    Selector(selection, take).select();
+}
+
+Criteria suite_criteria(const std::string& suite) {
+    return load_suite(suite).criteria;
 }
 
 }  // namespace sweep

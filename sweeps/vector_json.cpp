@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -143,28 +145,38 @@ Stimulus parse_stimulus(const Json& json) {
     return stimulus;
 }
 
+std::optional<std::size_t> find_scalar(const UnaryOp& op, std::string_view name) {
+    for (std::size_t slot = 0; slot < op.scalars.size() && !name.empty(); ++slot) {
+        const ScalarSpec& spec = op.scalars[slot];
+        for (const std::string_view known : {spec.name, spec.aten_name, spec.ttnn_name}) {
+            if (equal_ignoring_case(known, name)) {
+                return slot;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::size_t scalar_slot(const UnaryOp& op, std::string_view name) {
+    if (const auto slot = find_scalar(op, name)) {
+        return *slot;
+    }
+    if (op.scalars.empty()) {
+        throw InputError(fmt::format("{} takes no scalar, but is given {}", op.name, quote(name)));
+    }
+    std::vector<std::string_view> names;
+    std::ranges::transform(op.scalars, std::back_inserter(names), &ScalarSpec::name);
+    throw_unknown(fmt::format("{} scalar", op.name), name, names);
+}
+
 Scalars parse_params(const Json& json, const UnaryOp& op) {
     if (!json.is_object()) {
         throw InputError(fmt::format("params must be an object, not {}", quote(dump_json(json))));
     }
-    std::vector<std::string_view> names;
-    std::vector<std::size_t> slots;
-    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
-        const ScalarSpec& spec = op.scalars[slot];
-        for (const std::string_view name : {spec.name, spec.aten_name, spec.ttnn_name}) {
-            if (!name.empty()) {
-                names.push_back(name);
-                slots.push_back(slot);
-            }
-        }
-    }
     Scalars values = op.default_scalars();
     std::vector<bool> given(op.scalars.size());
     for (auto item = json.begin(); item != json.end(); ++item) {
-        if (names.empty()) {
-            throw InputError(fmt::format("{} takes no scalar, but params has {}", op.name, quote(item.key())));
-        }
-        const std::size_t slot = slots[index_of_name(fmt::format("{} scalar", op.name), item.key(), names)];
+        const std::size_t slot = scalar_slot(op, item.key());
         if (given[slot]) {
             throw InputError(fmt::format("params gives {} twice, under two names", op.scalars[slot].name));
         }
@@ -172,6 +184,19 @@ Scalars parse_params(const Json& json, const UnaryOp& op) {
         values.at(slot) = parse_scalar(item.value(), op.scalars[slot]);
     }
     return values;
+}
+
+double parse_scalar_text(std::string_view text, const ScalarSpec& spec) {
+    if (equal_ignoring_case(text, "none") || text == "null") {
+        return parse_scalar(Json(), spec);
+    }
+    const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
+    double value = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (error != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(value)) {
+        throw InputError(fmt::format("{} must be a finite number, not {}", spec.name, quote(text)));
+    }
+    return parse_scalar(Json(value), spec);
 }
 
 Vector parse_vector(const Json& json, const VectorDefaults& defaults) {

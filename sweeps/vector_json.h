@@ -25,6 +25,11 @@ Memory parse_memory(const Json& json);
 Stimulus parse_stimulus(const Json& json);
 // Scalars that `json` leaves out have their defaults.
 Scalars parse_params(const Json& json, const UnaryOp& op);
+// The place in `op.scalars` of the one with this name, in our words, TT-NN's or ATen's. The second throws for none.
+std::optional<std::size_t> find_scalar(const UnaryOp& op, std::string_view name);
+std::size_t scalar_slot(const UnaryOp& op, std::string_view name);
+// A number, or "None".
+double parse_scalar_text(std::string_view text, const ScalarSpec& spec);
 // [low, high], finite and in order.
 Interval parse_range(const Json& json, std::string_view what);
 

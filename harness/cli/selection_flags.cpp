@@ -71,7 +71,7 @@ SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::st
             throw InputError("--where needs vectors that name an op");
         }
         const VectorId id = vector_id(vector);
-        if (!seen.insert(id) || (condition && !condition->holds(vector, run))) {
+        if ((!keep_duplicates && !seen.insert(id)) || (condition && !condition->holds(vector, run))) {
             return;
         }
         id_sum += id;

@@ -14,6 +14,8 @@ struct SelectionFlags {
     std::string where{};
     // "K/N"
     std::string partition{};
+    // For `explain`, which answers each line of a file.
+    bool keep_duplicates = false;
 
     struct Outcome {
         // Of the set of vectors before partitioning, whatever their order.
