@@ -19,6 +19,10 @@ CREATE TABLE runs (
     selection TEXT NOT NULL, partition_index INTEGER NOT NULL, partition_count INTEGER NOT NULL,
     planned INTEGER NOT NULL, settings TEXT NOT NULL, started_at TEXT NOT NULL, finished_at TEXT);
 CREATE TABLE notes (run INTEGER NOT NULL, note TEXT NOT NULL);
+CREATE TABLE parts (
+    run INTEGER NOT NULL, partition_index INTEGER NOT NULL, partition_count INTEGER NOT NULL,
+    uuid TEXT NOT NULL UNIQUE, host TEXT NOT NULL, whole INTEGER NOT NULL, settled INTEGER NOT NULL,
+    results INTEGER NOT NULL, planned INTEGER NOT NULL, PRIMARY KEY (run, partition_index));
 CREATE TABLE texts (key INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE vectors (key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE{facts}, vector TEXT NOT NULL);
 CREATE TABLE results (run INTEGER NOT NULL, vector_key INTEGER NOT NULL{fields},

@@ -29,28 +29,54 @@ std::ifstream open_file(const std::filesystem::path& path) {
     throw InputError(fmt::format("{} must be {}, not {}", what, expected, quote(dump_json(value))));
 }
 
+// nlohmann's own builder, with limits. Its callback parser takes quadratic time over a long list of objects.
+class LimitedBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
+public:
+    using json_sax_dom_parser::json_sax_dom_parser;
+
+    bool start_object(std::size_t size) { return enter() && json_sax_dom_parser::start_object(size); }
+    bool start_array(std::size_t size) { return enter() && json_sax_dom_parser::start_array(size); }
+    bool end_object() { return leave() && json_sax_dom_parser::end_object(); }
+    bool end_array() { return leave() && json_sax_dom_parser::end_array(); }
+
+    bool key(std::string& name) {
+        keys_.push_back(name);
+        return json_sax_dom_parser::key(name);
+    }
+
+private:
+    bool enter() {
+        if (first_keys_.size() >= kMaxJsonDepth) {
+            throw InputError(fmt::format("JSON is nested deeper than the limit of {} levels", kMaxJsonDepth));
+        }
+        first_keys_.push_back(std::ssize(keys_));
+        return true;
+    }
+
+    bool leave() {
+        const auto first = keys_.begin() + first_keys_.back();
+        std::sort(first, keys_.end());
+        if (const auto twice = std::adjacent_find(first, keys_.end()); twice != keys_.end()) {
+            throw InputError(fmt::format("a key is given twice in one object: {}", quote(*twice)));
+        }
+        keys_.erase(first, keys_.end());
+        first_keys_.pop_back();
+        return true;
+    }
+
+    // The keys of everything that is open, and where each level's keys start.
+    std::vector<std::string> keys_;
+    std::vector<std::ptrdiff_t> first_keys_;
+};
+
 }  // namespace
 
 Json parse_json(std::string_view text) {
-    std::vector<std::size_t> keys_seen;  // For each object that is open.
-    const auto watch = [&keys_seen](int depth, Json::parse_event_t event, const Json& value) {
-        if (depth > kMaxJsonDepth) {
-            throw InputError(fmt::format("JSON is nested deeper than the limit of {} levels", kMaxJsonDepth));
-        }
-        if (event == Json::parse_event_t::object_start) {
-            keys_seen.push_back(0);
-        } else if (event == Json::parse_event_t::key) {
-            ++keys_seen.back();
-        } else if (event == Json::parse_event_t::object_end) {
-            if (keys_seen.back() != value.size()) {
-                throw InputError(fmt::format("a key is given twice in the object {}", quote(dump_json(value))));
-            }
-            keys_seen.pop_back();
-        }
-        return true;
-    };
     try {
-        return Json::parse(text, watch);
+        Json json;
+        LimitedBuilder builder(json);
+        Json::sax_parse(text, &builder);
+        return json;
     } catch (const Json::exception& error) {
         constexpr std::size_t kLongestCause = 240;
         const std::string_view cause = error.what();

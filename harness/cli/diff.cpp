@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "harness/cli/command.h"
+#include "results/diff_report.h"
+
+namespace sweep {
+namespace {
+
+class DiffCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
+        choice_.declare(flags);
+        flags.add("--base", base_, "The run to compare with; by default the one before, on the same device and chip", 1,
+                  kMost);
+        flags.add("--json", json_, "Every change with its id, as one JSON object");
+        flags.add("--top", top_, "How many changes of each kind to name", 0, kMost);
+    }
+
+    ExitStatus run() override {
+        Database database = open_database(choice_.database);
+        const SQLite::Transaction reading(database);
+        const Run run = find_run(database, choice_.run);
+        const std::optional<Run> base = base_ ? find_run(database, base_) : previous_run(database, run);
+        const Diff diff = base ? diff_runs(database, *base, run) : Diff{.run = run};
+        std::vector<NewFailures> groups;
+        if (!diff.of(ChangeKind::kNewlyFailing).empty()) {
+            groups = group_new_failures(diff, triage(database, run.number));
+        }
+        if (json_) {
+            fmt::print("{}\n", diff_json(diff, groups, choice_.database));
+        } else if (base) {
+            fmt::print("{}", format_diff(diff, groups, choice_.database, top_));
+        } else {
+            fmt::print("run {} is the first on its device and chip: there is nothing to compare it with\n", run.number);
+        }
+        return diff.new_unexpected_failures() > 0 ? kExitFailures : kExitOk;
+    }
+
+private:
+    RunChoice choice_;
+    std::optional<std::int64_t> base_;
+    bool json_ = false;
+    std::int64_t top_ = 5;
+};
+
+const Registration<DiffCommand> kDiff("diff", "Say what changed between two runs");
+
+}  // namespace
+}  // namespace sweep

@@ -1,0 +1,40 @@
+#include "results/exchange/export.h"
+
+#include "harness/cli/command.h"
+#include "results/condition.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+class ExportCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        choice_.declare(flags);
+        flags.add("--format", format_, "jsonl, csv, junit, markdown (a job summary) or tt-metal");
+        flags.add("--where", where_, "Only the results that meet this SQL condition over `facts`");
+    }
+
+    ExitStatus run() override {
+        const auto format = parse_name<ExportFormat>("format", format_);
+        if (!where_.empty()) {
+            if (format == ExportFormat::kMarkdown) {
+                throw InputError("--where does not go with --format markdown, which sums up a whole run");
+            }
+            const Condition checked(where_, Condition::Scope::kResult);
+        }
+        Database database = open_database(choice_.database);
+        Export{database, find_run(database, choice_.run), where_.empty() ? "1" : where_}.write(format);
+        return kExitOk;
+    }
+
+private:
+    RunChoice choice_;
+    std::string format_ = "jsonl";
+    std::string where_;
+};
+
+const Registration<ExportCommand> kExport("export", "Write a run to standard output, for other tools");
+
+}  // namespace
+}  // namespace sweep

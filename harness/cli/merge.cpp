@@ -1,0 +1,39 @@
+#include "results/merge.h"
+
+#include <fmt/core.h>
+
+#include "harness/cli/command.h"
+#include "results/rates.h"
+
+namespace sweep {
+namespace {
+
+class MergeCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        choice_.declare_database(flags);
+        flags.add("PART", files_, "A database written by `sweep run --partition K/N`");
+        flags.require("PART");
+    }
+
+    ExitStatus run() override {
+        const Merged merged = merge_parts(files_, choice_.database);
+        fmt::print("merged {} part{} into run {} of {}{}: {} results, {}\n", merged.taken, merged.taken == 1 ? "" : "s",
+                   merged.run.number, choice_.database,
+                   merged.unchanged > 0 ? fmt::format(", which already had {}", merged.unchanged) : "",
+                   with_commas(merged.results), name_of(merged.run.state));
+        for (const std::string& gap : merged.gaps) {
+            fmt::print("{}\n", gap);
+        }
+        return kExitOk;
+    }
+
+private:
+    RunChoice choice_;
+    std::vector<std::string> files_;
+};
+
+const Registration<MergeCommand> kMerge("merge", "Join the partitions of a run into one run");
+
+}  // namespace
+}  // namespace sweep

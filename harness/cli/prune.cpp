@@ -1,0 +1,51 @@
+#include "results/prune.h"
+
+#include <fmt/format.h>
+
+#include "harness/cli/command.h"
+#include "results/rates.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+class PruneCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        constexpr std::int64_t kMost = 1'000'000;
+        choice_.declare_database(flags);
+        flags.add("--keep", keep_, "Keep the newest N runs of each device and chip", 1, kMost);
+        flags.add("--older-than", days_, "Drop only runs that started more than N days ago", 1, kMost);
+        flags.add("--dry-run", dry_run_, "Only say which runs would go");
+    }
+
+    ExitStatus run() override {
+        if (!keep_ && !days_) {
+            throw InputError("say which runs are old: --keep N, --older-than DAYS, or both");
+        }
+        Database database = open_database(choice_.database);
+        const std::vector<std::int64_t> runs = old_runs(database, keep_, days_);
+        fmt::print("{} {} run{}{}{}\n", dry_run_ ? "would drop" : "dropping", runs.size(), runs.size() == 1 ? "" : "s",
+                   runs.empty() ? "" : ": ", fmt::join(runs, ", "));
+        if (!dry_run_) {
+            const Pruned pruned = drop_runs(database, runs);
+            fmt::print("freed {} results, {} vectors and {} texts\n", with_commas(pruned.results),
+                       with_commas(pruned.vectors), with_commas(pruned.texts));
+            if (pruned.in_use) {
+                fmt::print("a run is still going, or was killed: unused vectors stay, and the file keeps its size\n");
+            }
+        }
+        return kExitOk;
+    }
+
+private:
+    RunChoice choice_;
+    std::optional<std::int64_t> keep_;
+    std::optional<std::int64_t> days_;
+    bool dry_run_ = false;
+};
+
+const Registration<PruneCommand> kPrune("prune", "Drop old runs, and free what only they used");
+
+}  // namespace
+}  // namespace sweep

@@ -1,0 +1,19 @@
+// A result as a line of our own JSON Lines.
+#pragma once
+
+#include "results/runs.h"
+#include "results/store.h"
+#include "sweeps/json_input.h"
+
+namespace sweep {
+
+// The fields of a run that each line repeats, so that a line cut out of an export still says what ran.
+constexpr std::array<std::pair<const char*, std::string Run::*>, 4> kRunFields{
+    {{"device", &Run::device}, {"platform", &Run::platform}, {"chip", &Run::chip}, {"runtime", &Run::runtime}}};
+
+Json result_json(const Run& run, const StoredResult& stored);
+
+// Only `status` is needed, and keys that name no field are passed over. Throws InputError.
+Result parse_result(const Json& line);
+
+}  // namespace sweep
