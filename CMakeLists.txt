@@ -56,6 +56,8 @@ file(GLOB suites CONFIGURE_DEPENDS sweeps/suites/*.json)
 embed_files(sweeps suite_files ${suites})
 file(GLOB worker CONFIGURE_DEPENDS harness/devices/ttnn/*.py)
 embed_files(harness worker_files ${worker})
+file(GLOB assets CONFIGURE_DEPENDS results/dashboard/assets/*)
+embed_files(results dashboard_files ${assets})
 
 file(GLOB commands CONFIGURE_DEPENDS harness/cli/*.cpp)
 add_executable(sweep ${commands})

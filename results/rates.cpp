@@ -85,6 +85,19 @@ void Counts::add(const Result& result) {
     weak += result.weak ? 1 : 0;
 }
 
+std::vector<std::pair<std::string, std::int64_t>> commonest_first(const Tally& tally, std::size_t most) {
+    std::vector<std::pair<std::string, std::int64_t>> entries(tally.begin(), tally.end());
+    std::ranges::stable_sort(entries, std::greater{}, [](const auto& entry) { return entry.second; });
+    if (entries.size() > most + 1) {
+        std::int64_t others = 0;
+        for (; entries.size() > most; entries.pop_back()) {
+            others += entries.back().second;
+        }
+        entries.emplace_back("others (see `sweep report --json`)", others);
+    }
+    return entries;
+}
+
 Rates count_rates(Database& database, std::int64_t run, const RateQuery& query) {
     Rates rates{.query = query};
     if (query.by != RateQuery{}.by) {

@@ -29,6 +29,9 @@ struct Counts {
 // How many results have each text.
 using Tally = std::map<std::string, std::int64_t>;
 
+// At most `most` texts, and then one entry for all the others.
+std::vector<std::pair<std::string, std::int64_t>> commonest_first(const Tally& tally, std::size_t most);
+
 struct RateQuery {
     // A column of `facts`.
     std::string by = "op";

@@ -93,24 +93,15 @@ std::string table(const Rates& rates) {
     return align(rows);
 }
 
-// The commonest first.
 std::string list(std::string_view title, const Tally& tally) {
     if (tally.empty()) {
         return {};
     }
-    std::vector<std::pair<std::string, std::int64_t>> entries(tally.begin(), tally.end());
-    std::ranges::stable_sort(entries, std::greater{}, [](const auto& entry) { return entry.second; });
     std::string text = fmt::format("\n{}:\n", title);
-    std::int64_t others = 0;
-    for (std::size_t index = 0; index < entries.size(); ++index) {
-        const auto& [name, count] = entries[index];
-        if (index < kMostTallyLines) {
-            text += fmt::format("{:>8}  {}\n", with_commas(count), name.empty() ? "(not given)" : one_line(name));
-        } else {
-            others += count;
-        }
+    for (const auto& [name, count] : commonest_first(tally, kMostTallyLines)) {
+        text += fmt::format("{:>8}  {}\n", with_commas(count), name.empty() ? "(not given)" : one_line(name));
     }
-    return others == 0 ? text : text + fmt::format("{:>8}  others (see `sweep report --json`)\n", with_commas(others));
+    return text;
 }
 
 std::string summary(const Counts& counts) {

@@ -1,0 +1,52 @@
+// sweep dashboard: a static site about a run and the nights before it.
+#include "results/dashboard/dashboard.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "harness/cli/command.h"
+
+namespace sweep {
+namespace {
+
+// Each night adds about half a kilobyte to the first page, and a few bytes for each op.
+constexpr std::int64_t kMostNights = 1000;
+
+class DashboardCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        flags.add("--out", folder_, "The folder to write the site into");
+        flags.require("--out");
+        choice_.declare(flags);
+        flags.add("--base", base_, "The run to compare with; by default the one that `sweep diff` takes", 1,
+                  std::numeric_limits<std::int32_t>::max());
+        flags.add("--nights", nights_, "How many runs the trends reach back over", 1, kMostNights);
+    }
+
+    ExitStatus run() override {
+        Database database = open_database(choice_.database);
+        // One snapshot, so that the pages agree with each other while a run goes on writing.
+        database.exec("BEGIN");
+        const Run run = find_run(database, choice_.run);
+        const DashboardOptions options{.folder = folder_,
+                                       .database = choice_.database,
+                                       .nights = nights_,
+                                       .base = base_ ? std::optional(find_run(database, base_)) : std::nullopt};
+        fmt::print("Wrote the dashboard of run {} to {}\n", run.number,
+                   write_dashboard(database, run, options).string());
+        return kExitOk;
+    }
+
+private:
+    RunChoice choice_;
+    std::string folder_;
+    std::optional<std::int64_t> base_;
+    std::int64_t nights_ = DashboardOptions{}.nights;
+};
+
+const Registration<DashboardCommand> kRegistration("dashboard",
+                                                   "Write a static site with pass rates, trends and failures");
+
+}  // namespace
+}  // namespace sweep

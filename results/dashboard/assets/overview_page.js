@@ -1,0 +1,96 @@
+// The first page: what ran, how it went, what changed and why.
+"use strict";
+
+const siteTrend = (site) => site.runs.map((run) => ({ run, passed: run.passed, judged: run.judged }));
+const opTrend = (site, op) => op.trend.map(([passed, judged], index) => ({ run: site.runs[index], passed, judged }));
+const tags = (run) => run.tags.map((tag) => html("span.tag", tag));
+const stateBadge = (run) => badge(run.state === "finished" ? "quiet" : "warn", run.state === "running" ? "unfinished" : run.state);
+
+// On every page, so that a model's result is never taken for a card's.
+function deviceBadge(run) {
+  const text = run.device === "model" ? "model: no hardware ran" : [run.device, run.platform].filter(Boolean).join(" · ");
+  return html("span.tag", { title: run.description }, `run ${run.number} · ${text}`);
+}
+
+function verdictBadge({ total, run }) {
+  if (total.red > 0) {
+    return badge("bad", plural(total.red, "unexpected failure"));
+  }
+  if (run.state !== "finished") {
+    return badge("warn", "The run is not complete");
+  }
+  if (total.judged === 0) {
+    return badge("warn", "No vector has a verdict");
+  }
+  return badge("good", total.failed + total.unstable > 0 ? "Only expected failures" : "No failures");
+}
+
+function rateCard(counts) {
+  const expected = counts.failed + counts.unstable - counts.red;
+  const { pass, ...others } = counts.statuses;
+  const parts = Object.entries({ ...others, unstable: counts.unstable, expected, weak: counts.weak }).filter(([, count]) => count > 0);
+  return card("Pass rate", null,
+    html("div", html("div.big", percent(counts)), html("p.fraction", `${fraction(counts)} passed`)),
+    counts.judged > 0 && rateMeter(counts),
+    html("div.counts", parts.map(([name, count]) => html("span", html("b", commas(count)), " ", spaced(name)))));
+}
+
+function changesCard({ diff }) {
+  if (!diff) {
+    return card("What changed", null, remark("This is the first run on this device and chip, so there is nothing to compare it with."));
+  }
+  const line = ({ name, words, count }) => {
+    const parts = [html("span", words), html("span.number", commas(count))];
+    const tone = name === "newly_failing" && diff.new_unexpected > 0 ? "bad" : "";
+    return html("li", count ? html(`a.${tone}`, { href: vectorsAddress({ change: name }) }, parts) : html("div", parts));
+  };
+  return card("What changed", html("span", { title: diff.base.description }, `since ${runName(diff.base)}`),
+    html("ul.changes", diff.kinds.map(line)),
+    remark(`${percent(diff.before)} → ${percent(diff.after)} on the ${plural(diff.after.judged, "vector")} that both judged`,
+      diff.newly_run > 0 && `; ${commas(diff.newly_run)} are new`));
+}
+
+function opsCard(site) {
+  const table = new Table([
+    { title: "Op", key: (op) => op.name, cell: (op) => opLink(op.name) },
+    ...rateColumns(),
+    { title: "Trend", cell: (op) => sparkline(opTrend(site, op)) },
+    countColumn("Failed", (op) => op.failed),
+    countColumn("Newly failing", (op) => op.newly_failing),
+    countColumn("Fixed", (op) => op.fixed),
+    countColumn("Unstable", (op) => op.unstable),
+    countColumn("Invalid", (op) => op.statuses.invalid),
+    countColumn("Not run", (op) => op.statuses.not_run),
+  ], site.ops, { sortBy: "Pass rate", empty: "No op matches." });
+  const filter = (search) => table.show(site.ops.filter((op) => matches(op.name, search)));
+  return card("Pass rate by op", searchBox("Filter ops", null, filter), table.node);
+}
+
+function overviewPage(site) {
+  const { run } = site;
+  const about = [
+    `Run ${run.number}`,
+    run.night && `night ${run.night}`,
+    run.started_at.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC"),
+    run.partition[1] > 1 && `partition ${run.partition.join("/")}`,
+    run.git_commit && `commit ${run.git_commit.slice(0, 10)}`,
+    `seed ${run.seed}`,
+    run.settings.verdict && `verdict ${run.settings.verdict}`,
+  ];
+  const progress = run.planned > site.results ? `: it has ${commas(site.results)} of ${plural(run.planned, "result")}` : "";
+  return [
+    html("div.title",
+      html("div", html("h1", run.description.replace(/^the/, "The")), html("p", about.filter(Boolean).join(" · "), " ", tags(run))),
+      verdictBadge(site)),
+    run.state !== "finished" && html("p.notice", `This run did not finish${progress}.`),
+    html("div.columns.headline.three", rateCard(site.total), card("Trend", null, trendChart(siteTrend(site), 200)), changesCard(site)),
+    topFindingsCard(site),
+    opsCard(site),
+    html("div.columns",
+      tallyCard("Not run", site.not_run),
+      tallyCard("Unexpected passes", site.unexpected_passes),
+      tallyCard("Expected failures", site.expected_failures),
+      tallyCard("Warnings", site.warnings),
+      site.notes.length > 0 && card("Notes", null, site.notes.map((note) => html("p", note)))),
+  ];
+}
