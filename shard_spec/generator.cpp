@@ -146,7 +146,8 @@ private:
         if (recipe_.kind == SpecKind::kHwAsShard) {
             return draw_hw_shape(room);
         }
-        const bool rounds_to_tiles = sharding_.tile_layout && recipe_.strategy == Strategy::kBlock;
+        const bool rounds_to_tiles =
+            sharding_.tile_layout && recipe_.strategy == Strategy::kBlock && shard_.height >= kTileSide;
         const std::int64_t rows = draw_length(shard_.height, room.height, rounds_to_tiles ? kTileSide : 1);
         Extent last{rows, draw_length(shard_.width, room.width, 1)};
         if (recipe_.rank > 2 && rows % unit_ == 0) {
