@@ -1,0 +1,111 @@
+# The smoke suite on pull requests, and a night in four parts. docs/nightly.md lists the variables that point it at cards.
+name: sweep
+
+on:
+  pull_request:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+# Nights queue, so that each adds to the history that the last one saved.
+concurrency:
+  group: sweep-${{ github.event.pull_request.number || 'night' }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  DEVICE: ${{ vars.SWEEP_DEVICE || 'model' }}
+  NIGHT: night-${{ github.run_number }}
+  PARTS: 4
+
+jobs:
+  # Always on the model and a hosted runner: a pull request's code must not reach the team's machines.
+  smoke:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-24.04
+    container: debian:12
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/build
+      - id: sweep
+        run: build/sweep run --all --suite smoke --device model
+      - if: ${{ !cancelled() && steps.sweep.outcome != 'skipped' }}
+        run: build/sweep export --format markdown >>"$GITHUB_STEP_SUMMARY"
+
+  part:
+    if: github.event_name != 'pull_request'
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [1, 2, 3, 4] # As many as PARTS.
+    runs-on: ${{ vars.SWEEP_RUNNER || 'ubuntu-24.04' }}
+    container: ${{ !vars.SWEEP_RUNNER && 'debian:12' || '' }}
+    timeout-minutes: 360
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/build
+      - name: Run this part
+        timeout-minutes: 320 # Leaves time to upload what was done.
+        env:
+          PART: ${{ matrix.part }}
+          PYTHON: ${{ vars.SWEEP_PYTHON }}
+          KNOWN: ${{ vars.SWEEP_KNOWN }}
+        # Failures (1) are for the report job to show, and a part may hold nothing (4).
+        run: |
+          scripts/nightly --device "$DEVICE" --night "$NIGHT" --part "$PART/$PARTS" \
+            ${PYTHON:+--python "$PYTHON"} ${KNOWN:+--known "$KNOWN"} || [[ $? == [14] ]]
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: part-${{ matrix.part }}
+          path: nightly/parts
+          overwrite: true
+          retention-days: 7
+
+  report:
+    needs: part
+    if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+    runs-on: ubuntu-24.04
+    container: debian:12
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/build
+      - name: Restore the history
+        uses: actions/cache/restore@v4
+        with:
+          path: history.db
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: history-
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: part-*
+          merge-multiple: true
+          path: nightly/parts
+      - name: Merge and report
+        run: scripts/nightly --device "$DEVICE" --night "$NIGHT" --join "$PARTS" --db history.db --keep 100
+      - if: ${{ !cancelled() && hashFiles('nightly/summary.md') != '' }}
+        run: cat nightly/summary.md >>"$GITHUB_STEP_SUMMARY"
+      # A red night belongs to the history too.
+      - name: Save the history
+        if: ${{ !cancelled() && hashFiles('history.db') != '' }}
+        uses: actions/cache/save@v4
+        with:
+          path: history.db
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: night
+          path: |
+            nightly
+            history.db
+            !nightly/parts
+          overwrite: true
