@@ -14,9 +14,6 @@
 namespace sweep {
 namespace {
 
-// A condition that takes more of SQLite's instructions than this for one vector is taken to be endless.
-constexpr int kMaxInstructions = 1'000'000;
-
 std::vector<std::string> column_names(Condition::Scope scope) {
     std::vector<std::string> names{"id", "vector", "device", "chip", "runtime"};
     for (const Fact& fact : vector_facts()) {
@@ -24,6 +21,7 @@ std::vector<std::string> column_names(Condition::Scope scope) {
     }
     if (scope == Condition::Scope::kResult) {
         std::ranges::transform(result_columns(), std::back_inserter(names), &ResultColumn::name);
+        names.emplace_back("red");
     }
     return names;
 }
@@ -88,6 +86,7 @@ bool Condition::holds(const Vector& vector, const RunFacts& run, const Result& r
     std::ranges::for_each(facts_of(vector), bind);
     if (prepared_->scope == Scope::kResult) {
         for_each_field(result, [&](const char* /*name*/, const auto& field) { bind(field); });
+        bind(result.is_red());
     }
     try {
         return query.executeStep();

@@ -22,6 +22,9 @@ public:
     // Before a run there is only the vector to speak of.
     enum class Scope : std::uint8_t { kVector, kResult };
 
+    // A condition that takes more of SQLite's instructions than this for one vector is taken to be endless.
+    static constexpr int kMaxInstructions = 1'000'000;
+
     // Throws InputError unless `sql` is one expression over the facts in scope.
     Condition(const std::string& sql, Scope scope);
     Condition(Condition&&) noexcept;

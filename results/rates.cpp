@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "results/binding.h"
-#include "results/condition.h"
+#include "results/run_condition.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -104,7 +104,7 @@ Rates count_rates(Database& database, std::int64_t run, const RateQuery& query) 
         rates.query.by = checked_column(database, query.by);
     }
     if (!query.where.empty()) {
-        const Condition checked(query.where, Condition::Scope::kResult);
+        check_run_condition(database, run, query.where);
     }
     SQLite::Statement rows(database, fmt::format("SELECT status, unstable, weak, rule, rule_kind, warning, expected, "
                                                  "iif(status = 'not_run', message, NULL), \"{}\" FROM facts "

@@ -1,7 +1,7 @@
 #include "results/exchange/export.h"
 
 #include "harness/cli/command.h"
-#include "results/condition.h"
+#include "results/run_condition.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -17,14 +17,15 @@ public:
 
     ExitStatus run() override {
         const auto format = parse_name<ExportFormat>("format", format_);
-        if (!where_.empty()) {
-            if (format == ExportFormat::kMarkdown) {
-                throw InputError("--where does not go with --format markdown, which sums up a whole run");
-            }
-            const Condition checked(where_, Condition::Scope::kResult);
+        if (!where_.empty() && format == ExportFormat::kMarkdown) {
+            throw InputError("--where does not go with --format markdown, which sums up a whole run");
         }
         Database database = open_database(choice_.database);
-        Export{database, find_run(database, choice_.run), where_.empty() ? "1" : where_}.write(format);
+        const Run run = find_run(database, choice_.run);
+        if (!where_.empty()) {
+            check_run_condition(database, run.number, where_);
+        }
+        Export{database, run, where_.empty() ? "1" : where_}.write(format);
         return kExitOk;
     }
 

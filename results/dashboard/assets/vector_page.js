@@ -40,8 +40,8 @@ function historyCard(site, history) {
 async function vectorPage(site, id) {
   const vectors = await load("vectors");
   const index = vectors.findIndex((other) => other.id.startsWith(id));
-  if (!id || index < 0) {
-    throw new Error(`Vector ${id} neither failed nor changed in run ${site.run.number}. sweep show gives its history.`);
+  if (id.length < 8 || index < 0) {
+    throw new Error(`No vector with the id ${id} failed or changed in run ${site.run.number}. sweep show knows every vector.`);
   }
   const vector = vectors[index];
   const details = (await load(`vectors-${Math.floor(index / site.vectors_per_file)}`))[index % site.vectors_per_file];
