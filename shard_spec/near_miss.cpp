@@ -91,6 +91,16 @@ TensorSpec one_shard_too_many(const Start& start) {
     return start.grown(start.by_hand(Kind, start.shard), Kind == Strategy::kHeight ? Extent{32, 0} : Extent{0, 32});
 }
 
+// One shard too many along an axis, and so few along the other that there are cores enough.
+template <bool Across>
+TensorSpec block_axis(const Start& start) {
+    Start square = start;
+    square.columns = start.rows;
+    TensorSpec spec = square.grown(square.by_hand(Strategy::kBlock, start.shard), {32, 32});
+    spec.shape.dims[Across ? 0 : 1] = kTileSide;
+    return spec;
+}
+
 // As in tt-metal's own sweeps: the helper counts rows before each batch is padded to tiles.
 TensorSpec padded_batches(const Start& start) {
     TensorSpec spec = start.tiled(start.by_helper(Strategy::kBlock));
@@ -133,6 +143,8 @@ constexpr auto kNearMisses = std::to_array<TensorSpec (*)(const Start&)>({
     one_shard_too_many<Strategy::kHeight>,
     one_shard_too_many<Strategy::kWidth>,
     one_shard_too_many<Strategy::kBlock>,
+    block_axis<true>,
+    block_axis<false>,
     padded_batches,
     grid_too_large<true>,
     grid_too_large<false>,

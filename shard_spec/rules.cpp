@@ -72,17 +72,25 @@ Reason block_grid_is_one_range(const Placement& placement, const Chip& /*chip*/)
 }
 
 Reason shards_fit_grid(const Placement& placement, const Chip& /*chip*/) {
-    if (has_strategy(placement, Strategy::kBlock)) {
-        const Extent room = block_capacity(placement.sharding());
-        if (placement.shards_down > room.height || placement.shards_across > room.width) {
-            return fmt::format("needs {} shards down and {} across but the grid has room for {} and {}",
-                               placement.shards_down, placement.shards_across, room.height, room.width);
-        }
-    } else if (placement.is_sharded() && placement.shard_count() > placement.sharding().grid.core_count()) {
-        return fmt::format("needs {} shards but the grid has {} cores", placement.shard_count(),
-                           placement.sharding().grid.core_count());
+    if (!placement.is_sharded() || placement.shard_count() <= placement.sharding().grid.core_count()) {
+        return std::nullopt;
     }
-    return std::nullopt;
+    return fmt::format("needs {} shards but the grid has {} cores", placement.shard_count(),
+                       placement.sharding().grid.core_count());
+}
+
+// Only where there are cores enough, so that switching the rule above off lets all of its vectors through.
+Reason blocks_fit_each_axis(const Placement& placement, const Chip& /*chip*/) {
+    if (!has_strategy(placement, Strategy::kBlock) ||
+        placement.shard_count() > placement.sharding().grid.core_count()) {
+        return std::nullopt;
+    }
+    const Extent room = block_capacity(placement.sharding());
+    if (placement.shards_down <= room.height && placement.shards_across <= room.width) {
+        return std::nullopt;
+    }
+    return fmt::format("needs {} shards down and {} across but the grid has room for {} and {}", placement.shards_down,
+                       placement.shards_across, room.height, room.width);
 }
 
 Reason grid_fits_chip(const Placement& placement, const Chip& chip) {
@@ -145,6 +153,7 @@ std::span<const TensorRule> tensor_runtime_rules() {
         {"width-shard-height", width_shard_spans_height},
         {"block-grid-ranges", block_grid_is_one_range},
         {"too-many-shards", shards_fit_grid},
+        {"block-axis", blocks_fit_each_axis},
         {"grid-too-large", grid_fits_chip},
         {"l1-overflow", tensor_fits_l1},
     });

@@ -10,6 +10,7 @@
 #include "shard_spec/error.h"
 #include "sweeps/aten_table.h"
 #include "sweeps/expansion.h"
+#include "sweeps/tt_metal_vectors.h"
 #include "sweeps/vector_json.h"
 
 namespace sweep {
@@ -115,7 +116,7 @@ public:
         overrides_.check_all_used(ops_.size() == 1);
     }
 
-    void select() {
+    std::vector<std::string> select() {
         for (const std::string& path : selection_.vector_files) {
             read_vectors(path);
         }
@@ -131,6 +132,7 @@ public:
             }
         }
         overrides_.check_all_used(false);
+        return remarks_;
     }
 
 private:
@@ -140,6 +142,11 @@ private:
         if (is_table(path)) {
             read_aten_table(read_file(path, kMaxTableBytes), path.string(),
                             [this](const TableRow& row) { take_row(row); });
+        } else if (is_tt_metal_vectors(path)) {
+            const VectorDefaults defaults{ops_.size() == 1 ? ops_[0] : nullptr, expansion_.seed};
+            std::ranges::move(
+                read_tt_metal_vectors(path, defaults, [this](Vector&& vector) { take_if_chosen(std::move(vector)); }),
+                std::back_inserter(remarks_));
         } else {
             read_json_lines(path, [this](const Json& line) { take_line(line); });
         }
@@ -188,12 +195,13 @@ private:
     ScalarOverrides overrides_;
     Suite suite_;
     Expansion expansion_;
+    std::vector<std::string> remarks_;
 };
 
 }  // namespace
 
-void select_vectors(const Selection& selection, const VectorSink& take) {
-    Selector(selection, take).select();
+std::vector<std::string> select_vectors(const Selection& selection, const VectorSink& take) {
+    return Selector(selection, take).select();
 }
 
 Criteria suite_criteria(const std::string& suite) {

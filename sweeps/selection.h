@@ -34,7 +34,8 @@ struct Selection {
 
 // Legal and illegal vectors alike, in a fixed order; one may come twice. There may be none, which is no error.
 // Throws InputError, for a bad line of a file after the lines before it have been handed over.
-void select_vectors(const Selection& selection, const VectorSink& take);
+// Returns remarks for the user, on what a file held that was left out.
+std::vector<std::string> select_vectors(const Selection& selection, const VectorSink& take);
 
 // The suite's tolerances and least PCCs. Throws InputError.
 Criteria suite_criteria(const std::string& suite);

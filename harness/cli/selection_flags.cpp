@@ -88,7 +88,9 @@ SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::st
     if (selection.names_vectors()) {
         Selection on_chip = selection;
         on_chip.chip = &chip;
-        select_vectors(on_chip, offer);
+        for (const std::string& remark : select_vectors(on_chip, offer)) {
+            fmt::print(stderr, "note: {}\n", remark);
+        }
     }
     outcome.selection_hash = id_text(id_sum);
     return outcome;

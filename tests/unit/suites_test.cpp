@@ -1,0 +1,180 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "kernels/catalogue.h"
+#include "sweeps/legality.h"
+#include "sweeps/selection.h"
+
+namespace sweep {
+namespace {
+
+std::vector<Vector> distinct_vectors(const Selection& selection, bool legal_only = true) {
+    const RuleBook book{selection.chip};
+    std::set<VectorId> seen;
+    std::vector<Vector> vectors;
+    select_vectors(selection, [&](Vector&& vector) {
+        if (!(legal_only && book.check(vector)) && seen.insert(vector_id(vector)).second) {
+            vectors.push_back(std::move(vector));
+        }
+    });
+    return vectors;
+}
+
+void expect_full_nightly(const std::string& op, const Chip& chip, std::int64_t seed) {
+    SCOPED_TRACE(op + " on " + std::string(chip.name) + ", seed " + std::to_string(seed));
+    const auto vectors = distinct_vectors({.ops = {op}, .sharded = true, .seed = seed, .chip = &chip});
+    std::set<std::tuple<Strategy, Orientation, bool, std::int64_t>> combinations;
+    std::int64_t most_tiles = 0;
+    for (const Vector& vector : vectors) {
+        const Placement input = vector.input_placement();
+        if (const Sharding& sharding = input.sharding(); !sharding.shard_shape) {
+            combinations.emplace(sharding.strategy, sharding.orientation, sharding.tile_layout, vector.shape.rank());
+        }
+        most_tiles = std::max(most_tiles, input.shard.height * input.shard.width / kTileElements);
+    }
+    EXPECT_GE(vectors.size(), 768);
+    EXPECT_EQ(combinations.size(), 3 * 2 * 2 * 3);
+    EXPECT_EQ(most_tiles, 62);
+}
+
+TEST(Nightly, EveryOpHas768LegalShardedVectorsInEveryCombination) {
+    for (const UnaryOp& op : catalogue()) {
+        expect_full_nightly(std::string(op.name), chips().front(), 0);
+    }
+}
+
+TEST(Nightly, SoHasTheMostRestrictedOpOnEveryChipAndSeed) {
+    for (const Chip& chip : chips()) {
+        for (std::int64_t seed = 1; seed <= 4; ++seed) {
+            expect_full_nightly("tril", chip, seed);
+        }
+    }
+}
+
+TEST(Nightly, HasANearMissForEveryRule) {
+    std::set<std::string_view> met;
+    // Odd rows break a rule of 0.59 first.
+    for (const RuleBook& book : {RuleBook{}, RuleBook{.runtime = "1.0"}}) {
+        select_vectors({.all = true}, [&](Vector&& vector) {
+            if (const auto rejection = book.check(vector)) {
+                met.insert(rejection->rule);
+            }
+        });
+    }
+    const bool any_newer_dtype =
+        std::ranges::any_of(catalogue(), [](const UnaryOp& op) { return !op.newer_dtypes.empty(); });
+    for (const std::string_view rule : rule_names()) {
+        EXPECT_TRUE(met.contains(rule) || (rule == "op-dtype-in-release" && !any_newer_dtype)) << rule;
+    }
+}
+
+TEST(Nightly, HasVectorsOnBothSidesOfWhatBreaksRuntimes) {
+    const std::map<std::string, bool (*)(const Vector&, const Placement&)> features{
+        {"partial last shard down", [](auto&, auto& input) { return input.remainder().height > 0; }},
+        {"partial last shard across", [](auto&, auto& input) { return input.remainder().width > 0; }},
+        {"idle cores", [](auto&, auto& input) { return input.shard_count() < input.sharding().grid.core_count(); }},
+        {"offset grid", [](auto&, auto& input) { return input.sharding().grid.bounds().start != Core{}; }},
+        {"two ranges", [](auto&, auto& input) { return input.sharding().grid.ranges.size() == 2; }},
+        {"last two dimensions", [](auto&, auto& input) { return input.sharding().hw_as_shard_shape; }},
+        {"padded by tile_layout", [](auto&, auto& input) { return input.sharding().tile_layout && input.is_uneven(); }},
+        {"narrow rows", [](auto& vector, auto& input) { return !input.is_tiled() && vector.shape.width() <= 16; }},
+        {"bfloat8_b off 16",
+         [](auto& vector, auto&) { return vector.dtype == DType::kBfloat8B && vector.shape.width() % 16 != 0; }},
+        {"other scalars",
+         [](auto& vector, auto&) { return !same_scalars(vector.params, vector.op->default_scalars()); }},
+        {"other orientation on the same grid",
+         [](auto& vector, auto& input) {
+             const Sharding output = vector.output_placement().sharding();
+             return output.grid == input.sharding().grid && output.orientation != input.sharding().orientation;
+         }},
+    };
+    for (std::int64_t seed = 0; seed < 3; ++seed) {
+        const auto vectors = distinct_vectors({.ops = {"heaviside"}, .sharded = true, .seed = seed});
+        for (const auto& [name, has] : features) {
+            const auto count = std::ranges::count_if(
+                vectors, [has = has](const Vector& vector) { return has(vector, vector.input_placement()); });
+            EXPECT_GE(count, 12) << name;
+            EXPECT_LE(count, std::ssize(vectors) * 2 / 3) << name;
+        }
+    }
+}
+
+TEST(Nightly, InterleavedVectorsAreMostlyRaggedAndInBothBuffers) {
+    std::map<Buffer, int> ragged;
+    for (const Vector& vector : distinct_vectors({.ops = {"frac"}, .interleaved = true})) {
+        EXPECT_FALSE(vector.memory.sharding);
+        ragged[vector.memory.buffer] +=
+            static_cast<int>(vector.shape.height() % 32 != 0 && vector.shape.width() % 32 != 0);
+    }
+    EXPECT_GE(ragged[Buffer::kDram], 30);
+    EXPECT_GE(ragged[Buffer::kL1], 30);
+}
+
+TEST(Nightly, OpsShareShapesAndSeedsDoNot) {
+    const auto shapes = [](const char* op, std::int64_t seed) {
+        std::set<std::vector<std::int64_t>> all;
+        for (const Vector& vector : distinct_vectors({.ops = {op}, .seed = seed})) {
+            all.insert(vector.shape.dims);
+        }
+        return all;
+    };
+    EXPECT_EQ(shapes("hardswish", 0), shapes("hardsigmoid", 0));
+    EXPECT_NE(shapes("hardswish", 0), shapes("hardswish", 1));
+}
+
+TEST(Nightly, Bfloat4IsSweptOnlyOnRequest) {
+    const auto count = [](const Selection& selection) {
+        return std::ranges::count(distinct_vectors(selection), DType::kBfloat4B, &Vector::dtype);
+    };
+    EXPECT_EQ(count({.ops = {"heaviside"}}), 0);
+    EXPECT_GE(count({.ops = {"heaviside"}, .sharded = true, .dtypes = {"bfloat4_b"}}), 768);
+}
+
+TEST(Smoke, IsAtMostADozenLegalEvenVectorsAndTheFirstShowsAScrambledReadBack) {
+    for (const UnaryOp& op : catalogue()) {
+        for (std::int64_t seed = 0; seed < 3; ++seed) {
+            SCOPED_TRACE(op.name);
+            const auto vectors =
+                distinct_vectors({.ops = {std::string(op.name)}, .suite = "smoke", .seed = seed}, false);
+            ASSERT_FALSE(vectors.empty());
+            EXPECT_LE(vectors.size(), op.cost >= 50 ? 2 : 12);
+            EXPECT_GT(vectors[0].input_placement().shards_across, 1);
+            EXPECT_GT(vectors[0].input_placement().pages_in_shard().height, 1);
+            for (const Vector& vector : vectors) {
+                EXPECT_FALSE(RuleBook{}.check(vector));
+                EXPECT_FALSE(vector.input_placement().is_uneven());
+            }
+        }
+    }
+}
+
+TEST(Exhaustive, IsOneVectorOfEveryBfloat16Value) {
+    for (const bool sharded : {false, true}) {
+        const auto vectors = distinct_vectors({.ops = {"lgamma"}, .sharded = sharded, .suite = "exhaustive"});
+        ASSERT_EQ(vectors.size(), 1);
+        EXPECT_EQ(vectors[0].shape.elements(), 65'536);
+        EXPECT_EQ(vectors[0].dtype, DType::kBfloat16);
+        EXPECT_EQ(vectors[0].stimulus.kind, Stimulus::Kind::kExhaustive);
+        EXPECT_EQ(vectors[0].memory.sharding.has_value(), sharded);
+    }
+    EXPECT_TRUE(distinct_vectors({.ops = {"bitwise_not"}, .suite = "exhaustive"}, false).empty());
+}
+
+TEST(Special, GivesEachClassOfValueAVectorInTheDtypesThatHaveIt) {
+    const auto kinds = [](const char* op) {
+        std::set<std::string_view> all;
+        for (const Vector& vector : distinct_vectors({.ops = {op}, .suite = "special"})) {
+            all.insert(name_of(vector.stimulus.kind));
+        }
+        return all;
+    };
+    EXPECT_EQ(kinds("isnan"),
+              (std::set<std::string_view>{"nan", "infinities", "negative_zero", "subnormals", "extremes"}));
+    EXPECT_EQ(kinds("bitwise_not"), std::set<std::string_view>{"extremes"});
+}
+
+}  // namespace
+}  // namespace sweep
