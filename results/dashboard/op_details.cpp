@@ -135,7 +135,7 @@ void add_curves(Database& database, const History& history, Json& details) {
         runs.push_back(run);
     }
     SQLite::Statement rows(
-        database, fmt::format("SELECT run, op, error_curve, dtype || ' ' || layout || ' in ' || memory || "
+        database, fmt::format("SELECT run, op, error_curve, dtype || ' ' || layout || ', ' || memory || "
                               "iif(params = '{{}}', '', ', with ' || params) FROM facts WHERE run IN ({}) AND "
                               "error_curve IS NOT NULL ORDER BY status = 'pass', NOT default_params, vector_key",
                               fmt::join(runs, ", ")));

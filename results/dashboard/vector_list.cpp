@@ -112,7 +112,7 @@ Json details_json(const Row& row, const Vector& vector, const Listing& listing, 
     const std::optional<Damage> damage = parse_damage(result.damage);
     Json changes = Json::array();
     for (const auto& [kind, detail] : listing.changes) {
-        const bool adds_nothing = result.message.starts_with(detail);
+        const bool adds_nothing = kind == ChangeKind::kNewlyFailing || detail.empty();
         changes.push_back(fmt::format("{}{}", words_of(kind), adds_nothing ? "" : ": " + cut(detail, kMostLineBytes)));
     }
     return {{"vector", row.stored.json},

@@ -18,7 +18,7 @@ const scale = (low, high, from, to) => (value) => from + (high === low ? 0.5 : (
 const polyline = (points) => points.map(([x, y], index) => `${index ? "L" : "M"}${x.toFixed(1)},${y.toFixed(1)}`).join("");
 const label = (x, y, anchor, text) => svg("text", { x, y, "text-anchor": anchor }, text);
 const gridLine = (box, y, text) => [svg("line.grid", { x1: box.left, x2: box.right, y1: y, y2: y }), label(box.left - 8, y + 4, "end", text)];
-const legend = (good, bad) => html("span.legend", html("i.good"), good, html("i.bad"), bad);
+const legend = (good, bad, mark = "bad") => html("span.legend", html("i.good"), good, html(`i.${mark}`), bad);
 
 // A rerun of a few vectors is no night: its rate would read as a cliff in the trend.
 function comparable(points) {
@@ -106,7 +106,7 @@ function errorChart(stretches, column, unit) {
     const bar = (stretch) => {
       const [least, greatest, , , wrong] = stretch;
       const top = Math.min(box.bottom - (wrong ? 6 : 1), y(Math.log10(stretch[column] ?? 0)));
-      const [left, right] = [x(squeeze(least)), x(squeeze(greatest))];
+      const [left, right] = [x(squeeze(least)), x(squeeze(greatest)) + 0.5];
       return svg(wrong ? "g.stretch.bad" : "g.stretch",
         svg("title", `${figure(least)} to ${figure(greatest)}: ${unit} up to ${figure(stretch[column])}, ${commas(wrong)} wrong`),
         svg("rect", { x: left, width: Math.max(1, right - left), y: top, height: box.bottom - top }),

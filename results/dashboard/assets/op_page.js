@@ -3,7 +3,12 @@
 
 // A cell is {memory, format, passed, judged, unjudged}.
 function heatMap(op, cells) {
-  const distinct = (key) => [...new Set(cells.map((cell) => cell[key]))];
+  // A row or column of invalid vectors alone, such as a dtype that the op does not take, would only be noise.
+  const judged = cells.filter((cell) => cell.judged > 0);
+  if (judged.length === 0) {
+    return remark("No vector of this op has a verdict.");
+  }
+  const distinct = (key) => [...new Set(judged.map((cell) => cell[key]))];
   const interleaved = (memory) => !memory.includes(" ");
   const memories = distinct("memory").sort((a, b) => interleaved(a) - interleaved(b) || a.localeCompare(b));
   const formats = distinct("format").sort();
@@ -33,8 +38,8 @@ function curveCard(curve, tonight) {
   const choice = html("select", { "aria-label": "Kind of error", onchange: (event) => draw(Number(event.target.value)) },
     html("option", { value: 3 }, "ULP error"), html("option", { value: 2 }, "Absolute error"));
   const source = curve.run === tonight.number ? "" : ` From run ${curve.run}, the latest that swept every input.`;
-  return card("Error against input", [legend("within tolerance", "has wrong elements (underlined)"), choice],
-    holder, remark(`The largest error for each sign and power of two of the input. ${curve.description}.${source}`));
+  return card("Error against input", [legend("within tolerance", "has wrong elements", "underlined"), choice],
+    holder, remark(`The largest error for each sign and power of two of the input, for ${curve.description}.${source}`));
 }
 
 async function opPage(site, name) {

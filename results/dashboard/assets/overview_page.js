@@ -26,13 +26,19 @@ function verdictBadge({ total, run }) {
 }
 
 function rateCard(counts) {
-  const expected = counts.failed + counts.unstable - counts.red;
-  const { pass, ...others } = counts.statuses;
-  const parts = Object.entries({ ...others, unstable: counts.unstable, expected, weak: counts.weak }).filter(([, count]) => count > 0);
+  const { pass, invalid, not_run: notRun, ...failures } = counts.statuses;
+  const parts = [
+    ...Object.entries(failures).sort((a, b) => b[1] - a[1]),
+    ["unstable passes", counts.unstable],
+    ["of these, expected", counts.failed + counts.unstable - counts.red],
+    ["weak passes", counts.weak],
+    ["invalid (not in the rate)", invalid],
+    ["not run (not in the rate)", notRun],
+  ].filter(([, count]) => count > 0);
   return card("Pass rate", null,
     html("div", html("div.big", percent(counts)), html("p.fraction", `${fraction(counts)} passed`)),
     counts.judged > 0 && rateMeter(counts),
-    html("div.counts", parts.map(([name, count]) => html("span", html("b", commas(count)), " ", spaced(name)))));
+    html("ul.counts", parts.map(([name, count]) => html("li", spaced(name), html("span.number", commas(count))))));
 }
 
 function changesCard({ diff }) {
@@ -46,7 +52,7 @@ function changesCard({ diff }) {
   };
   return card("What changed", html("span", { title: diff.base.description }, `since ${runName(diff.base)}`),
     html("ul.changes", diff.kinds.map(line)),
-    remark(`${percent(diff.before)} → ${percent(diff.after)} on the ${plural(diff.after.judged, "vector")} that both judged`,
+    remark(`${percent(diff.before)} → ${percent(diff.after)} on ${plural(diff.after.judged, "vector")} judged in both`,
       diff.newly_run > 0 && `; ${commas(diff.newly_run)} are new`));
 }
 

@@ -21,8 +21,8 @@ function coreGrid(cores) {
     html("div.table", html("table.cores",
       html("tr", html("td"), range(cores.columns).map((x) => html("th", x))),
       range(cores.rows).map((y) => html("tr", html("th", y), range(cores.columns).map((x) => draw(x, y)))))),
-    remark("The output's shards, numbered row by row, with x across and y down. ",
-      cores.wrong === null ? "This result does not say which are wrong." : "A cross marks a wrong one."));
+    remark("Cores have x across and y down, and show the output's shard that they hold.",
+      cores.wrong === null && " This result names no wrong shard."));
 }
 
 // `history` has a character for each run: an index into site.statuses, or a space where the vector was not in the run.
