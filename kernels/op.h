@@ -41,6 +41,12 @@ struct ScalarSpec {
     Interval allowed{-std::numeric_limits<float>::max(), std::numeric_limits<float>::max()};
 };
 
+// An argument of ATen's that TT-NN lacks, and the one value of it (as JSON) that the TT-NN op computes.
+struct FixedArgument {
+    std::string_view name;
+    std::string_view json;
+};
+
 // An element is right when |got - want| <= ulp * ULP(want) + absolute + relative * |want|, or when it is one of the
 // two values of the dtype that lie either side of `want`. All zero is therefore "exact". In a block float the first
 // term is two steps of the element's block instead. int32 is always compared exactly.
@@ -76,6 +82,7 @@ struct UnaryOp {
     std::string_view ttnn_name{};
     // Other names that users may give, ATen's among them ("aten.hardswish").
     std::vector<std::string_view> aliases{};
+    std::vector<FixedArgument> fixed_arguments{};
 
     std::vector<ScalarSpec> scalars{};
     // Swept beside the defaults.

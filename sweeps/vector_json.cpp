@@ -80,6 +80,35 @@ double parse_scalar(const Json& json, const ScalarSpec& spec) {
     return value + 0.0;  // -0 would give a second id to the same vector.
 }
 
+bool is_fixed_argument(const UnaryOp& op, const std::string& name, const Json& value) {
+    const auto fixed = std::ranges::find(op.fixed_arguments, name, &FixedArgument::name);
+    if (fixed == op.fixed_arguments.end()) {
+        return false;
+    }
+    if (value != parse_json(fixed->json)) {
+        throw InputError(
+            fmt::format("TT-NN has {} only for {} = {}, not {}", op.name, name, fixed->json, quote(dump_json(value))));
+    }
+    return true;
+}
+
+// As in Python, clamp(min=0) has no upper bound.
+void unset_optional_scalars(const UnaryOp& op, const std::vector<bool>& given, Scalars& values) {
+    if (std::ranges::count(given, true) == 0) {
+        return;
+    }
+    std::size_t unset = 0;
+    for (std::size_t slot = 0; slot < given.size(); ++slot) {
+        if (op.scalars[slot].optional && !given[slot]) {
+            values.at(slot) = kNone;
+        }
+        unset += std::isnan(values.at(slot)) ? 1 : 0;
+    }
+    if (unset > 1 && unset == given.size()) {
+        throw InputError(fmt::format("{} needs a value for at least one of its scalars", op.name));
+    }
+}
+
 }  // namespace
 
 Shape parse_shape(const Json& json) {
@@ -176,6 +205,9 @@ Scalars parse_params(const Json& json, const UnaryOp& op) {
     Scalars values = op.default_scalars();
     std::vector<bool> given(op.scalars.size());
     for (auto item = json.begin(); item != json.end(); ++item) {
+        if (is_fixed_argument(op, item.key(), item.value())) {
+            continue;
+        }
         const std::size_t slot = scalar_slot(op, item.key());
         if (given[slot]) {
             throw InputError(fmt::format("params gives {} twice, under two names", op.scalars[slot].name));
@@ -183,6 +215,7 @@ Scalars parse_params(const Json& json, const UnaryOp& op) {
         given[slot] = true;
         values.at(slot) = parse_scalar(item.value(), op.scalars[slot]);
     }
+    unset_optional_scalars(op, given, values);
     return values;
 }
 

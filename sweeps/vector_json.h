@@ -23,7 +23,7 @@ Vector parse_vector_text(std::string_view text);
 Shape parse_shape(const Json& json);
 Memory parse_memory(const Json& json);
 Stimulus parse_stimulus(const Json& json);
-// Scalars that `json` leaves out have their defaults.
+// Scalars that `json` leaves out have their defaults, but an optional one beside a given one is None.
 Scalars parse_params(const Json& json, const UnaryOp& op);
 // The place in `op.scalars` of the one with this name, in our words, TT-NN's or ATen's. The second throws for none.
 std::optional<std::size_t> find_scalar(const UnaryOp& op, std::string_view name);

@@ -62,13 +62,14 @@ void add_records(Family& ops) {
             .scalars = {{.name = "alpha", .default_value = 1, .allowed = kAboveZero}},
             .other_scalars = {{2}},
             .implementation = Implementation::kComposite,
-            .cost = 8,
+            .cost = 7,
             .reference = [](double x, const Scalars& s) { return x > 0 ? x : s[0] * std::expm1(x / s[0]); },
             .kernel = lanewise<[](Floats x, const Splats& s) HWY_ATTR { return exponential_unit(x, s[0], x / s[0]); }>,
         });
     add(ops, {
                  .name = "elu",
                  .aliases = {"aten.elu"},
+                 .fixed_arguments = {{"scale", "1"}, {"input_scale", "1"}},
                  .scalars = {{.name = "alpha", .default_value = 1}},
                  .other_scalars = {{0.5}},
                  .reference = [](double x, const Scalars& s) { return x > 0 ? x : s[0] * std::expm1(x); },
@@ -77,6 +78,7 @@ void add_records(Family& ops) {
     add(ops, {
                  .name = "gelu",
                  .aliases = {"aten.gelu"},
+                 .fixed_arguments = {{"approximate", R"("none")"}},
                  .reference = [](double x, const Scalars&) { return x * std::erfc(-x / std::numbers::sqrt2) / 2; },
                  .kernel = lanewise<[](Floats x) HWY_ATTR {
                      return x * (splat(0.5) * sleef::erfc(x * splat(-1 / std::numbers::sqrt2)));
@@ -102,7 +104,7 @@ void add_records(Family& ops) {
             .scalars = {{.name = "scale", .default_value = 1.0507}, {.name = "alpha", .default_value = 1.67326}},
             .other_scalars = {{2, 0.5}},
             .implementation = Implementation::kComposite,
-            .cost = 10,
+            .cost = 6,
             .reference = [](double x, const Scalars& s) { return s[0] * (x > 0 ? x : s[1] * std::expm1(x)); },
             .kernel = lanewise<[](Floats x, const Splats& s) HWY_ATTR { return s[0] * exponential_unit(x, s[1], x); }>,
         });

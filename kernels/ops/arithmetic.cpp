@@ -24,7 +24,7 @@ void add_records(Family& ops) {
     ops.push_back({
         .name = "cbrt",
         .implementation = Implementation::kComposite,
-        .cost = 8,
+        .cost = 6,
         .knees = knees_at<0>,
         .tolerance = kApproximation,
         .tolerance_reason = kApproximationReason,

@@ -116,7 +116,7 @@ void add_records(Family& ops) {
         .scalars = {{.name = "eps", .default_value = 0.001, .optional = true, .allowed = {0, 0.5}}},
         .other_scalars = {{0.2}},
         .implementation = Implementation::kComposite,
-        .cost = 40,
+        .cost = 30,
         .inputs = {-0.25, 1.25},
         .knees =
             [](const Scalars& s) {
@@ -137,7 +137,7 @@ void add_records(Family& ops) {
                      .allowed = {kSmallestNormal, std::numeric_limits<float>::max()}}},
         .other_scalars = {{0.75}},
         .implementation = Implementation::kComposite,
-        .cost = 20,
+        .cost = 2,
         .domain = {-kInfinity, 28},
         .inputs = {-8, 8},
         .knees = knees_at<0>,

@@ -68,7 +68,7 @@ void add_records(Family& ops) {
         .name = "frac",
         .aliases = {"aten.frac"},
         .implementation = Implementation::kComposite,
-        .cost = 2,
+        .cost = 15,
         .inputs = kWithFractions,
         .knees = knees_at<-1, 0, 1>,
         .tolerance_reason = kRepresentableReason,
@@ -93,6 +93,8 @@ void add_records(Family& ops) {
     ops.push_back({
         .name = "trunc",
         .aliases = {"aten.trunc", "aten.fix"},
+        .implementation = Implementation::kComposite,
+        .cost = 14,
         .inputs = kWithFractions,
         .knees = knees_at<-1, 1>,
         .tolerance_reason = kRepresentableReason,

@@ -1,0 +1,189 @@
+// sweep list: the catalogue, for people, for scripts and for docs/ops.md.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "harness/cli/command.h"
+#include "kernels/catalogue.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string_view first_of(std::string_view name, std::string_view fallback) {
+    return name.empty() ? fallback : name;
+}
+
+std::vector<std::string_view> dtype_names(const UnaryOp& op) {
+    std::vector<std::string_view> names;
+    std::ranges::transform(op.dtypes, std::back_inserter(names), name_of<DType>);
+    return names;
+}
+
+std::string dtypes_text(const UnaryOp& op) {
+    const std::string all = fmt::format("{}", fmt::join(dtype_names(op), ", "));
+    const std::string floats = fmt::format("{}", fmt::join(dtype_names(UnaryOp{.name = ""}), ", "));
+    return all.starts_with(floats) ? "floats" + all.substr(floats.size()) : all;
+}
+
+std::string scalars_text(const UnaryOp& op) {
+    std::vector<std::string> parts;
+    for (const ScalarSpec& spec : op.scalars) {
+        const std::string aten = spec.aten_name.empty() ? "" : fmt::format(" (ATen: {})", spec.aten_name);
+        parts.push_back(fmt::format("{}={}{}", spec.name, spec.default_value, aten));
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string interval_text(const Interval& interval) {
+    if (interval == Interval{}) {
+        return "all";
+    }
+    return interval.low == std::numeric_limits<float>::min()
+               ? "above 0"
+               : fmt::format("{:.4g} to {:.4g}", interval.low, interval.high);
+}
+
+std::string tolerance_text(const Tolerance& tolerance) {
+    std::vector<std::string> terms;
+    if (tolerance.ulp > 0) {
+        terms.push_back(fmt::format("{} ULP", tolerance.ulp));
+    }
+    if (tolerance.relative > 0) {
+        terms.push_back(fmt::format("{:.2g}%", 100 * tolerance.relative));
+    }
+    if (tolerance.absolute > 0) {
+        terms.push_back(fmt::format("{:.2g}", tolerance.absolute));
+    }
+    return terms.empty() ? "exact" : fmt::format("{}", fmt::join(terms, " + "));
+}
+
+// An infinite end is written as null.
+Json interval_json(const Interval& interval) {
+    return Json::array({interval.low, interval.high});
+}
+
+Json tolerance_json(const Tolerance& tolerance) {
+    return {{"ulp", tolerance.ulp}, {"absolute", tolerance.absolute}, {"relative", tolerance.relative}};
+}
+
+Json scalar_json(const ScalarSpec& spec, double value) {
+    return spec.integer ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
+Json params_json(const UnaryOp& op, const Scalars& values) {
+    Json params = Json::object();
+    for (std::size_t i = 0; i < op.scalars.size(); ++i) {
+        params[std::string(op.scalars[i].name)] = scalar_json(op.scalars[i], values.at(i));
+    }
+    return params;
+}
+
+Json op_json(const UnaryOp& op) {
+    Json scalars = Json::array();
+    for (const ScalarSpec& spec : op.scalars) {
+        scalars.push_back({{"name", spec.name},
+                           {"ttnn_name", first_of(spec.ttnn_name, spec.name)},
+                           {"aten_name", first_of(spec.aten_name, spec.name)},
+                           {"default", scalar_json(spec, spec.default_value)},
+                           {"optional", spec.optional},
+                           {"allowed", interval_json(spec.allowed)}});
+    }
+    Json swept = Json::array({params_json(op, op.default_scalars())});
+    for (const Scalars& values : op.other_scalars) {
+        swept.push_back(params_json(op, values));
+    }
+    Json fixed = Json::object();
+    for (const FixedArgument& argument : op.fixed_arguments) {
+        fixed[std::string(argument.name)] = Json::parse(argument.json);
+    }
+    return {{"name", op.name},
+            {"ttnn_name", first_of(op.ttnn_name, op.name)},
+            {"aliases", op.aliases},
+            {"fixed_arguments", fixed},
+            {"scalars", scalars},
+            {"swept_params", swept},
+            {"dtypes", dtype_names(op)},
+            {"composite", op.implementation == Implementation::kComposite},
+            {"cost", op.cost},
+            {"domain", interval_json(op.domain)},
+            {"inputs", interval_json(op.inputs)},
+            {"tolerance", tolerance_json(op.tolerance)},
+            {"float32_tolerance", tolerance_json(op.tolerance_for(DType::kFloat32))},
+            {"tolerance_reason", op.tolerance_reason}};
+}
+
+void print_json() {
+    std::vector<std::string> lines;
+    std::ranges::transform(catalogue(), std::back_inserter(lines),
+                           [](const UnaryOp& op) { return op_json(op).dump(); });
+    fmt::print("[\n{}\n]\n", fmt::join(lines, ",\n"));
+}
+
+void print_table() {
+    constexpr std::string_view kRow = "{:<17} {:<14} {:<14} {:<15} {}";
+    const auto print_row = [&](const auto&... cells) {
+        const std::string row = fmt::format(fmt::runtime(kRow), cells...);
+        fmt::print("{}\n", row.substr(0, row.find_last_not_of(' ') + 1));
+    };
+    print_row("op", "dtypes", "domain", "tolerance", "scalars");
+    for (const UnaryOp& op : catalogue()) {
+        print_row(op.name, dtypes_text(op), interval_text(op.domain), tolerance_text(op.tolerance), scalars_text(op));
+    }
+}
+
+void print_markdown() {
+    fmt::print("| op | other names | scalars | dtypes | launches | domain | inputs | tolerance | reason |\n");
+    fmt::print("|---|---|---|---|---|---|---|---|---|\n");
+    std::vector<std::string_view> reasons;
+    for (const UnaryOp& op : catalogue()) {
+        if (std::ranges::count(reasons, op.tolerance_reason) == 0) {
+            reasons.push_back(op.tolerance_reason);
+        }
+        const std::string float32 = op.float32_tolerance ? "; float32: " + tolerance_text(*op.float32_tolerance) : "";
+        fmt::print("| `{}` | {} | {} | {} | {}{} | {} | {} | {}{} | {} |\n", op.name, fmt::join(op.aliases, ", "),
+                   scalars_text(op), dtypes_text(op), op.cost,
+                   op.implementation == Implementation::kComposite ? ", composite" : "", interval_text(op.domain),
+                   interval_text(op.inputs), tolerance_text(op.tolerance), float32,
+                   std::ranges::find(reasons, op.tolerance_reason) - reasons.begin() + 1);
+    }
+    fmt::print("\nThe reasons for the tolerances:\n\n");
+    for (std::size_t i = 0; i < reasons.size(); ++i) {
+        fmt::print("{}. {}\n", i + 1, reasons[i]);
+    }
+}
+
+class ListCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        flags.add("--json", json_, "Write every field of every op as JSON");
+        flags.add("--markdown", markdown_, "Write the table of docs/ops.md");
+    }
+
+    ExitStatus run() override {
+        if (json_ && markdown_) {
+            throw InputError("give --json or --markdown, not both");
+        }
+        if (json_) {
+            print_json();
+        } else if (markdown_) {
+            print_markdown();
+        } else {
+            print_table();
+        }
+        return kExitOk;
+    }
+
+private:
+    bool json_ = false;
+    bool markdown_ = false;
+};
+
+const Registration<ListCommand> kRegistration("list", "List the ops");
+
+}  // namespace
+}  // namespace sweep

@@ -1,0 +1,14 @@
+// Which TT-NN call stands for an op, and for PyTorch's name of it.
+#pragma once
+
+#include <string>
+
+#include "kernels/op.h"
+
+namespace sweep {
+
+// "aten.polygamma(x, n=2) -> ttnn.polygamma(x, k=2), bfloat16 in and out". For a dtype that the op cannot take, it
+// says that there is no lowering: nothing is ever cast.
+std::string describe_lowering(const UnaryOp& op, const Scalars& scalars, DType dtype);
+
+}  // namespace sweep
