@@ -92,6 +92,8 @@ struct UnaryOp {
     // Those of `dtypes` that TT-NN 0.59 refuses. They are swept on a newer runtime.
     std::vector<DType> newer_dtypes{};
     Implementation implementation = Implementation::kOneKernel;
+    // For a composite op none of whose steps takes two tensors: only those steps need tiles.
+    bool takes_row_major = false;
     // About how many kernel launches one call makes. It scales the timeout and the smoke suite.
     int cost = 1;
 

@@ -70,7 +70,7 @@ Reason op_has_rows_and_columns(const Call& call) {
 }
 
 Reason composite_is_tiled(const Call& call) {
-    if (!call.is_composite() || call.input.is_tiled()) {
+    if (!call.is_composite() || call.op.takes_row_major || call.input.is_tiled()) {
         return std::nullopt;
     }
     return fmt::format("{} is a composite op, which takes only TILE layout", call.op.name);

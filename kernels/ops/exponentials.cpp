@@ -137,6 +137,7 @@ void add_records(Family& ops) {
                      .allowed = {kSmallestNormal, std::numeric_limits<float>::max()}}},
         .other_scalars = {{0.75}},
         .implementation = Implementation::kComposite,
+        .takes_row_major = true,
         .cost = 2,
         .domain = {-kInfinity, 28},
         .inputs = {-8, 8},

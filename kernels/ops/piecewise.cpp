@@ -49,8 +49,9 @@ UnaryOp clamp_named(std::string_view name, std::string_view alias) {
         .scalars = {{.name = "min", .default_value = -2, .optional = true},
                     {.name = "max", .default_value = 3, .optional = true}},
         .other_scalars = {{0.5, kNone}, {kNone, -1.5}},
+        // With both bounds it is two one-kernel ops, but with one it compares and masks.
         .implementation = Implementation::kComposite,
-        .cost = 2,
+        .cost = 6,
         .inputs = {-10, 10},
         .knees = knees_at_bounds,
         .float32_tolerance = kBfloat16Accuracy,
@@ -82,6 +83,7 @@ void add_records(Family& ops) {
         .name = "hardsigmoid",
         .aliases = {"aten.hardsigmoid"},
         .implementation = Implementation::kComposite,
+        .takes_row_major = true,
         .cost = 3,
         .inputs = {-6, 6},
         .knees = knees_at<-3, 3>,
@@ -110,7 +112,7 @@ void add_records(Family& ops) {
         .aliases = {"aten.hardtanh"},
         .scalars = {{.name = "min_val", .default_value = -1}, {.name = "max_val", .default_value = 1}},
         .other_scalars = {{0, 6}, {-2.5, 0.75}},
-        .implementation = Implementation::kComposite,
+        // Two launches of the one-kernel kind, whose rules it follows.
         .cost = 2,
         .inputs = {-10, 10},
         .knees = knees_at_bounds,
