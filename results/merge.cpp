@@ -166,7 +166,7 @@ void copy_part(Database& database, std::int64_t run, const Part& part) {
         .exec();
     const std::string prefix = fmt::format("part {}/{}: ", source.partition_index, source.partition_count);
     statement(database, "DELETE FROM notes WHERE run = ? AND note GLOB ? || '*'", run, prefix).exec();
-    for (const std::string& note : run_notes(*part.database, source.number)) {
+    for (const std::string& note : part.notes) {
         add_note(database, run, prefix + note);
     }
 }

@@ -60,7 +60,7 @@ std::vector<Part> read_checked(const std::shared_ptr<Database>& database) {
     for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
         const auto same_index = [&](const Part& part) { return part.run.partition_index == run->partition_index; };
         if (difference_between(latest, *run).empty() && std::ranges::none_of(parts, same_index)) {
-            check_rows(parts.emplace_back(Part{database, *run}));
+            check_rows(parts.emplace_back(Part{database, *run, run_notes(*database, run->number)}));
         }
     }
     return parts;

@@ -13,6 +13,7 @@ struct Part {
     // In a read transaction, so that what is copied is what was checked, even while the part is being written.
     std::shared_ptr<Database> database{};
     Run run{};
+    std::vector<std::string> notes{};
     std::int64_t results = 0;
     // The results that are not `not_run`. It grows as a part is resumed.
     std::int64_t settled = 0;

@@ -1,0 +1,122 @@
+"""`sweep diff` and `sweep prune`, on runs made by hand."""
+
+import json
+
+import pytest
+from result_files import exported, load, result, vector
+
+KINDS = ["newly_failing", "fixed", "other_reason", "flaky", "less_accurate", "slower", "no_longer_run"]
+PASS, FAIL = {"status": "pass"}, {"status": "fail"}
+EXPECTED = {**FAIL, "expected": "T-1"}
+
+
+def changes(sweep, *flags, status=0):
+    return json.loads(sweep("diff", "--json", *flags, status=status).stdout)
+
+
+def kinds_in(diff):
+    return [kind for kind in KINDS if diff[kind]]
+
+
+@pytest.mark.parametrize(
+    ("nights", "kinds", "status"),
+    [
+        ([PASS, PASS], [], 0),
+        ([FAIL, FAIL], [], 0),
+        ([PASS, FAIL], ["newly_failing"], 1),
+        ([PASS, EXPECTED], ["newly_failing"], 0),
+        ([EXPECTED, FAIL], ["newly_failing"], 1),
+        ([None, FAIL], ["newly_failing"], 1),
+        ([FAIL, {"status": "not_run"}, FAIL], [], 0),
+        ([FAIL, PASS], ["fixed"], 0),
+        ([FAIL, {"status": "crash"}], ["other_reason"], 0),
+        ([{**FAIL, "stage": "op"}, {**FAIL, "stage": "download"}], ["other_reason"], 0),
+        ([{**FAIL, "message": "bad page 1"}, {**FAIL, "message": "no kernel"}], ["other_reason"], 0),
+        ([{**FAIL, "message": "bad page 1"}, {**FAIL, "message": "bad page 0x2f"}], [], 0),
+        ([PASS, {**PASS, "unstable": True}], ["flaky"], 0),
+        ([FAIL, {**PASS, "unstable": True}], ["flaky"], 0),
+        ([PASS, FAIL, PASS], ["fixed"], 0),
+        ([PASS, FAIL, PASS, FAIL], ["newly_failing", "flaky"], 1),
+        ([{**PASS, "max_ulp_error": 0.5}, {**PASS, "max_ulp_error": 0.99}], ["less_accurate"], 0),
+        ([{**PASS, "max_ulp_error": 0.5}, {**PASS, "max_ulp_error": 0.55}], [], 0),
+        ([{**PASS, "pcc": 0.99999}, {**PASS, "pcc": 0.9992}], ["less_accurate"], 0),
+        ([{**PASS, "warm_op_us": 200}, {**PASS, "warm_op_us": 900}], ["slower"], 0),
+        ([{**PASS, "warm_op_us": 20}, {**PASS, "warm_op_us": 60}], [], 0),
+        ([{**PASS, "op_us": 200_000}, {**PASS, "op_us": 900_000}], ["slower"], 0),
+        ([FAIL, None], ["no_longer_run"], 0),
+        ([PASS, {"status": "invalid"}], ["no_longer_run"], 0),
+    ],
+)
+def test_each_change_has_its_kind_and_exit_status(sweep, nights, kinds, status):
+    for night in nights:
+        load(sweep, [result(0)] + ([{"vector": vector(1), **night}] if night else []))
+    diff = changes(sweep, status=status)
+    assert kinds_in(diff) == kinds
+    [row] = sweep.sql("SELECT id FROM vectors WHERE width = 64")
+    assert [change["id"] for kind in kinds for change in diff[kind]] == [row["id"]] * len(kinds)
+
+
+def test_vectors_that_did_not_run_move_no_rate(sweep):
+    load(sweep, [result(0), result(1, "fail"), result(2, "fail"), result(3, "fail")])
+    load(sweep, [result(0), result(1, "fail"), result(2, "not_run"), result(4)])
+    assert "pass rate 50.0% (1 of 2), was 50.0% (1 of 2)" in sweep("diff").stdout
+
+
+def test_the_base_is_the_last_night_on_the_same_device_and_chip(sweep):
+    load(sweep, [result(0)], "--device", "ttnn", "--chip", "n150", "--night", "monday")
+    assert changes(sweep)["base"] is None
+    load(sweep, [result(0, "fail")], "--device", "ttnn", "--chip", "n150")
+    load(sweep, [result(0, "fail")], "--device", "model", "--chip", "n150", "--night", "monday")
+    load(sweep, [result(0, "fail")], "--device", "ttnn", "--chip", "n300", "--night", "monday")
+    load(sweep, [result(0, "fail")], "--device", "ttnn", "--chip", "n150", "--night", "tuesday")
+    assert "against run 1 (monday)" in sweep("diff", status=1).stdout
+    assert "nothing changed" in sweep("diff", "--base", 2).stdout
+    sweep("diff", "--base", 9, status=2)
+
+
+def test_new_failures_are_grouped_by_finding(sweep):
+    def night(broken):
+        return [
+            {"vector": vector(number, dtype=dtype), "status": "error", "message": f"no {dtype} at {number}"}
+            if dtype in broken
+            else {"vector": vector(number, dtype=dtype), "status": "pass"}
+            for number in range(40)
+            for dtype in ("bfloat16", "bfloat8_b", "float32")
+        ]
+
+    load(sweep, night(["float32"]))
+    load(sweep, night(["float32", "bfloat8_b"]))
+    [finding] = changes(sweep, status=1)["findings"]
+    new = {line["id"] for line in exported(sweep, "--where", "dtype = 'bfloat8_b'")}
+    assert set(finding["ids"]) == new
+    assert {line["id"] for line in exported(sweep, "--where", finding["condition"])} == new
+
+
+def runs(sweep):
+    return [row["run"] for row in sweep.sql("SELECT run FROM runs")]
+
+
+def test_prune_keeps_the_newest_of_each_device_and_frees_the_rest(sweep):
+    load(sweep, [result(0, "fail", message="shared")], "--device", "ttnn")
+    load(sweep, [result(number, "fail", message=f"old {number}" * 40) for number in range(300)])
+    load(sweep, [result(1, "fail", message="shared", rule="kept")])
+    kept = [exported(sweep, "--run", run) for run in (1, 3)]
+    size = (sweep.folder / "sweep.db").stat().st_size
+    sweep("prune", status=2)
+    assert "would drop 1 run: 2" in sweep("prune", "--keep", 1, "--dry-run").stdout
+    assert runs(sweep) == [1, 2, 3]
+    sweep("prune", "--keep", 1)
+    assert runs(sweep) == [1, 3]
+    assert [exported(sweep, "--run", run) for run in (1, 3)] == kept
+    assert len(sweep.sql("SELECT * FROM vectors")) == len(sweep.sql("SELECT * FROM texts")) == 2
+    assert (sweep.folder / "sweep.db").stat().st_size < size / 2
+
+
+def test_prune_by_age_spares_the_vectors_of_a_run_at_work(sweep):
+    load(sweep, [result(0)])
+    load(sweep, [result(1)])
+    sweep.sql("UPDATE runs SET started_at = strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-31 days') WHERE run = 1")
+    sweep.sql("UPDATE runs SET state = 'running' WHERE run = 2")
+    sweep("prune", "--older-than", 30)
+    assert runs(sweep) == [2]
+    assert len(sweep.sql("SELECT * FROM vectors")) == 2

@@ -1,0 +1,104 @@
+"""scripts/nightly: on one machine, in parts, on a real Slurm, and on a real runtime."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from local_slurm import local_slurm, started, wait_for, why_unavailable
+from result_files import verdicts, write_lines
+
+SCRIPT = Path(__file__).resolve().parents[2] / "scripts/nightly"
+SMALL = ["--device", "model", "--op", "hardswish", "--suite", "smoke"]
+
+
+def nightly(sweep, *args, status=0, program=None):
+    done = subprocess.run(
+        [SCRIPT, *map(str, args)],
+        cwd=sweep.folder,
+        env={**os.environ, "SWEEP_PROGRAM": str(program or sweep.path)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def test_the_device_must_be_named(sweep):
+    assert "says nothing about TT-NN" in nightly(sweep, "--op", "frac", status=2).stderr
+    assert not list(sweep.folder.iterdir())
+    assert "unknown op" in nightly(sweep, "--device", "model", "--op", "frak", status=2).stderr
+
+
+def test_two_nights_leave_a_diff_a_dashboard_and_summaries(sweep):
+    nightly(sweep, *SMALL, "--out", "my night")
+    nightly(sweep, *SMALL, "--out=my night", "--fault", "wrong-op", "--keep", 1, status=1)
+    out = sweep.folder / "my night"
+    red = {row["id"] for row in sweep.sql("SELECT id FROM facts WHERE red")}
+    assert red
+    assert {change["id"] for change in json.loads((out / "diff.json").read_text())["newly_failing"]} == red
+    assert "no hardware ran" in (out / "summary.md").read_text()
+    assert all((out / name).stat().st_size for name in ("dashboard/index.html", "junit.xml", "triage.txt"))
+    assert sweep.sql("SELECT run FROM runs") == [{"run": 2}]
+    assert not list((out / "parts").iterdir())
+
+
+def test_a_night_with_a_missing_part_is_incomplete_until_it_comes(sweep):
+    night = [*SMALL, "--night", "monday"]
+    nightly(sweep, *night, "--part", "2/2")
+    assert "missing part 1/2" in nightly(sweep, *night, "--join", 2, status=3).stdout
+    assert "missing part 1/2" in (sweep.folder / "nightly/summary.md").read_text()
+    nightly(sweep, *night, "--part", "1/2")
+    nightly(sweep, *night, "--join", 2)
+    assert sweep.sql("SELECT night, state FROM runs") == [{"night": "monday", "state": "finished"}]
+
+
+def test_more_parts_than_vectors_still_make_a_whole_night(sweep):
+    write_lines(sweep.folder / "one.jsonl", [{"op": "frac", "shape": [32, 32], "memory": "L1"}])
+    night = ["--device", "model", "--vectors", "one.jsonl", "--night", "monday"]
+    environment = {**os.environ, "SWEEP_PROGRAM": str(sweep.path)}
+    for part in ("1/2", "2/2"):
+        subprocess.run([SCRIPT, *night, "--part", part], cwd=sweep.folder, env=environment, check=False)
+    nightly(sweep, *night, "--join", 2)
+    assert sweep.sql("SELECT planned, state FROM runs") == [{"planned": 1, "state": "finished"}]
+
+
+# Stands between the night and the program. The first try of part 2 is killed once it has stored some results, and its
+# task then waits to be lost, in the way that the test chooses.
+SABOTEUR = """#!/bin/bash
+[[ $1 == run && $SLURM_ARRAY_TASK_ID == 2 && ! -e killed ]] || exec "{program}" "$@"
+"{program}" "$@" &
+until [[ $(sqlite3 -readonly nightly/parts/n/2.db "SELECT count(*) FROM results WHERE status = 'pass'") -gt 0 ]]; do
+    sleep 0.02
+done 2>/dev/null
+kill -KILL $!
+wait
+echo "$SLURM_JOB_ID" >job && mv job killed
+exec sleep 600
+"""
+
+
+@pytest.mark.parametrize("loss", ["scontrol requeue", "scancel --full --signal=KILL"])
+def test_three_slurm_tasks_with_one_lost_equal_an_undisturbed_run(sweep, loss):
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    selection = ["--device", "model", "--op", "hardswish", "--op", "frac", "--sharded", "--jobs", "1"]
+    saboteur = sweep.folder / "saboteur"
+    saboteur.write_text(SABOTEUR.format(program=sweep.path))
+    saboteur.chmod(0o755)
+    part = "nightly/parts/n/2.db"
+    with local_slurm() as slurm:
+        command = [*slurm.prefix, f"SWEEP_PROGRAM={saboteur}", SCRIPT, *selection, "--night", "n", "--slurm", 3]
+        with started(command, cwd=sweep.folder) as night:
+            wait_for((sweep.folder / "killed").exists, "part 2 to be killed")
+            [killed] = sweep.sql("SELECT uuid, planned, (SELECT count(*) FROM results) AS done FROM runs", db=part)
+            assert 0 < killed["done"] < killed["planned"]
+            slurm(*loss.split(), (sweep.folder / "killed").read_text().strip())
+            assert night.wait(timeout=600) == 0
+        assert ("Restarts=1" in slurm("scontrol", "show", "jobs")) == (loss == "scontrol requeue")
+    assert sweep.sql("SELECT uuid FROM parts WHERE partition_index = 2") == [{"uuid": killed["uuid"]}]
+    assert sweep.sql("SELECT state FROM runs") == [{"state": "finished"}]
+    sweep("run", *selection, "--db", "undisturbed.db")
+    assert verdicts(sweep) == verdicts(sweep, "--db", "undisturbed.db")
