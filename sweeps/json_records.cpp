@@ -69,7 +69,7 @@ private:
             throw InputError(fmt::format("JSON is nested deeper than the limit of {} levels", kMaxJsonDepth));
         }
         if (depth_++ == record_depth_ && bracket == '{') {
-            outline_ += " true ";
+            outline_ += "{}";
             record_line_ = line_;
             record_ += bracket;
             rest_.remove_prefix(1);
@@ -151,7 +151,7 @@ void expect_records(const Json& records, const std::filesystem::path& path, std:
     if (!records.is_structured()) {
         throw InputError(fmt::format("{}: {} holds no records", path.string(), what));
     }
-    const auto other = std::find_if(records.begin(), records.end(), [](const Json& item) { return item != true; });
+    const auto other = std::find_if(records.begin(), records.end(), [](const Json& item) { return !item.is_object(); });
     if (other != records.end()) {
         throw InputError(fmt::format("{}: item {} of {} is not an object", path.string(),
                                      std::distance(records.begin(), other) + 1, what));

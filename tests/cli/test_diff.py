@@ -93,7 +93,7 @@ def test_new_failures_are_grouped_by_finding(sweep):
 
 
 def runs(sweep):
-    return [row["run"] for row in sweep.sql("SELECT run FROM runs")]
+    return [row["run"] for row in sweep.sql("SELECT run FROM runs ORDER BY run")]
 
 
 def test_prune_keeps_the_newest_of_each_device_and_frees_the_rest(sweep):
