@@ -82,4 +82,5 @@ if(SWEEP_BENCHMARKS)
     target_link_libraries(benchmarks PRIVATE harness benchmark::benchmark_main)
 endif()
 
+include(cmake/fuzz.cmake)
 include(cmake/package.cmake)

@@ -1,0 +1,8 @@
+// Python literals. What is accepted is JSON.
+#include <nlohmann/json.hpp>
+#include "sweeps/python_literal.h"
+#include "tests/fuzz/target.h"
+
+void sweep::fuzz(std::string_view text) {
+    require(Json::accept(dump_json(parse_python_literal(text))));
+}

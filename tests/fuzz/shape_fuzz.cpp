@@ -1,0 +1,8 @@
+// The text of --shape. What is accepted reads back as itself.
+#include "sweeps/aten_table.h"
+#include "tests/fuzz/target.h"
+
+void sweep::fuzz(std::string_view text) {
+    const Shape shape = parse_shape_text(text);
+    require(parse_shape_text(to_string(shape)) == shape);
+}

@@ -1,0 +1,16 @@
+// Suite files, and the first draws of each group.
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include "kernels/catalogue.h"
+#include "sweeps/expansion.h"
+#include "sweeps/legality.h"
+#include "tests/fuzz/target.h"
+
+void sweep::fuzz(std::string_view text) {
+    Suite suite = parse_suite(parse_json(text));
+    for (Group& group : suite.groups) {
+        group.count = std::min<std::int64_t>(group.count, 3);
+    }
+    const Expansion expansion{suite, chips().front()};
+    expansion.expand_suite(find_op("hardtanh"), [](Vector&& vector) { RuleBook{}.check(vector); });
+}
