@@ -1,5 +1,6 @@
 #include "sweeps/vector.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <xxhash.h>
 
@@ -24,21 +25,21 @@ std::string number_json(double value, bool integer) {
 
 std::string grid_json(const Grid& grid) {
     if (grid.is_plain()) {
-        return fmt::format(R"({{"x":{},"y":{}}})", grid.ranges[0].columns(), grid.ranges[0].rows());
+        return fmt::format(FMT_COMPILE(R"({{"x":{},"y":{}}})"), grid.ranges[0].columns(), grid.ranges[0].rows());
     }
     std::string text;
     for (const auto& [start, end] : grid.ranges) {
-        text += fmt::format(R"({}{{"end":{{"x":{},"y":{}}},"start":{{"x":{},"y":{}}}}})", text.empty() ? '[' : ',',
-                            end.x, end.y, start.x, start.y);
+        text += fmt::format(FMT_COMPILE(R"({}{{"end":{{"x":{},"y":{}}},"start":{{"x":{},"y":{}}}}})"),
+                            text.empty() ? '[' : ',', end.x, end.y, start.x, start.y);
     }
     return text + ']';
 }
 
 std::string stimulus_json(const Stimulus& stimulus) {
     if (!stimulus.range) {
-        return fmt::format(R"("{}")", name_of(stimulus.kind));
+        return fmt::format(FMT_COMPILE(R"("{}")"), name_of(stimulus.kind));
     }
-    return fmt::format(R"({{"kind":"{}","range":[{},{}]}})", name_of(stimulus.kind),
+    return fmt::format(FMT_COMPILE(R"({{"kind":"{}","range":[{},{}]}})"), name_of(stimulus.kind),
                        number_json(stimulus.range->low, false), number_json(stimulus.range->high, false));
 }
 
@@ -46,17 +47,18 @@ std::string stimulus_json(const Stimulus& stimulus) {
 
 std::string canonical_json(const Memory& memory) {
     if (!memory.sharding) {
-        return fmt::format(R"("{}")", name_of(memory.buffer));
+        return fmt::format(FMT_COMPILE(R"("{}")"), name_of(memory.buffer));
     }
     const Sharding& sharding = *memory.sharding;
     if (sharding.shard_shape) {
-        return fmt::format(R"({{"grid":{},"orientation":"{}","shard_shape":[{},{}],"strategy":"{}"}})",
+        return fmt::format(FMT_COMPILE(R"({{"grid":{},"orientation":"{}","shard_shape":[{},{}],"strategy":"{}"}})"),
                            grid_json(sharding.grid), name_of(sharding.orientation), sharding.shard_shape->height,
                            sharding.shard_shape->width, name_of(sharding.strategy));
     }
-    return fmt::format(R"({{"grid":{},"hw_as_shard_shape":{},"orientation":"{}","strategy":"{}","tile_layout":{}}})",
-                       grid_json(sharding.grid), sharding.hw_as_shard_shape, name_of(sharding.orientation),
-                       name_of(sharding.strategy), sharding.tile_layout);
+    return fmt::format(
+        FMT_COMPILE(R"({{"grid":{},"hw_as_shard_shape":{},"orientation":"{}","strategy":"{}","tile_layout":{}}})"),
+        grid_json(sharding.grid), sharding.hw_as_shard_shape, name_of(sharding.orientation), name_of(sharding.strategy),
+        sharding.tile_layout);
 }
 
 std::string params_json(const Vector& vector) {
@@ -69,7 +71,7 @@ std::string params_json(const Vector& vector) {
     std::ranges::sort(order, {}, [&](std::size_t i) { return specs[i].name; });
     std::string text;
     for (const std::size_t i : order) {
-        text += fmt::format(R"({}"{}":{})", text.empty() ? '{' : ',', specs[i].name,
+        text += fmt::format(FMT_COMPILE(R"({}"{}":{})"), text.empty() ? '{' : ',', specs[i].name,
                             number_json(vector.params.at(i), specs[i].integer));
     }
     return text + '}';
@@ -78,23 +80,23 @@ std::string params_json(const Vector& vector) {
 std::string canonical_json(const Vector& vector) {
     fmt::memory_buffer text;
     const fmt::appender out(text);
-    fmt::format_to(out, R"({{"dtype":"{}","layout":"{}","memory":{})", name_of(vector.dtype), name_of(vector.layout),
-                   canonical_json(vector.memory));
+    fmt::format_to(out, FMT_COMPILE(R"({{"dtype":"{}","layout":"{}","memory":{})"), name_of(vector.dtype),
+                   name_of(vector.layout), canonical_json(vector.memory));
     if (vector.op != nullptr) {
-        fmt::format_to(out, R"(,"op":"{}")", vector.op->name);
+        fmt::format_to(out, FMT_COMPILE(R"(,"op":"{}")"), vector.op->name);
     }
     if (vector.output_memory && *vector.output_memory != vector.memory) {
-        fmt::format_to(out, R"(,"output_memory":{})", canonical_json(*vector.output_memory));
+        fmt::format_to(out, FMT_COMPILE(R"(,"output_memory":{})"), canonical_json(*vector.output_memory));
     }
     if (vector.op != nullptr) {
-        fmt::format_to(out, R"(,"params":{})", params_json(vector));
+        fmt::format_to(out, FMT_COMPILE(R"(,"params":{})"), params_json(vector));
     }
     if (vector.seed != 0) {
-        fmt::format_to(out, R"(,"seed":{})", vector.seed);
+        fmt::format_to(out, FMT_COMPILE(R"(,"seed":{})"), vector.seed);
     }
     fmt::format_to(out, R"(,"shape":[{}])", fmt::join(vector.shape.dims, ","));
     if (vector.stimulus != Stimulus{}) {
-        fmt::format_to(out, R"(,"stimulus":{})", stimulus_json(vector.stimulus));
+        fmt::format_to(out, FMT_COMPILE(R"(,"stimulus":{})"), stimulus_json(vector.stimulus));
     }
     text.push_back('}');
     return fmt::to_string(text);
