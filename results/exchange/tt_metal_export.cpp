@@ -39,12 +39,10 @@ const std::string& end_of(const Run& run) {
     return run.finished_at.empty() ? run.started_at : run.finished_at;
 }
 
+// Never xfail or xpass: versions of the models that lack them would refuse the whole file.
 std::string_view status_of(const Result& result) {
     if (!has_verdict(result.status)) {
         return "skipped";
-    }
-    if (!result.expected.empty() && !result.unstable) {
-        return result.status == Status::kPass ? "xpass" : "xfail";
     }
     switch (result.status) {
         case Status::kPass:

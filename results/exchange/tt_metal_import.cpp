@@ -40,13 +40,18 @@ std::string text_of(const Json& test, std::initializer_list<const char*> keys) {
     return {};
 }
 
-// The number that the text starts with, if nothing but punctuation or another line follows it.
-std::optional<double> leading_number(std::string_view text) {
+// The finite number that the text starts with; `rest` gets what follows it.
+std::optional<double> leading_number(std::string_view text, std::string_view& rest) {
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    const bool ends =
-        end == text.data() + text.size() || std::string_view("'\"),;]\r\n").find(*end) != std::string::npos;
-    return error == std::errc{} && ends && std::isfinite(number) ? std::optional(number) : std::nullopt;
+    rest = text.substr(end - text.data());
+    return error == std::errc{} && std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
+
+// Empty unless the first line is a number and nothing else.
+std::optional<double> lone_number(std::string_view text) {
+    const std::optional<double> number = leading_number(text.substr(0, text.find('\n')), text);
+    return text.find_first_not_of(" \r") == std::string_view::npos ? number : std::nullopt;
 }
 
 std::pair<std::string_view, Status> status_of(const Json& test) {
@@ -70,7 +75,7 @@ void add_outcome(const Json& test, Json& line) {
         line["pcc"] = *pcc;
         line["pcc_pass"] = status == Status::kPass;
     }
-    if (leading_number(text)) {
+    if (lone_number(text)) {
         text = status == Status::kPass ? "" : "PCC " + text;
     }
     const bool was_compared = pcc || text == "nan" || text.starts_with("list(expected_pytorch_result.shape)");
@@ -92,12 +97,12 @@ void add_outcome(const Json& test, Json& line) {
 // tt-metal takes this time in milliseconds, after a first call that it discards.
 void add_time(const Json& test, Json& line) {
     constexpr double kLongestMs = 1e9;
-    std::optional<double> ms = leading_number(text_of(test, {"e2e_perf"}));
+    std::optional<double> ms = lone_number(text_of(test, {"e2e_perf"}));
     if (const Json* metrics = optional_key(test, "metrics")) {
         for (const Json& metric : as_array(*metrics, "metrics")) {
             const std::string name = text_of(metric, {"metric_name"});
             if (name == "e2e_perf_ms" || name == "e2e_perf_cached_ms") {
-                ms = leading_number(text_of(metric, {"metric_value"}));
+                ms = lone_number(text_of(metric, {"metric_value"}));
             }
         }
     }
@@ -154,19 +159,16 @@ bool is_tt_metal_results(const std::filesystem::path& path) {
 }
 
 std::optional<double> pcc_in_message(std::string_view message) {
-    for (const std::string_view label : {"PCC", "pcc", "(True,", "(False,", "tensor("}) {
-        if (const std::size_t at = message.find(label); at != std::string_view::npos) {
-            message.remove_prefix(at + label.size());
-            break;
+    std::optional<double> number = lone_number(message);
+    for (const std::string_view label : {"PCC", "pcc", "(True,", "(False,"}) {
+        if (const std::size_t at = message.find(label); !number && at != std::string_view::npos) {
+            std::string_view rest = message.substr(at + label.size());
+            rest.remove_prefix(std::min(rest.find_first_not_of(" :='\""), rest.size()));
+            number = leading_number(rest, rest);
         }
     }
-    message.remove_prefix(std::min(message.find_first_not_of(" :='\""), message.size()));
     constexpr double kRoundedOne = 1.0001;
-    const std::optional<double> number = leading_number(message.substr(0, message.find(' ')));
-    const bool is_alone = message.find(' ') > message.find_first_of(",;\n") || message.find(' ') == std::string::npos ||
-                          message.find('.') < message.find(' ');
-    return number && is_alone && std::abs(*number) <= kRoundedOne ? std::optional(std::clamp(*number, -1.0, 1.0))
-                                                                  : std::nullopt;
+    return number && std::abs(*number) <= kRoundedOne ? std::optional(std::clamp(*number, -1.0, 1.0)) : std::nullopt;
 }
 
 void TtMetalImport::add_vectors(const std::filesystem::path& path) {
@@ -209,17 +211,16 @@ Json TtMetalImport::parameters_of(const Json& test, const std::string& module, c
 void TtMetalImport::read(const std::filesystem::path& path, const std::function<void(const Json&)>& take, Run& run) {
     const Json outline = read_json_records(path, [&](const Json& test, std::string_view /*key*/) {
         learn_run(test, run);
-        // Our own export keeps the whole result there.
+        // Our own export keeps the whole result in `config`, and `jq --slurp` makes a list of our lines.
         const Json* config = optional_key(test, "config");
-        if (const Json* own = config != nullptr ? optional_key(*config, "sweep") : nullptr) {
-            take(*own);
+        const Json* own = config != nullptr ? optional_key(*config, "sweep") : nullptr;
+        if (own != nullptr || test.contains("vector")) {
+            take(own != nullptr ? *own : test);
             return;
         }
         const std::string module = text_of(test, {"sweep_name", "full_test_name"});
         if (module.empty()) {
-            throw InputError(
-                "a test of tt-metal's needs the key 'sweep_name' or 'full_test_name' (results of "
-                "sweep's own go one to a line, not in a list)");
+            throw InputError("a result needs the key 'vector', or tt-metal's 'sweep_name' or 'full_test_name'");
         }
         const UnaryOp* op = translator_.find_op(module);
         if (op == nullptr) {

@@ -45,6 +45,12 @@ def test_an_import_reads_a_pipe(sweep):
     assert sweep.sql("SELECT status FROM facts") == [{"status": "timeout"}]
 
 
+def test_an_import_reads_a_list_of_our_lines(sweep):
+    (sweep.folder / "list.json").write_text(json.dumps(MIXED, indent=2))
+    sweep("import", "list.json")
+    assert [line["status"] for line in exported(sweep)] == [line["status"] for line in MIXED]
+
+
 def test_a_vector_given_twice_counts_once_and_is_noted(sweep):
     done = load(sweep, [result(0, "fail"), result(0, "pass")])
     assert [line["status"] for line in exported(sweep)] == ["pass"]

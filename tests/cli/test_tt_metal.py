@@ -155,7 +155,7 @@ OUTCOMES = [
     ("PASS", {"message": "Max ATOL Delta: 0.5, Max RTOL Delta: 0.1, PCC: 0.9995"}, "pass", 0.9995),
     ("FAIL_ASSERT_EXCEPTION", {"exception": "-1.5e-05"}, "fail", -1.5e-5),
     ("FAIL_ASSERT_EXCEPTION", {"exception": "TT_FATAL @ a.cpp:1: 0.5 is no size"}, "error", None),
-    ("FAIL_ASSERT_EXCEPTION", {"exception": "1 shard is too large"}, "error", None),
+    ("FAIL_ASSERT_EXCEPTION", {"exception": "0.5 is no size"}, "error", None),
     ("FAIL_CRASH_HANG", {"exception": "TEST TIMED OUT (CRASH / HANG)"}, "crash", None),
     ("FAIL_L1_OUT_OF_MEM", {"exception": "Out of Memory"}, "out_of_memory", None),
     ("NOT_RUN", {"exception": "INVALID VECTOR: odd rows"}, "invalid", None),
@@ -283,7 +283,7 @@ def test_the_export_is_an_oprun_that_reads_back(sweep):
         "fail_assert_exception",
         "fail_crash_hang",
         "skipped",
-        "xfail",
+        "fail_assert_exception",
     ]
     assert (tests[0]["full_test_name"], tests[0]["message"]) == (SHARDED, "0.9999")
     assert tests[0]["op_params_set"] == newer_parameters(SPEC)
