@@ -8,16 +8,6 @@
 namespace sweep {
 namespace {
 
-Family collect() {
-    Family ops;
-    for (const auto add : {add_activations, add_arithmetic, add_exponentials, add_piecewise, add_predicates,
-                           add_rounding, add_special_functions, add_structural, add_trigonometry}) {
-        add(ops);
-    }
-    std::ranges::sort(ops, {}, &UnaryOp::name);
-    return ops;
-}
-
 // Every name and alias, beside its op.
 struct Index {
     std::vector<std::string_view> names;
@@ -61,8 +51,18 @@ std::string plain_spelling(std::string_view name) {
 
 }  // namespace
 
+Family collect_ops() {
+    Family ops;
+    for (const auto add : {add_activations, add_arithmetic, add_exponentials, add_piecewise, add_predicates,
+                           add_rounding, add_special_functions, add_structural, add_trigonometry}) {
+        add(ops);
+    }
+    std::ranges::sort(ops, {}, &UnaryOp::name);
+    return ops;
+}
+
 std::span<const UnaryOp> catalogue() {
-    static const Family ops = collect();
+    static const Family ops = collect_ops();
     return ops;
 }
 

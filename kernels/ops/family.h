@@ -23,6 +23,9 @@ void add_special_functions(Family& ops);
 void add_structural(Family& ops);
 void add_trigonometry(Family& ops);
 
+// All of them by name, anew. catalogue() keeps the first answer; tests ask again for each SIMD path.
+Family collect_ops();
+
 constexpr double kSmallestNormal = std::numeric_limits<float>::min();
 constexpr Interval kPositive{kSmallestNormal, kInfinity};
 

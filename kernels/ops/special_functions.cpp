@@ -68,10 +68,17 @@ HWY_INLINE Floats digamma(Floats x) {
     return hn::IfThenElse(negative, hn::IfThenElse(offset == splat(0), splat(kNone), reflected), sum);
 }
 
+// SLEEF's lgamma overflows a little before the result does. By then Stirling's first term is all of it.
+HWY_INLINE Floats log_gamma(Floats x) {
+    const Mask huge = x > splat(1e30);
+    const Floats usual = sleef::lgamma(x);
+    return hn::AllFalse(FloatTag{}, huge) ? usual : hn::IfThenElse(huge, x * (sleef::log(x) - splat(1)), usual);
+}
+
 HWY_INLINE Floats multigammaln(Floats x) {
     Floats sum = splat(3 * std::log(kPi));
     for (int i = 0; i < 4; ++i) {
-        sum = sum + sleef::lgamma(x - splat(0.5 * i));
+        sum = sum + log_gamma(x - splat(0.5 * i));
     }
     return sum;
 }
@@ -183,7 +190,7 @@ void add_records(Family& ops) {
         .tolerance = kCancellation,
         .tolerance_reason = kCancellationReason,
         .reference = [](double x, const Scalars&) { return reference::log_gamma(x); },
-        .kernel = lanewise<sleef::lgamma>,
+        .kernel = lanewise<log_gamma>,
     });
     ops.push_back({
         .name = "multigammaln",
