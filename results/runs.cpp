@@ -39,6 +39,8 @@ Run read_run(SQLite::Statement& row) {
             .finished_at = text("finished_at")};
 }
 
+}  // namespace
+
 std::string shell_word(std::string_view text) {
     constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
     if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) {
@@ -50,8 +52,6 @@ std::string shell_word(std::string_view text) {
     }
     return word + "'";
 }
-
-}  // namespace
 
 void create_run(Database& database, Run& run) {
     SQLite::Statement insert(

@@ -61,6 +61,9 @@ std::vector<std::string> run_notes(Database& database, std::int64_t run);
 // "the built-in model of n150 (no hardware ran)", or "TT-NN 0.59.0 on a simulated n150".
 std::string describe_device(const Run& run);
 
+// In quotes, if a shell needs them.
+std::string shell_word(std::string_view text);
+
 // "sweep run --vector 3fa9c1d2... --device ttnn", quoted for a shell. `database` is left out if it is the default.
 std::string rerun_line(const Run& run, std::string_view id, const std::string& database = {});
 

@@ -1,0 +1,91 @@
+// sweep repro: a stored vector as a standalone test.
+#include "harness/investigate/repro.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "harness/cli/command.h"
+#include "harness/cli/core_picture.h"
+#include "results/damage_json.h"
+#include "shard_spec/error.h"
+#include "sweeps/selection.h"
+
+namespace sweep {
+namespace {
+
+// A suite's file may have moved since the run, and the op's own tolerance is still a fair test.
+Criteria criteria_of(const Run& run) {
+    const auto suite = run.settings.find("suite");
+    try {
+        return suite == run.settings.end() ? Criteria{} : suite_criteria(suite->second);
+    } catch (const InputError& error) {
+        fmt::print(stderr, "warning: using the op's own tolerance, not the suite's: {}\n", error.what());
+        return {};
+    }
+}
+
+class ReproCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        flags.add("ID", id_, "The vector's id, or the start of it");
+        flags.require("ID");
+        choice_.declare(flags);
+        flags.add("--out", folder_, "The folder to write to");
+        flags.add("--markdown", markdown_, "Also write the text of a ticket");
+        flags.add("--after", after_, "The id of a vector to run first; may be repeated");
+    }
+
+    ExitStatus run() override {
+        Database database = open_database(choice_.database);
+        const Subject subject = find_subject(database, id_, choice_.run);
+        std::vector<Vector> earlier;
+        earlier.reserve(after_.size());
+        for (const std::string& id : after_) {
+            earlier.push_back(find_subject(database, id, std::nullopt).vector);
+        }
+        if (subject.result && subject.result->unstable && earlier.empty()) {
+            fmt::print(stderr, "warning: this vector passed alone; `sweep shrink` finds the vectors for --after\n");
+        }
+        const Criteria criteria = criteria_of(subject.run);
+        write(repro_test_name(subject.vector), repro_test(subject, earlier));
+        write(repro_data_name(subject.vector), repro_data(subject.vector, criteria));
+        for (const Vector& vector : earlier) {
+            write(repro_data_name(vector), repro_data(vector, criteria));
+        }
+        if (markdown_) {
+            const std::optional<Damage> damage = subject.result ? parse_damage(subject.result->damage) : std::nullopt;
+            const std::string picture = draw_cores(subject.vector.output_placement(), chip_of(subject.run),
+                                                   damage ? damage->cores : std::vector<Core>{});
+            write(fmt::format("ticket_{}.md", short_id(vector_id(subject.vector))),
+                  repro_ticket(subject, earlier, picture));
+        }
+        return kExitOk;
+    }
+
+private:
+    void write(const std::string& name, const std::string& content) const {
+        const std::filesystem::path path = (std::filesystem::path(folder_) / name).lexically_normal();
+        std::error_code seen_below;
+        std::filesystem::create_directories(folder_, seen_below);
+        std::ofstream file(path, std::ios::binary);
+        file << content;
+        file.close();
+        if (!file) {
+            throw InputError(fmt::format("cannot write {}", quote(path.string())));
+        }
+        fmt::print("{}\n", path.string());
+    }
+
+    std::string id_;
+    RunChoice choice_;
+    std::string folder_ = ".";
+    bool markdown_ = false;
+    std::vector<std::string> after_;
+};
+
+const Registration<ReproCommand> kRegistration("repro",
+                                               "Write a vector as a pytest file that needs only torch and ttnn");
+
+}  // namespace
+}  // namespace sweep

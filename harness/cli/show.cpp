@@ -1,0 +1,103 @@
+// sweep show: one vector, where its shards lie, and what each run made of it.
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "harness/cli/command.h"
+#include "harness/cli/core_picture.h"
+#include "harness/investigate/subject.h"
+#include "results/damage_json.h"
+#include "results/triage/triage.h"
+
+namespace sweep {
+namespace {
+
+void print_field(std::string_view label, const std::string& text) {
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line); label = "") {
+        fmt::print("  {:<14}{}\n", label, printable(line));
+    }
+}
+
+std::string describe_errors(const Result& result) {
+    std::vector<std::string> parts;
+    if (result.pcc) {
+        parts.push_back(fmt::format("PCC {:.6f}", *result.pcc));
+    }
+    if (result.max_abs_error) {
+        parts.push_back(fmt::format("largest error {:.4g}", *result.max_abs_error));
+    }
+    if (result.max_ulp_error) {
+        parts.push_back(fmt::format("largest in ULP {:.4g}", *result.max_ulp_error));
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void print_result(const Run& run, const Result& result, const std::optional<Damage>& damage) {
+    fmt::print("\nRun {} on {}\n", run.number, printable(describe_device(run)));
+    print_field("status", describe_status(result));
+    print_field("rule", result.rule.empty() ? "" : fmt::format("{} ({})", result.rule, result.rule_kind));
+    print_field("message", result.message);
+    print_field("damage", damage && result.message.find(damage->words) == std::string::npos ? damage->words : "");
+    print_field("accuracy", describe_errors(result));
+    print_field("first attempt", result.first_attempt);
+    print_field("warning", result.warning);
+    print_field("expected", result.expected);
+}
+
+void print_cores(std::string_view title, const Placement& placement, const Run& run, const std::vector<Core>& wrong) {
+    if (placement.is_sharded()) {
+        fmt::print("\n{} shard on each core{}\n{}", title, wrong.empty() ? "" : "; * marks those with wrong elements",
+                   draw_cores(placement, chip_of(run), wrong));
+    }
+}
+
+class ShowCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        flags.add("ID", id_, "The vector's id, or the start of it");
+        flags.require("ID");
+        choice_.declare(flags);
+    }
+
+    ExitStatus run() override {
+        Database database = open_database(choice_.database);
+        Subject subject = find_subject(database, id_, choice_.run);
+        if (!choice_.run && !subject.history.empty()) {
+            subject = find_subject(database, id_, subject.history.back().run);
+        }
+        const Vector& vector = subject.vector;
+        fmt::print("{} {} {}\n", subject.stored.id, vector.op->name, describe(vector));
+        print_field("vector", subject.stored.json);
+        print_field("input", describe_placement(vector.input_placement()));
+        print_field("output", vector.output_memory ? describe_placement(vector.output_placement()) : "");
+        print_field("rerun", rerun_line(subject.run, subject.stored.id, choice_.database));
+
+        const std::optional<Damage> damage = subject.result ? parse_damage(subject.result->damage) : std::nullopt;
+        if (subject.result) {
+            print_result(subject.run, *subject.result, damage);
+        }
+        if (vector.output_memory) {
+            print_cores("The input's", vector.input_placement(), subject.run, {});
+        }
+        print_cores(vector.output_memory ? "The output's" : "The", vector.output_placement(), subject.run,
+                    damage ? damage->cores : std::vector<Core>{});
+
+        fmt::print("\nHistory\n{}", subject.history.empty() ? "  No run has taken it.\n" : "");
+        for (const StoredResult& entry : subject.history) {
+            const Run run = find_run(database, entry.run);
+            fmt::print("  run {:<5} {:<20}  {:<8} {}\n", run.number, printable(run.started_at), printable(run.device),
+                       describe_status(entry.result));
+        }
+        return kExitOk;
+    }
+
+private:
+    std::string id_;
+    RunChoice choice_;
+};
+
+const Registration<ShowCommand> kRegistration("show", "Show one vector, its shards and its history");
+
+}  // namespace
+}  // namespace sweep

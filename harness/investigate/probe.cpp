@@ -1,0 +1,139 @@
+#include "harness/investigate/probe.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/investigate/smaller.h"
+#include "results/condition.h"
+#include "results/triage/observations.h"
+#include "sweeps/selection.h"
+#include "sweeps/vector_json.h"
+
+namespace sweep {
+namespace {
+
+using Vectors = std::vector<Vector>;
+
+class Prober {
+public:
+    Prober(Database& database, const Run& run, Bench& bench, const RuleBook& rules)
+        : database_(database), run_(run), bench_(bench), rules_(rules), observations_(database, run.number) {
+        SQLite::Statement query(database, "SELECT id, op FROM facts WHERE run = ?");
+        query.bind(1, run.number);
+        while (query.executeStep()) {
+            used_.insert(query.getColumn(0).getString());
+            ops_.insert(query.getColumn(1).getString());
+        }
+    }
+
+    // In rounds, since a probe can bring a rival to the top that has rivals of its own.
+    Triage probe() {
+        constexpr int kRounds = 3;
+        Triage sorted = triage(observations_);
+        for (int rounds_left = kRounds; rounds_left > 0; --rounds_left) {
+            std::int64_t open = std::ranges::count(sorted.findings, "", &Finding::expected);
+            std::int64_t calls = divide_up(bench_.calls_left, rounds_left);
+            for (const Finding& finding : sorted.findings) {
+                if (finding.expected.empty() && calls > 0) {
+                    const Vectors chosen = choose(finding, divide_up(calls, open--));
+                    calls -= std::ssize(chosen);
+                    std::ranges::for_each(chosen, [&](const Vector& vector) { try_vector(vector, sorted); });
+                }
+            }
+            sorted = triage(observations_);
+        }
+        return sorted;
+    }
+
+private:
+    // The example's near neighbours, and the nightly suite under other seeds, for a few ops in and out of the finding.
+    Vectors candidates_for(const Finding& finding) const {
+        constexpr std::size_t kOpsOfEachSide = 2;
+        constexpr int kSeeds = 2;
+        const Vector example = parse_vector_text(find_vector(database_, finding.example).json);
+        Vectors candidates;
+        for (const Reduction& reduction : reductions()) {
+            std::ranges::move(reduction(example, *rules_.chip), std::back_inserter(candidates));
+        }
+        Selection selection{.ops = {std::string(example.op->name)}, .chip = rules_.chip};
+        std::map<bool, std::size_t> taken;
+        for (const std::string& op : ops_) {
+            if (op != example.op->name && taken[std::ranges::binary_search(finding.ops, op)]++ < kOpsOfEachSide) {
+                selection.ops.push_back(op);
+            }
+        }
+        for (int seed = 1; seed <= kSeeds; ++seed) {
+            selection.seed = (run_.seed + seed) % kMaxSeed;
+            select_vectors(selection, [&](Vector&& vector) {
+                // Other data would bring in faults that the run could not have seen.
+                vector.stimulus = example.stimulus;
+                candidates.push_back(std::move(vector));
+            });
+        }
+        std::erase_if(candidates, [&](const Vector& vector) { return rules_.check(vector).has_value(); });
+        std::ranges::stable_sort(candidates, {}, size_of);
+        return candidates;
+    }
+
+    // Takes in turn from each way that the conditions can vote, the split votes first.
+    Vectors choose(const Finding& finding, std::int64_t most) {
+        std::vector<Condition> conditions;
+        conditions.emplace_back(finding.condition, Condition::Scope::kVector);
+        for (const std::string& rival : finding.rivals) {
+            conditions.emplace_back(rival, Condition::Scope::kVector);
+        }
+        std::map<std::pair<bool, std::vector<bool>>, Vectors> by_vote;
+        for (Vector& vector : candidates_for(finding)) {
+            std::vector<bool> votes;
+            votes.reserve(conditions.size());
+            for (const Condition& condition : conditions) {
+                votes.push_back(condition.holds(vector));
+            }
+            const bool unanimous = std::ranges::count(votes, votes[0]) == std::ssize(votes);
+            by_vote[{unanimous, votes}].push_back(std::move(vector));
+        }
+        Vectors chosen;
+        for (std::size_t turn = 0, offered = 1; offered > 0; ++turn) {
+            offered = 0;
+            for (const auto& [vote, vectors] : by_vote) {
+                // Squares, so that the picks are small and yet not all alike.
+                if (const std::size_t index = turn * turn; index < vectors.size() && std::ssize(chosen) < most) {
+                    ++offered;
+                    if (used_.insert(id_text(vector_id(vectors[index]))).second) {
+                        chosen.push_back(vectors[index]);
+                    }
+                }
+            }
+        }
+        return chosen;
+    }
+
+    void try_vector(const Vector& vector, const Triage& sorted) {
+        --bench_.calls_left;
+        Result result = bench_.run(vector);
+        for (const Finding& finding : sorted.findings) {
+            if (!finding.expected.empty() && finding.status == result.status &&
+                Condition(finding.condition, Condition::Scope::kVector).holds(vector)) {
+                result.expected = finding.expected;
+            }
+        }
+        observations_.add(vector, result);
+    }
+
+    Database& database_;
+    const Run& run_;
+    Bench& bench_;
+    const RuleBook& rules_;
+    mining::Observations observations_;
+    std::set<std::string> used_;
+    std::set<std::string> ops_;
+};
+
+}  // namespace
+
+Triage triage_with_probes(Database& database, const Run& run, Bench& bench, const RuleBook& rules) {
+    return Prober(database, run, bench, rules).probe();
+}
+
+}  // namespace sweep

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <cmath>
+
+#include "harness/investigate/repro.h"
+#include "kernels/expected.h"
+
+namespace sweep {
+namespace {
+
+constexpr float kFloatInfinity = std::numeric_limits<float>::infinity();
+
+// The right values are one unbroken stretch around the reference, so the verdict itself can be asked where it ends.
+// `toward` is an infinity.
+float last_right_value(const Expected& expected, std::int64_t index, const Tolerance& tolerance, float toward) {
+    const auto want = static_cast<float>(expected.want[index]);
+    if (!expected.is_judged(index) || expected.is_right(index, toward, tolerance)) {
+        return toward;
+    }
+    if (!std::isfinite(want)) {
+        return want;
+    }
+    const auto as_float = [](std::uint32_t bits) { return std::bit_cast<float>(bits); };
+    const std::uint32_t truncated = std::bit_cast<std::uint32_t>(want) & 0xFFFF0000U;
+    const double reach = want + std::copysign(expected.allowed_error(index, tolerance), toward);
+    const auto edge = static_cast<float>(
+        std::clamp<double>(reach, std::numeric_limits<float>::lowest(), std::numeric_limits<float>::max()));
+    float last = want;
+    for (const float value :
+         {edge, std::nextafter(edge, -toward), as_float(truncated), as_float(truncated + 0x10000), 0.0F}) {
+        if ((toward > 0 ? value > last : value < last) && expected.is_right(index, value, tolerance)) {
+            last = value;
+        }
+    }
+    return last;
+}
+
+void append(std::string& data, const void* bytes, std::size_t count) {
+    data.append(static_cast<const char*>(bytes), count);
+}
+
+}  // namespace
+
+std::string repro_data(const Vector& vector, const Criteria& criteria) {
+    const auto own = criteria.tolerances.find(vector.op->name);
+    const Tolerance tolerance = own == criteria.tolerances.end() ? vector.op->tolerance_for(vector.dtype) : own->second;
+    Oracle oracle;
+    const Expected expected = oracle.expect(vector.input_spec(), vector.shape);
+    std::string data;
+    append(data, expected.input.data, expected.input.bytes());
+    for (const float toward : {-kFloatInfinity, kFloatInfinity}) {
+        if (vector.dtype == DType::kInt32) {
+            append(data, expected.want.data, expected.want.bytes());
+            continue;
+        }
+        for (std::int64_t index = 0; index < expected.want.elements; ++index) {
+            const float bound = last_right_value(expected, index, tolerance, toward);
+            append(data, &bound, sizeof bound);
+        }
+    }
+    return data;
+}
+
+std::string repro_data_name(const Vector& vector) {
+    return "input_" + short_id(vector_id(vector)) + ".bin";
+}
+
+}  // namespace sweep

@@ -1,0 +1,217 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/investigate/repro.h"
+#include "results/triage/triage.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::string_view kHelpers = R"(
+import faulthandler
+import math
+from pathlib import Path
+
+import pytest
+import torch
+import ttnn
+
+
+@pytest.fixture(scope="module")
+def device():
+    opened = ttnn.open_device(device_id=0)
+    if hasattr(opened, "enable_program_cache"):
+        opened.enable_program_cache()
+    # A hang ends the process with a traceback.
+    faulthandler.dump_traceback_later(600, exit=True)
+    yield opened
+    ttnn.close_device(opened)
+    faulthandler.cancel_dump_traceback_later()
+
+
+def load(name, shape, dtype):
+    """The input, and the least and the greatest right value of each output element."""
+    data = bytearray((Path(__file__).parent / name).read_bytes())
+    split = len(data) - 8 * math.prod(shape)
+    bounds = torch.frombuffer(data[split:], dtype=torch.int32 if dtype == torch.int32 else torch.float32)
+    low, high = bounds.reshape([2, *shape]).double()
+    return torch.frombuffer(data[:split], dtype=dtype).reshape(shape), low, high
+
+
+def check(tensor, low, high):
+    got = ttnn.to_torch(tensor).double()
+    assert list(got.shape) == (list(low.shape) or list(got.shape))
+    got = got.reshape(low.shape)
+    unjudged = (low == -math.inf) & (high == math.inf)
+    right = ((got >= low) & (got <= high)) | (got.isnan() & low.isnan()) | unjudged
+    if not right.all():
+        at = tuple((~right).nonzero()[0].tolist())
+        pytest.fail(
+            f"{int((~right).sum()):,} of {right.numel():,} wrong; the first is at {list(at)}: "
+            f"got {got[at]:.7g}, want {low[at]:.7g} to {high[at]:.7g}"
+        )
+)";
+
+// L1 is handed out in order, so a hole that fits the output lies between the two.
+constexpr std::string_view kGuardsBefore = R"(# Two tensors with a hole between them, which the output then takes.
+pattern = torch.full_like(values, 64)
+before, hole, after = (
+    ttnn.from_torch(pattern, dtype=tensor.dtype, layout=tensor.layout, device=device, memory_config={0})
+    for _ in range(3)
+)
+ttnn.deallocate(hole)
+)";
+constexpr std::string_view kGuardsAfter = R"(for guard in (before, after):
+    assert (ttnn.to_torch(guard) == 64).all(), "the op wrote outside its output"
+)";
+constexpr std::string_view kPoison =
+    R"(# Freed memory keeps its data, so an op that writes nothing could pass on an earlier answer.
+poison = torch.full_like(values, 123456789)
+ttnn.deallocate(ttnn.from_torch(poison, dtype=tensor.dtype, layout=tensor.layout, device=device, memory_config={0}))
+)";
+
+std::string python_list(const std::vector<std::int64_t>& numbers) {
+    return fmt::format("[{}]", fmt::join(numbers, ", "));
+}
+
+std::string python_grid(const Sharding& sharding) {
+    if (!sharding.shard_shape) {
+        return fmt::format("ttnn.CoreGrid(y={}, x={})", sharding.grid.bounds().rows(),
+                           sharding.grid.bounds().columns());
+    }
+    std::vector<std::string> ranges;
+    for (const auto& [start, end] : sharding.grid.ranges) {
+        ranges.push_back(fmt::format("ttnn.CoreRange(ttnn.CoreCoord({}, {}), ttnn.CoreCoord({}, {}))", start.x, start.y,
+                                     end.x, end.y));
+    }
+    return fmt::format("ttnn.CoreRangeSet([{}])", fmt::join(ranges, ", "));
+}
+
+std::string python_config(const Memory& memory, const Shape& shape) {
+    if (!memory.sharding) {
+        return fmt::format("ttnn.{}_MEMORY_CONFIG", name_of(memory.buffer));
+    }
+    const Sharding& sharding = *memory.sharding;
+    std::vector<std::int64_t> dims = shape.dims;
+    if (const std::optional<Extent>& shard = sharding.shard_shape) {
+        // The helper swaps the two back.
+        dims = sharding.orientation == Orientation::kRowMajor ? std::vector{shard->height, shard->width}
+                                                              : std::vector{shard->width, shard->height};
+    }
+    return fmt::format(
+        "ttnn.create_sharded_memory_config_(\n    shape={},\n    core_grid={},\n    strategy=ttnn.ShardStrategy.{},\n"
+        "    orientation=ttnn.ShardOrientation.{},\n    use_height_and_width_as_shard_shape={},\n    "
+        "tile_layout={},\n)",
+        python_list(dims), python_grid(sharding), name_of(sharding.strategy), name_of(sharding.orientation),
+        sharding.shard_shape || sharding.hw_as_shard_shape ? "True" : "False", sharding.tile_layout ? "True" : "False");
+}
+
+std::string_view output_config(const Vector& vector) {
+    return vector.output_memory ? "output_config" : "config";
+}
+
+std::string upload(const Vector& vector) {
+    return fmt::format(
+        "config = {}\ntensor = ttnn.from_torch(\n    values, dtype=ttnn.{}, layout=ttnn.{}_LAYOUT, device=device, "
+        "memory_config=config\n)\n",
+        python_config(vector.memory, vector.shape), name_of(vector.dtype), name_of(vector.layout));
+}
+
+std::string configure_output(const Vector& vector) {
+    return vector.output_memory
+               ? fmt::format("output_config = {}\n", python_config(*vector.output_memory, vector.shape))
+               : "";
+}
+
+std::string call(const Vector& vector) {
+    const UnaryOp& op = *vector.op;
+    std::string scalars;
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const ScalarSpec& spec = op.scalars[slot];
+        const double value = vector.params.at(slot);
+        if (std::isnan(value)) {
+            continue;
+        }
+        std::string number = spec.integer ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
+        number += !spec.integer && number.find_first_of(".e") == std::string::npos ? ".0" : "";
+        scalars += fmt::format("{}={}, ", spec.ttnn_name.empty() ? spec.name : spec.ttnn_name, number);
+    }
+    return fmt::format("output = ttnn.{}(tensor, {}memory_config={})\n", op.ttnn_name.empty() ? op.name : op.ttnn_name,
+                       scalars, output_config(vector));
+}
+
+std::string load(const Vector& vector, std::string_view targets) {
+    const std::string_view host = is_block_float(vector.dtype) ? "bfloat16" : name_of(vector.dtype);
+    return fmt::format("{} = load(\"{}\", {}, torch.{})\n", targets, repro_data_name(vector),
+                       python_list(vector.shape.dims), host);
+}
+
+std::string function(std::string_view name, std::string_view body) {
+    std::string text = fmt::format("\n\ndef {}(device):\n", name);
+    for (std::size_t start = 0; start < body.size();) {
+        const std::size_t end = body.find('\n', start) + 1;
+        text += fmt::format("    {}", body.substr(start, end - start));
+        start = end;
+    }
+    return text;
+}
+
+// A comment, so that nothing in a device's message can be taken for code. Only ASCII, so that the file is UTF-8.
+std::string comment(std::string_view text) {
+    std::string line = printable(text);
+    std::ranges::replace_if(
+        line, [](unsigned char letter) { return letter > '~'; }, '?');
+    return "# " + line + "\n";
+}
+
+}  // namespace
+
+std::string repro_calls(const Vector& vector) {
+    return upload(vector) + configure_output(vector) + call(vector) + "result = ttnn.to_torch(output)\n";
+}
+
+std::string repro_test_name(const Vector& vector) {
+    return fmt::format("test_{}_{}.py", vector.op->name, short_id(vector_id(vector)));
+}
+
+std::string repro_test(const Subject& subject, const std::vector<Vector>& earlier) {
+    const Vector& vector = subject.vector;
+    const Result result = subject.result.value_or(Result{});
+    // Python takes a comment on the first two lines for the file's encoding, so these two are ours alone.
+    std::string text = comment(fmt::format("{} {}", vector.op->name, describe(vector))) +
+                       comment(fmt::format("Written by `sweep repro {}`. Run it with pytest.", subject.stored.id));
+    if (subject.result) {
+        text += comment(fmt::format("On {}: {}", describe_device(subject.run), describe_status(result)));
+        text += result.message.empty() ? "" : comment(result.message);
+    }
+    text += kHelpers;
+
+    std::string body;
+    for (std::size_t index = 0; index < earlier.size(); ++index) {
+        const std::string name = fmt::format("run_earlier_{}", index + 1);
+        text += function(name, load(earlier[index], "values, _, _") + upload(earlier[index]) +
+                                   configure_output(earlier[index]) + call(earlier[index]) + "ttnn.to_torch(output)\n");
+        body += name + "(device)\n";
+    }
+    const bool in_transfer = is_failure(result.status) && result.stage.value_or(Stage::kOp) != Stage::kOp;
+    if (in_transfer && result.status == Status::kFail) {
+        text += function("test_upload_and_download_alone", load(vector, "values, _, _") + upload(vector) +
+                                                               "check(tensor, values.double(), values.double())\n");
+    }
+    const bool has_room =
+        4 * vector.output_placement().l1_bytes(chip_of(subject.run)) <= chip_of(subject.run).usable_l1_bytes();
+    // Only where the run saw no wrong output: the extra transfers could fail in a way of their own.
+    const bool guarded = result.status == Status::kFail && !in_transfer && result.wrong.value_or(0) == 0 && has_room;
+    const bool poisoned = !guarded && !in_transfer && (result.status == Status::kFail || !is_failure(result.status));
+    body += load(vector, "values, low, high") + upload(vector) + configure_output(vector);
+    body += guarded ? fmt::format(kGuardsBefore, output_config(vector)) : "";
+    body += poisoned ? fmt::format(kPoison, output_config(vector)) : "";
+    body += call(vector) + "assert output.dtype == tensor.dtype\n";
+    body += fmt::format("assert output.memory_config() == {}\ncheck(output, low, high)\n", output_config(vector));
+    body += guarded ? kGuardsAfter : "";
+    return text + function(fmt::format("test_{}", vector.op->name), body);
+}
+
+}  // namespace sweep
