@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kernels/criteria.h"
+#include "sweeps/legality.h"
 
 namespace sweep {
 
@@ -15,7 +16,9 @@ struct DeviceOptions {
     std::string device{};
     std::string chip{};
     std::string python{};
+    // These two are lists with commas: planted faults, and rules that are switched off.
     std::string fault{};
+    std::string allow{};
     // Stands in for the version that the device reports.
     std::string runtime{};
     std::string reset_command{};
@@ -31,5 +34,7 @@ struct DeviceInfo {
     std::string platform{};
     std::string runtime{};
 };
+
+RuleBook rules_for(const DeviceOptions& options, const DeviceInfo& info);
 
 }  // namespace sweep

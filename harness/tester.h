@@ -9,12 +9,12 @@
 
 namespace sweep {
 
-class Worker;
+class Supervisor;
 
 class Tester {
 public:
     // Opens the device. Throws InputError or MachineError if it cannot.
-    explicit Tester(DeviceOptions options);
+    explicit Tester(const DeviceOptions& options);
     ~Tester();
 
     // The rules for this chip and runtime.
@@ -29,8 +29,7 @@ public:
     void restart();
 
 private:
-    DeviceOptions options_;
-    std::unique_ptr<Worker> worker_;
+    std::unique_ptr<Supervisor> supervisor_;
     RuleBook rules_;
 };
 

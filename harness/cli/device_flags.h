@@ -9,6 +9,9 @@ namespace sweep {
 struct DeviceFlags {
     DeviceOptions options{};
     std::vector<std::int64_t> device_ids{};
+    std::vector<std::string> faults{};
+    std::vector<std::string> allowed_rules{};
+    std::string verdict{};
 
     void declare(Flags& flags);
     // Checked, with defaults filled in. Throws InputError.

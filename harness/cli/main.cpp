@@ -4,8 +4,10 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "harness/cli/command.h"
+#include "kernels/simd.h"
 #include "shard_spec/error.h"
 
 namespace {
@@ -22,6 +24,9 @@ int main(int argc, char** argv) {
     // A file size limit then fails a write, as a full disk does, instead of killing the process.
     std::signal(SIGXFSZ, SIG_IGN);
     try {
+        if (const char* widest = std::getenv("SWEEP_SIMD")) {
+            sweep::limit_simd(widest);
+        }
         const sweep::ExitStatus status = sweep::run_command_line(argc, argv);
         if (std::fflush(stdout) != 0) {
             return fail("", "cannot write to standard output", sweep::kExitIncomplete);

@@ -1,0 +1,149 @@
+#include <fmt/core.h>
+
+#include <charconv>
+#include <csignal>
+
+#include "harness/cli/device_flags.h"
+#include "harness/cli/selection_flags.h"
+#include "harness/cli/terminal.h"
+#include "harness/host.h"
+#include "harness/process/stop.h"
+#include "harness/run/crew.h"
+#include "results/progress.h"
+#include "results/rates.h"
+#include "results/triage/triage.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::size_t kFindingsShown = 5;
+
+// "90", "45s", "30m" or "1h30m".
+double parse_seconds(const std::string& text) {
+    constexpr double kMostSeconds = 1e7;
+    const std::map<std::string_view, double> units{{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}};
+    double seconds = 0;
+    for (std::string_view rest = text; !rest.empty();) {
+        double count = -1;
+        rest.remove_prefix(std::from_chars(rest.begin(), rest.end(), count).ptr - rest.begin());
+        const auto unit = units.find(rest.substr(0, rest.find_first_of("0123456789")));
+        if (count < 0 || unit == units.end() || (unit->first.empty() && seconds > 0)) {
+            seconds = 0;
+            break;
+        }
+        seconds += count * unit->second;
+        rest.remove_prefix(unit->first.size());
+    }
+    if (!(seconds > 0 && seconds <= kMostSeconds)) {
+        throw InputError(fmt::format("--budget must be a time like 45s, 30m or 1h30m, not {}", quote(text)));
+    }
+    return seconds;
+}
+
+class RunCommand final : public Command {
+    void declare(Flags& flags) override {
+        selection_.declare(flags);
+        device_.declare(flags);
+        choice_.declare_database(flags);
+        flags.add("--jobs", jobs_, "Workers; by default one a card, or on the model one a core", 1, 256);
+        flags.add("--known", known_file_, "A file of skip rules and expected failures");
+        flags.add("--budget", budget_, "Start no vector after this long (30m), and take the most telling first");
+        flags.add("--resume", request_.resume, "Finish the latest run of the same command, if there is one");
+        flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
+        flags.add("--night", request_.run.night, "A label that the partitions of one night share");
+        flags.add("--tag", request_.run.tags, "A label to store with the run");
+        flags.add("--commit", request_.run.git_commit, "The commit under test; by default the current folder's");
+    }
+
+    ExitStatus run() override {
+        stop_on_signals();
+        std::signal(SIGPIPE, SIG_IGN);
+        if (!budget_.empty()) {
+            request_.deadline = in_seconds(parse_seconds(budget_));
+        }
+        device_.options.criteria = suite_criteria(selection_.selection.suite);
+        const DeviceOptions options = device_.resolve();
+        const KnownIssues known = known_file_.empty() ? KnownIssues() : KnownIssues(known_file_);
+        Crew crew(options, device_.device_ids, jobs_);
+        // Opening a card takes seconds, so a typing error is found first, unless a condition may ask for its runtime.
+        const bool open_first = options.device == "model" || selection_.where.find("runtime") != std::string::npos;
+        const RunFacts facts{options.device, options.chip, open_first ? rules_for(options, crew.open()).runtime : ""};
+
+        Plan plan;
+        const auto outcome =
+            selection_.for_each(find_chip(options.chip), choice_.database, facts, [&](Vector&& vector, VectorId id) {
+                plan.push_back({id, encode(vector)});
+            });
+        // An empty partition is stored all the same, or its merge would miss it.
+        if (plan.empty() && outcome.partition_count == 1) {
+            fmt::print(stderr, "error: the selection holds no vector, so there is nothing to run\n");
+            return kExitNothingToRun;
+        }
+        describe_run(options, crew, outcome, std::ssize(plan));
+        Database database = open_database(choice_.database, IfMissing::kCreate);
+        const Run run = [&] {
+            Terminal terminal(choice_.database);
+            return execute_run(database, request_, plan, known, crew.supervisors(), terminal);
+        }();
+        plan = {};
+        return conclude(database, run);
+    }
+
+    void describe_run(const DeviceOptions& options, Crew& crew, const SelectionFlags::Outcome& outcome,
+                      std::int64_t planned) {
+        const DeviceInfo& info = crew.open();
+        request_.rules = rules_for(options, info);
+        request_.notes = crew.notes();
+        Run& run = request_.run;
+        run.device = options.device;
+        run.platform = info.platform;
+        run.chip = options.chip;
+        run.runtime = request_.rules.runtime;
+        run.seed = selection_.selection.seed;
+        run.host = host_name();
+        run.git_commit = run.git_commit.empty() ? current_commit() : run.git_commit;
+        const bool by_pcc = options.criteria.rule == VerdictRule::kPcc;
+        run.selection = outcome.selection_hash + (by_pcc ? "-pcc" : "");
+        run.partition_index = outcome.partition_index;
+        run.partition_count = outcome.partition_count;
+        run.planned = planned;
+        const bool suite_judges = !options.criteria.tolerances.empty() || !options.criteria.least_pcc.empty();
+        run.settings = {{"python", options.python},       {"fault", options.fault},
+                        {"allow", options.allow},         {"runtime", options.runtime},
+                        {"verdict", by_pcc ? "pcc" : ""}, {"suite", suite_judges ? selection_.selection.suite : ""}};
+        std::erase_if(run.settings, [](const auto& setting) { return setting.second.empty(); });
+    }
+
+    ExitStatus conclude(Database& database, const Run& run) const {
+        const RunTotals totals = totals_of(database, run.number);
+        std::string summary = "\n" + format_report(database, run);
+        if (totals.red > 0 && !stop_requested()) {
+            summary += "\n" + format_findings(triage(database, run.number), run, choice_.database, kFindingsShown);
+        }
+        std::fputs(summary.c_str(), stdout);
+        if (run.state != RunState::kFinished) {
+            throw MachineError(fmt::format("run {} is incomplete: {}; the same command with --resume finishes it",
+                                           run.number,
+                                           stop_requested() ? "it was interrupted" : "the device was lost"));
+        }
+        if (totals.judged == 0) {
+            std::fflush(stdout);
+            fmt::print(stderr, "error: the selection held nothing that could run, so there is no verdict\n");
+            return kExitNothingToRun;
+        }
+        return totals.red > 0 ? kExitFailures : kExitOk;
+    }
+
+    SelectionFlags selection_;
+    DeviceFlags device_;
+    RunChoice choice_;
+    RunRequest request_;
+    std::optional<std::int64_t> jobs_;
+    std::string known_file_;
+    std::string budget_;
+};
+
+const Registration<RunCommand> kRun("run", "Run vectors on a device, and record their verdicts");
+
+}  // namespace
+}  // namespace sweep

@@ -1,0 +1,181 @@
+#include "harness/devices/model/model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/devices/model/launch.h"
+#include "harness/devices/model/transfer.h"
+#include "harness/stopwatch.h"
+#include "kernels/damage.h"
+#include "shard_spec/rules.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::int64_t kGuardBytes = 64;
+constexpr auto kGuard = [] {
+    std::array<std::byte, kGuardBytes> bytes{};
+    bytes.fill(std::byte{0xA5});
+    return bytes;
+}();
+
+void place_guards(const DeviceTensor& tensor) {
+    for (const Region& region : tensor.regions) {
+        std::memcpy(region.start - kGuardBytes, kGuard.data(), kGuardBytes);
+        std::memcpy(region.start + tensor.region_bytes, kGuard.data(), kGuardBytes);
+    }
+}
+
+void check_guards(const DeviceTensor& tensor, std::string_view name, Output& output) {
+    const bool in_l1 = tensor.placement.memory.buffer == Buffer::kL1;
+    for (const auto& [start, core] : tensor.regions) {
+        const bool before = std::memcmp(start - kGuardBytes, kGuard.data(), kGuardBytes) != 0;
+        if (!before && std::memcmp(start + tensor.region_bytes, kGuard.data(), kGuardBytes) == 0) {
+            continue;
+        }
+        if (output.trespass.empty()) {
+            output.trespass = describe_trespass(fmt::format("{} the {}", before ? "before" : "after", name),
+                                                in_l1 ? std::optional(core) : std::nullopt);
+        }
+        if (in_l1) {
+            output.trespassed_cores.push_back(core);
+        }
+    }
+}
+
+bool lie_alike(const DeviceTensor& input, const DeviceTensor& output) {
+    return input.placement.is_sharded() && output.placement.is_sharded() &&
+           input.placement.shard == output.placement.shard &&
+           std::ranges::equal(input.regions, output.regions, {}, &Region::core, &Region::core);
+}
+
+}  // namespace
+
+Model::Model(const Chip& chip, const std::string& runtime, Faults faults, ModelStatus& status)
+    : rules_{&chip, runtime}, faults_(std::move(faults)), status_(status), memory_(chip) {
+    for (const TensorRule& policy : tensor_policy_rules()) {
+        rules_.allowed.emplace(policy.name);
+    }
+    for (const std::string_view rule : rule_names()) {
+        if (std::ranges::any_of(faults_, [&](const auto& fault) { return fault->ignores_rule(rule); })) {
+            rules_.allowed.emplace(rule);
+        }
+    }
+}
+
+void Model::enter(Stage stage, const Vector& vector) {
+    status_.stage = static_cast<int>(stage);
+    for (const auto& fault : faults_) {
+        fault->before_stage(stage, vector);
+    }
+}
+
+void Model::check_rules(const Vector& vector) const {
+    if (const std::optional<Rejection> rejection = rules_.check(vector)) {
+        throw Refusal(rejection->reason);
+    }
+}
+
+void Model::call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output) {
+    Program program{vector.params, lie_alike(input, output)};
+    for (const auto& fault : faults_) {
+        fault->before_launch(vector, output, program);
+    }
+    if (program.no_copy) {
+        const auto on_own_core = [&](std::int64_t shard) {
+            return memory_.l1(output.regions[shard].core) + input.address;
+        };
+        launch(vector, program, on_own_core, output, faults_);
+    } else if (!input.placement.is_sharded() && !output.placement.is_sharded()) {
+        launch(vector, program, std::bind_front(&DeviceTensor::shard, &input), output, faults_);
+    } else {
+        download(input, host_output_.data());
+        upload(host_output_.data(), output);
+        launch(vector, program, std::bind_front(&DeviceTensor::shard, &output), output, faults_);
+    }
+    for (const auto& fault : faults_) {
+        fault->after_launch(output, status_.board);
+    }
+}
+
+Output Model::run_on_device(const Job& job, const HostTensor& input, Result& result) {
+    const Vector& vector = job.vector;
+    Output answer{.values = {host_output_.reserve(input.bytes()), input.dtype, input.elements}};
+    Stopwatch stopwatch;
+    enter(Stage::kUpload, vector);
+    check_rules({.shape = vector.shape, .dtype = vector.dtype, .layout = vector.layout, .memory = vector.memory});
+    Placement source = vector.input_placement();
+    Placement target = vector.output_placement();
+    const std::int64_t l1_bytes = source.l1_bytes(*rules_.chip) + target.l1_bytes(*rules_.chip);
+    const bool guarded = job.work == Work::kOp && l1_bytes + 4 * kGuardBytes <= memory_.free_l1_bytes();
+    const std::int64_t margin = guarded ? kGuardBytes : 0;
+    const DeviceTensor uploaded = memory_.allocate(std::move(source), margin, 0);
+    upload(input.data, uploaded);
+    result.upload_us = stopwatch.lap_us();
+
+    std::optional<DeviceTensor> output;
+    if (job.work == Work::kOp) {
+        enter(Stage::kOp, vector);
+        check_rules(vector);
+        output = memory_.allocate(std::move(target), margin, 1);
+        for (const Region& region : output->regions) {
+            std::memset(region.start, std::to_integer<int>(kPoisonByte), output->region_bytes);
+        }
+        result.poisoned = true;
+        if (guarded) {
+            place_guards(uploaded);
+            place_guards(*output);
+            result.guards_adjacent = true;
+        }
+        *result.upload_us += stopwatch.lap_us();
+        call_op(vector, uploaded, *output);
+        result.op_us = stopwatch.lap_us();
+        if (job.perf) {
+            call_op(vector, uploaded, *output);
+            result.warm_op_us = stopwatch.lap_us();
+        }
+    }
+
+    enter(Stage::kDownload, vector);
+    const DeviceTensor& last = output ? *output : uploaded;
+    for (const auto& fault : faults_) {
+        fault->before_download(last, status_.board);
+    }
+    download(last, host_output_.data());
+    if (guarded) {
+        check_guards(last, "output", answer);
+        check_guards(uploaded, "input", answer);
+    }
+    result.download_us = stopwatch.lap_us();
+    return answer;
+}
+
+Result Model::run(const Job& job) {
+    Result result;
+    Stopwatch stopwatch;
+    status_.stage = ModelStatus::kOutsideDevice;
+    const Expected expected = oracle_.expect(job.vector.input_spec(), job.vector.shape, job.work);
+    result.prepare_us = stopwatch.lap_us();
+    std::optional<Output> output;
+    try {
+        output = run_on_device(job, expected.input, result);
+    } catch (const Refusal& refusal) {
+        result.status = dynamic_cast<const OutOfMemory*>(&refusal) != nullptr ? Status::kOutOfMemory : Status::kError;
+        result.stage = static_cast<Stage>(status_.stage.load());
+        result.message = refusal.what();
+    }
+    if (std::ranges::all_of(faults_, &Fault::frees_memory)) {
+        memory_.free_all();
+    }
+    status_.stage = ModelStatus::kOutsideDevice;
+    if (output) {
+        stopwatch.lap_us();
+        give_verdict(job, expected, *output, result);
+        result.judge_us = stopwatch.lap_us();
+    }
+    return result;
+}
+
+}  // namespace sweep

@@ -1,0 +1,43 @@
+// The built-in device: it refuses what TT-NN refuses, and computes the rest in real tile formats.
+#pragma once
+
+#include <atomic>
+
+#include "harness/devices/model/fault.h"
+#include "harness/job.h"
+#include "harness/verdict.h"
+#include "sweeps/legality.h"
+
+namespace sweep {
+
+// What a worker process and its supervisor both see.
+struct ModelStatus {
+    static constexpr int kOutsideDevice = -1;
+
+    Board board;
+    // A Stage, or kOutsideDevice.
+    std::atomic<int> stage;
+};
+
+class Model {
+public:
+    Model(const Chip& chip, const std::string& runtime, Faults faults, ModelStatus& status);
+
+    // Makes the input, runs the job and judges the output.
+    Result run(const Job& job);
+
+private:
+    void enter(Stage stage, const Vector& vector);
+    void check_rules(const Vector& vector) const;
+    void call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output);
+    Output run_on_device(const Job& job, const HostTensor& input, Result& result);
+
+    RuleBook rules_;
+    Faults faults_;
+    ModelStatus& status_;
+    DeviceMemory memory_;
+    Oracle oracle_;
+    PageBuffer host_output_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,59 @@
+"""Guard tensors, which show writes out of bounds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+import ttnn
+from configs import memory_config
+
+TILE = 32
+# A bfloat16 value that an op is unlikely to give.
+PATTERN = -1.2890625 * 2.0**-52
+
+
+class Guard:
+    """A tile on every core, or on every DRAM bank, at the next free address."""
+
+    def __init__(self, device: Any, in_dram: bool, place: str) -> None:
+        grid = device.compute_with_storage_grid_size()
+        self.columns: int = grid.x
+        self.in_dram = in_dram
+        self.place = place
+        shape = [grid.x * grid.y * TILE, TILE]
+        sharding = {"strategy": "HEIGHT", "orientation": "ROW_MAJOR", "grid": {"y": grid.y, "x": grid.x}}
+        self.tensor = ttnn.from_torch(
+            torch.full(shape, PATTERN, dtype=torch.bfloat16),
+            dtype=ttnn.bfloat16,
+            layout=ttnn.TILE_LAYOUT,
+            device=device,
+            memory_config=memory_config(shape, "DRAM" if in_dram else {**sharding, "shard_shape": [TILE, TILE]}),
+        )
+        self.address: int = self.tensor.buffer_address()
+
+    def trespass(self) -> dict[str, Any] | None:
+        """The protocol's account of the damage, if there is any."""
+        changed = (ttnn.to_torch(self.tensor) != PATTERN).reshape(-1, TILE * TILE).any(dim=1)
+        tiles = [index for index, is_changed in enumerate(changed.tolist()) if is_changed]
+        cores = [] if self.in_dram else [[index % self.columns, index // self.columns] for index in tiles]
+        return {"place": self.place, "cores": cores} if tiles else None
+
+
+class Fence:
+    """The two guards around one tensor. Buffers are handed out one after another, so they touch it."""
+
+    def __init__(self, device: Any, in_dram: bool, name: str) -> None:
+        self.device = device
+        # L1 fills from the top down, and DRAM from the bottom up.
+        self.places = [f"{side} the {name}" for side in ("before", "after")][:: 1 if in_dram else -1]
+        self.guards = [Guard(device, in_dram, self.places[0])]
+        self.address = 0
+
+    def close_around(self, tensor: Any) -> None:
+        self.address = tensor.buffer_address()
+        self.guards.append(Guard(self.device, self.guards[0].in_dram, self.places[1]))
+
+    def touches(self, tensor: Any) -> bool:
+        low, high = sorted(guard.address for guard in self.guards)
+        return bool(low < tensor.buffer_address() == self.address < high)

@@ -1,0 +1,255 @@
+#include "harness/devices/ttnn/ttnn_worker.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "harness/devices/ttnn/workspace.h"
+#include "harness/process/shared_memory.h"
+#include "harness/stopwatch.h"
+#include "harness/verdict.h"
+#include "kernels/damage.h"
+#include "kernels/formats.h"
+#include "shard_spec/error.h"
+#include "sweeps/json_input.h"
+
+namespace sweep {
+namespace {
+
+constexpr int kProtocol = 1;
+constexpr double kOpenSeconds = 300;
+// A composite op's temporaries may take the poisoned place, and push its output on by as many tensors.
+constexpr int kSparePoisonedTensors = 6;
+
+// What memory that is filled with kPoisonByte reads as.
+double poison_value(DType dtype) {
+    std::vector<std::byte> tile(tile_bytes(dtype), kPoisonByte);
+    std::array<float, kTileElements> values{};
+    unpack_tile(dtype, tile.data(), values.data());
+    return dtype == DType::kInt32 ? double{1} * std::bit_cast<std::int32_t>(values[0]) : values[0];
+}
+
+Json call_json(const Vector& vector) {
+    const UnaryOp& op = *vector.op;
+    Json keywords = Json::object();
+    for (std::size_t i = 0; i < op.scalars.size(); ++i) {
+        const ScalarSpec& spec = op.scalars[i];
+        if (const double value = vector.params.at(i); !std::isnan(value)) {
+            keywords[std::string(spec.ttnn_name.empty() ? spec.name : spec.ttnn_name)] =
+                spec.integer ? Json(static_cast<std::int64_t>(value)) : Json(value);
+        }
+    }
+    return {{"function", op.ttnn_name.empty() ? op.name : op.ttnn_name}, {"keywords", keywords}};
+}
+
+template <typename Value>
+void read_optional(const Json& message, const char* key, std::optional<Value>& value) {
+    if (const Json* found = optional_key(message, key)) {
+        value = found->get<Value>();
+    }
+}
+
+// Two jobs are under way, so that the device works on one while we judge the last and prepare the next.
+class TtnnWorker final : public Worker {
+public:
+    using Worker::Worker;
+
+private:
+    struct Slot {
+        // The input, and after it the output.
+        SharedMemory memory;
+        Oracle oracle;
+        Expected expected;
+        std::int64_t prepare_us = 0;
+    };
+
+    std::string python() const { return options().python.empty() ? "python3" : options().python; }
+
+    std::unique_ptr<Process> start_process() override {
+        const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
+        oldest_ = 0;
+        stage_ = Stage::kUpload;
+        Launch launch{.program = python(),
+                      .arguments = {folder / "script" / "worker.py", std::to_string(options().device_id), folder},
+                      .environment = {"TT_METAL_CACHE=" + (folder / "kernels").string(), "PYTHONUNBUFFERED=1"},
+                      .descriptors = {slots_[0].memory.descriptor(), slots_[1].memory.descriptor()}};
+        try {
+            return std::make_unique<Process>(std::move(launch), Process::Guardian::kShell);
+        } catch (const std::system_error& error) {
+            throw InputError(fmt::format("{}; --python must name an interpreter that has ttnn", error.what()));
+        }
+    }
+
+    std::optional<Json> take_message() {
+        std::string& inbox = process().inbox();
+        const std::size_t end = inbox.find('\n');
+        if (std::min(end, inbox.size()) > kMaxLineBytes) {
+            throw MachineError("the worker sent a line that is too long");
+        }
+        if (end == std::string::npos) {
+            return std::nullopt;
+        }
+        Json message = Json::parse(std::string_view(inbox).substr(0, end));
+        inbox.erase(0, end + 1);
+        return message;
+    }
+
+    Json await_greeting() {
+        const Clock::time_point deadline = in_seconds(kOpenSeconds);
+        bool spoke = false;
+        while (true) {
+            if (const std::optional<Json> message = take_message()) {
+                if (message->at("event") != "starting") {
+                    return *message;
+                }
+                spoke = true;
+            } else if (const Process::Event event = process().wait(deadline); event != Process::Event::kData) {
+                const std::string ending = describe_ending(process().end());
+                if (!spoke) {
+                    throw InputError(
+                        fmt::format("{} {} before the worker began; --python must name an interpreter "
+                                    "that has ttnn\n{}",
+                                    python(), ending, process().log_tail()));
+                }
+                throw MachineError(fmt::format("device {} did not open: the worker {}\n{}", options().device_id,
+                                               event == Process::Event::kEnded ? ending : "hung",
+                                               process().log_tail()));
+            }
+        }
+    }
+
+    DeviceInfo await_device() override {
+        const Json greeting = await_greeting();
+        if (greeting.at("event") == "unusable") {
+            throw InputError(
+                fmt::format("{} cannot run the worker: {}. Install ttnn and torch there (pip install ttnn "
+                            "torch), or name tt-metal's python_env/bin/python with --python",
+                            python(), greeting.value("message", "")));
+        }
+        if (greeting.at("event") != "ready") {
+            throw MachineError(
+                fmt::format("device {} did not open: {}", options().device_id, greeting.value("message", "")));
+        }
+        if (greeting.at("protocol") != kProtocol) {
+            throw InputError(
+                fmt::format("the worker speaks protocol {}, not {}", greeting.at("protocol").dump(), kProtocol));
+        }
+        const Chip& chip = find_chip(options().chip);
+        const int x = greeting.at("grid").at("x");
+        const int y = greeting.at("grid").at("y");
+        if (x < chip.grid_x || y < chip.grid_y) {
+            throw InputError(fmt::format("device {} has a grid of {}x{} (x by y), smaller than the {}x{} of --chip {}",
+                                         options().device_id, x, y, chip.grid_x, chip.grid_y, chip.name));
+        }
+        simulated_ = greeting.at("platform") == "simulator";
+        return {greeting.at("platform"), greeting.at("runtime")};
+    }
+
+    double seconds_to_close() const override { return 20; }
+    bool has_room() const override { return jobs().size() < slots_.size(); }
+
+    void submit(const Job& job) override {
+        const std::size_t index = (oldest_ + jobs().size()) % slots_.size();
+        Slot& slot = slots_.at(index);
+        Stopwatch stopwatch;
+        slot.expected = slot.oracle.expect(job.vector.input_spec(), job.vector.shape, job.work);
+        const std::int64_t bytes = slot.expected.input.bytes();
+        std::byte* shared = slot.memory.reserve(2 * bytes);
+        std::memcpy(shared, slot.expected.input.data, bytes);
+        std::fill_n(shared + bytes, bytes, kPoisonByte);
+        slot.prepare_us = stopwatch.lap_us();
+        const bool composite = job.vector.op->implementation == Implementation::kComposite;
+        const Json request{
+            {"vector", Json::parse(canonical_json(job.vector))},
+            {"call", job.work == Work::kOp ? call_json(job.vector) : Json()},
+            {"descriptor", kChannelDescriptor + 1 + index},
+            {"bytes", bytes},
+            {"poison", {{"value", poison_value(job.vector.dtype)}, {"spares", composite ? kSparePoisonedTensors : 0}}},
+            {"perf", job.perf}};
+        process().send(dump_json(request) + "\n");
+    }
+
+    std::optional<Result> take_result(const Job& job) override {
+        while (const std::optional<Json> message = take_message()) {
+            const std::string event = message->at("event");
+            if (event == "stage") {
+                stage_ = parse_name<Stage>("stage", message->at("stage").get<std::string>());
+            } else if (event == "done" || event == "refused") {
+                Result result = read_answer(job, *message, slots_.at(oldest_));
+                oldest_ = (oldest_ + 1) % slots_.size();
+                stage_ = Stage::kUpload;
+                return result;
+            }
+        }
+        return std::nullopt;
+    }
+
+    Result read_answer(const Job& job, const Json& answer, const Slot& slot) const {
+        Result result{.prepare_us = slot.prepare_us};
+        read_optional(answer, "upload_us", result.upload_us);
+        read_optional(answer, "op_us", result.op_us);
+        read_optional(answer, "warm_op_us", result.warm_op_us);
+        read_optional(answer, "download_us", result.download_us);
+        read_optional(answer, "idle_us", result.idle_us);
+        if (answer.at("event") == "refused") {
+            result.status = answer.value("out_of_memory", false) ? Status::kOutOfMemory : Status::kError;
+            result.stage = stage_;
+            result.message = answer.at("message");
+            return result;
+        }
+        read_optional(answer, "guards_adjacent", result.guards_adjacent);
+        read_optional(answer, "poisoned", result.poisoned);
+        Output output{.mismatch = answer.value("mismatch", "")};
+        if (const HostTensor& input = slot.expected.input; answer.at("has_values")) {
+            output.values = {slot.memory.data() + input.bytes(), input.dtype, input.elements};
+        }
+        if (const Json* trespass = optional_key(answer, "trespass")) {
+            for (const Json& core : trespass->at("cores")) {
+                output.trespassed_cores.push_back({core.at(0), core.at(1)});
+            }
+            const std::vector<Core>& cores = output.trespassed_cores;
+            output.trespass = describe_trespass(trespass->at("place").get<std::string>(),
+                                                cores.empty() ? std::nullopt : std::optional(cores.front()));
+        }
+        Stopwatch stopwatch;
+        give_verdict(job, slot.expected, output, result);
+        result.judge_us = stopwatch.lap_us();
+        return result;
+    }
+
+    std::optional<Stage> stage() const override { return stage_; }
+
+    // Each launch may have to compile kernels, and a simulator takes its time over every tile.
+    double default_timeout_seconds(const Vector& vector) const override {
+        const double tiles = static_cast<double>(vector.shape.elements()) / kTileElements;
+        return simulated_ ? 60 + vector.op->cost * (10 + tiles * 0.1) : 30 + vector.op->cost * 3 + tiles * 0.002;
+    }
+
+    // ttsim prints "ERROR: <category>: ..." and exits. A failed assertion of its own is a crash.
+    std::string missing_feature(const std::string& log) const override {
+        for (const char* category :
+             {"UnsupportedFunctionality", "UnimplementedFunctionality", "UntestedFunctionality", "MissingSpecification",
+              "UndefinedBehavior", "NonContractualBehavior", "UnpredictableValueUsed"}) {
+            if (const std::size_t at = log.rfind(fmt::format("ERROR: {}", category)); at != std::string::npos) {
+                return log.substr(at, log.find('\n', at) - at);
+            }
+        }
+        return {};
+    }
+
+    std::optional<Workspace> workspace_;
+    std::array<Slot, 2> slots_;
+    std::size_t oldest_ = 0;
+    Stage stage_ = Stage::kUpload;
+    bool simulated_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> make_ttnn_worker(const DeviceOptions& options) {
+    return std::make_unique<TtnnWorker>(options);
+}
+
+}  // namespace sweep

@@ -1,0 +1,52 @@
+#include "harness/devices/ttnn/workspace.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <xxhash.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <map>
+
+#include "harness/host.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+
+// Made by cmake/embed.cmake.
+const std::map<std::string_view, std::string_view>& worker_files();
+
+namespace {
+
+std::filesystem::path cache_folder() {
+    for (const auto& [variable, below] :
+         {std::pair{"TT_METAL_CACHE", "sweep"}, {"XDG_CACHE_HOME", "sweep"}, {"HOME", ".cache/sweep"}}) {
+        if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
+            return std::filesystem::absolute(value) / below;
+        }
+    }
+    throw InputError("the worker needs a folder for its kernels: set HOME, XDG_CACHE_HOME or TT_METAL_CACHE");
+}
+
+}  // namespace
+
+Workspace::Workspace(const std::string& interpreter) {
+    // Hosts that share a home folder may not share its locks.
+    const std::string owner = fmt::format("{} {}", host_name(), interpreter);
+    for (int slot = 0; lock_.number() < 0; ++slot) {
+        folder_ = cache_folder() / fmt::format("{:016x}-{}", XXH3_64bits(owner.data(), owner.size()), slot);
+        std::filesystem::create_directories(folder_ / "script");
+        Descriptor file(open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), folder_.c_str());
+        if (flock(file.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+            lock_ = std::move(file);
+        }
+    }
+    for (const auto& [name, text] : worker_files()) {
+        if (!(std::ofstream(folder_ / "script" / name) << text << std::flush)) {
+            throw MachineError(fmt::format("cannot write the worker's script in {}", folder_.string()));
+        }
+    }
+}
+
+}  // namespace sweep

@@ -1,0 +1,60 @@
+#include "harness/run/crew.h"
+
+#include <fmt/core.h>
+
+#include "harness/host.h"
+#include "harness/process/stop.h"
+
+namespace sweep {
+
+Crew::Crew(const DeviceOptions& options, std::vector<std::int64_t> device_ids, std::optional<std::int64_t> jobs)
+    : options_(options), device_ids_(std::move(device_ids)), jobs_(jobs.value_or(device_ids_.size())) {
+    if (jobs_ < device_ids_.size()) {
+        throw InputError(fmt::format("--jobs {} is too few for {} device ids", jobs_, device_ids_.size()));
+    }
+    if (jobs_ == 0) {
+        jobs_ = options.device == "model" ? usable_cores() : 1;
+    }
+    if (device_ids_.empty()) {
+        device_ids_ = {0};
+    }
+}
+
+Crew::~Crew() {
+    for (Supervisor& supervisor : supervisors_) {
+        supervisor.worker().close();
+    }
+}
+
+const DeviceInfo& Crew::open() {
+    if (info_) {
+        return *info_;
+    }
+    std::vector<Supervisor> starting;
+    for (const std::int64_t id : device_ids_) {
+        options_.device_id = id;
+        starting.emplace_back(options_).worker().launch();
+    }
+    for (Supervisor& supervisor : starting) {
+        try {
+            info_ = supervisor.open();
+            supervisors_.push_back(std::move(supervisor));
+        } catch (const MachineError& error) {
+            if (stop_requested() || (!info_ && &supervisor == &starting.back())) {
+                throw;
+            }
+            notes_.emplace_back(error.what());
+        }
+    }
+    const std::size_t opened = supervisors_.size();
+    if (jobs_ > device_ids_.size() && info_.value().platform == "card") {
+        throw InputError(fmt::format("--jobs {} needs as many cards, each named by --device-id", jobs_));
+    }
+    for (std::size_t job = device_ids_.size(); job < jobs_; ++job) {
+        options_.device_id = supervisors_[job % opened].options().device_id;
+        supervisors_.emplace_back(options_).worker().launch();
+    }
+    return info_.value();
+}
+
+}  // namespace sweep

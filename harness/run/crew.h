@@ -1,0 +1,30 @@
+// The workers of a run.
+#pragma once
+
+#include "harness/supervisor.h"
+
+namespace sweep {
+
+class Crew {
+public:
+    // By default a worker for each device id, or on the model without ids, for each core.
+    Crew(const DeviceOptions& options, std::vector<std::int64_t> device_ids, std::optional<std::int64_t> jobs);
+    ~Crew();
+
+    // Opens the devices, once. One that does not open is left out, with a note, as long as another does. Throws
+    // InputError or MachineError.
+    const DeviceInfo& open();
+
+    std::span<Supervisor> supervisors() { return supervisors_; }
+    const std::vector<std::string>& notes() const { return notes_; }
+
+private:
+    DeviceOptions options_;
+    std::vector<std::int64_t> device_ids_;
+    std::size_t jobs_;
+    std::vector<Supervisor> supervisors_;
+    std::optional<DeviceInfo> info_;
+    std::vector<std::string> notes_;
+};
+
+}  // namespace sweep

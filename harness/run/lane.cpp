@@ -1,0 +1,201 @@
+#include "harness/run/lane.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "harness/process/stop.h"
+#include "sweeps/json_input.h"
+
+namespace sweep {
+namespace {
+
+// A probe comes after this many failures, and after this many results of any kind.
+constexpr std::size_t kStreak = 4;
+constexpr std::size_t kProbeInterval = 256;
+constexpr int kStrikesToRunAlone = 2;
+
+std::string attempt_json(const Result& result) {
+    return dump_json({{"status", name_of(result.status)},
+                      {"stage", result.stage ? Json(name_of(*result.stage)) : Json()},
+                      {"message", result.message}});
+}
+
+// A result without a verdict has a stage only if the simulator ended there for want of a feature.
+bool is_settled(const Result& result) {
+    return result.status == Status::kPass || (result.status == Status::kNotRun && result.stage);
+}
+
+}  // namespace
+
+std::string Lane::run() {
+    std::string loss;
+    try {
+        work();
+    } catch (const Interrupted&) {
+        // A stop is not the device's fault.
+    } catch (const std::exception& error) {
+        loss = error.what();
+    }
+    if (!loss.empty()) {
+        schedule_.give_back(withdraw());
+    }
+    for (const Suspect& suspect : suspects_) {
+        under_way_.push_back(suspect.task);
+    }
+    schedule_.give_back(under_way_);
+    schedule_.lane_ended();
+    supervisor_.worker().close();
+    return loss;
+}
+
+void Lane::work() {
+    while (!stop_requested()) {
+        feed();
+        if (!under_way_.empty()) {
+            collect();
+        } else if (!suspects_.empty()) {
+            settle();
+        } else if (must_pause() || doubtful_ > 0) {
+            vouch();
+        } else if (!schedule_.wait_for_tasks()) {
+            return;
+        }
+    }
+}
+
+bool Lane::must_pause() const {
+    return !suspects_.empty() || supervisor_.needs_reset() || running_alone_ ||
+           unvouched_.size() + under_way_.size() >= kProbeInterval;
+}
+
+void Lane::feed() {
+    while (!must_pause() && supervisor_.worker().wants_job()) {
+        const Task* task = schedule_.take();
+        if (task == nullptr) {
+            return;
+        }
+        if (const auto struck = strikes_.find(task); struck != strikes_.end() && struck->second >= kStrikesToRunAlone) {
+            running_alone_ = true;
+            if (!under_way_.empty() || !unvouched_.empty()) {
+                schedule_.give_back({&task, 1});
+                return;
+            }
+        }
+        under_way_.push_back(task);
+        supervisor_.open();
+        supervisor_.worker().send(supervisor_.job_for(task->vector()));
+    }
+}
+
+void Lane::collect() {
+    Result result = supervisor_.receive();
+    const Task* task = under_way_.front();
+    under_way_.erase(under_way_.begin());
+    if (!supervisor_.worker().is_running()) {
+        schedule_.give_back(std::exchange(under_way_, {}));
+    }
+    if (is_settled(result)) {
+        finish(task, std::move(result));
+    } else {
+        suspects_.push_back({task, std::move(result)});
+    }
+}
+
+void Lane::settle() {
+    bool vouched = false;
+    while (!suspects_.empty()) {
+        Suspect& suspect = suspects_.front();
+        const bool again =
+            suspect.result.status == Status::kNotRun || schedule_.wants_retry(*suspect.task, suspect.result);
+        if (supervisor_.needs_reset() || (!vouched && (again || running_alone_ || doubtful_ + 1 >= kStreak))) {
+            if (!vouch()) {
+                return;
+            }
+            vouched = true;
+        }
+        if (again) {
+            retry(suspect);
+        }
+        supervisor_.add_control(suspect.task->vector(), suspect.result);
+        finish(suspect.task, std::move(suspect.result));
+        suspects_.pop_front();
+        // The probe came after the attempts of all these suspects, so it speaks for them.
+        if (vouched) {
+            unvouched_.clear();
+            doubtful_ = 0;
+        }
+    }
+}
+
+void Lane::retry(Suspect& suspect) {
+    const Result& first = suspect.result;
+    supervisor_.freshen();
+    Result second = supervisor_.run(supervisor_.job_for(suspect.task->vector()));
+    if (second.status == first.status || (!has_verdict(second.status) && has_verdict(first.status))) {
+        return;
+    }
+    second.first_attempt = attempt_json(first);
+    second.unstable = second.status == Status::kPass && has_verdict(first.status);
+    second.worker = first.worker;
+    second.position = first.position;
+    if (second.unstable) {
+        schedule_.found_unstable(*suspect.task, first);
+    }
+    suspect.result = std::move(second);
+}
+
+void Lane::finish(const Task* task, Result result) {
+    schedule_.observe(task->vector(), result);
+    unvouched_.push_back({task, result.status});
+    doubtful_ += is_failure(result.status) ? 1 : 0;
+    events_.push(Finished{task, std::move(result)});
+}
+
+bool Lane::vouch() {
+    const Supervisor::Health health = supervisor_.examine();
+    const bool alone = std::exchange(running_alone_, false);
+    if (std::string complaint = supervisor_.take_complaint(); !complaint.empty()) {
+        events_.push(Note{std::move(complaint)});
+    }
+    if (health == Supervisor::Health::kHealthy) {
+        unvouched_.clear();
+        doubtful_ = 0;
+        return true;
+    }
+    const std::string sick = fmt::format("device {} was sick: a known-good probe failed ({})",
+                                         supervisor_.options().device_id, supervisor_.symptom());
+    if (health == Supervisor::Health::kSick) {
+        throw MachineError(sick + ", and resets did not help");
+    }
+    const std::vector<const Task*> tasks = withdraw();
+    if (alone && tasks.size() == 1 && strikes_[tasks[0]] >= kStrikesToRunAlone) {
+        const std::string reason = "the device was sick after it, each time that it ran";
+        events_.push(Finished{tasks[0], {.message = reason}});
+        events_.push(Note{fmt::format("{} has no verdict: {}", short_id(tasks[0]->id), reason)});
+        return false;
+    }
+    for (const Task* task : tasks) {
+        ++strikes_[task];
+    }
+    schedule_.give_back(tasks);
+    events_.push(
+        Note{fmt::format("{}. It was reset, and {} verdicts were withdrawn and run again", sick, tasks.size())});
+    return false;
+}
+
+std::vector<const Task*> Lane::withdraw() {
+    std::vector<const Task*> tasks;
+    for (const Withdrawn& withdrawn : std::exchange(unvouched_, {})) {
+        events_.push(withdrawn);
+        tasks.push_back(withdrawn.task);
+    }
+    for (const Suspect& suspect : std::exchange(suspects_, {})) {
+        tasks.push_back(suspect.task);
+    }
+    doubtful_ = 0;
+    return tasks;
+}
+
+}  // namespace sweep

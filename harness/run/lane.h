@@ -1,0 +1,50 @@
+// One worker's share of a run: keeping it fed, and believing a failure only after checks.
+#pragma once
+
+#include "harness/run/events.h"
+#include "harness/run/schedule.h"
+#include "harness/supervisor.h"
+
+namespace sweep {
+
+class Lane {
+public:
+    Lane(Supervisor& supervisor, Schedule& schedule, EventQueue& events)
+        : supervisor_(supervisor), schedule_(schedule), events_(events) {}
+
+    // Until nothing is left, a stop is requested or the device is lost. What it has not finished goes back to the
+    // schedule. Returns why the device was lost, if it was.
+    std::string run();
+
+private:
+    struct Suspect {
+        const Task* task;
+        Result result;
+    };
+
+    void work();
+    void feed();
+    void collect();
+    void settle();
+    void retry(Suspect& suspect);
+    void finish(const Task* task, Result result);
+    // False if the device was sick, and the verdicts since the last good probe have been withdrawn.
+    bool vouch();
+    std::vector<const Task*> withdraw();
+    bool must_pause() const;
+
+    Supervisor& supervisor_;
+    Schedule& schedule_;
+    EventQueue& events_;
+    std::vector<const Task*> under_way_;
+    // Failures that wait for their probe, retry and control.
+    std::deque<Suspect> suspects_;
+    // The results since the last good probe, and how many of them a sick device could have given.
+    std::vector<Withdrawn> unvouched_;
+    std::size_t doubtful_ = 0;
+    // How often each task has been withdrawn. One that has twice is run alone, with a probe after it.
+    std::map<const Task*, int> strikes_;
+    bool running_alone_ = false;
+};
+
+}  // namespace sweep

@@ -1,0 +1,21 @@
+// The order in which a run takes its vectors.
+#pragma once
+
+#include <unordered_map>
+
+#include "harness/run/plan.h"
+
+namespace sweep {
+
+// Vectors with one op, scalars and dtype come together, so that they share compiled kernels and one reference; among
+// those, vectors with one shard shape do. Otherwise the order is kept.
+void order_for_reuse(std::vector<const Task*>& tasks);
+
+// What failed last time, then what has never run, then the rest; each in an order that covers pairs of facts early.
+void order_for_budget(std::vector<const Task*>& tasks, const std::unordered_map<VectorKey, bool>& last_failed,
+                      std::uint64_t seed);
+
+// "the budget ran out after 120 of 800 vectors, which cover ..."
+std::string describe_coverage(const std::vector<const Task*>& tasks, const std::deque<const Task*>& left_out);
+
+}  // namespace sweep

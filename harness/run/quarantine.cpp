@@ -1,0 +1,152 @@
+#include "harness/run/quarantine.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sweep {
+namespace {
+
+constexpr std::size_t kFew = 4;
+// Only the latest are kept, which bounds the time that regrouping takes.
+constexpr std::size_t kMostLosses = 48;
+constexpr std::size_t kMostKinds = 32;
+constexpr std::size_t kMostSurvivors = 2048;
+
+// Names of facts. The first kCategories are compared for equality, and the others by size.
+constexpr auto kTraits = std::to_array<std::string_view>(
+    {"op", "composite", "dtype", "layout", "stimulus", "memory", "orientation", "padded", "uneven", "output_uneven",
+     "output_differs", "width", "shard_width", "total_height", "shard_height", "cores_used", "l1_bytes"});
+constexpr std::size_t kCategories = 11;
+
+std::vector<FactValue> traits_of(const Vector& vector) {
+    const FactSource source{vector, vector.input_placement(), vector.output_placement()};
+    std::vector<FactValue> traits;
+    traits.reserve(kTraits.size());
+    for (const std::string_view name : kTraits) {
+        traits.push_back(std::ranges::find(vector_facts(), name, &Fact::name)->value(source));
+    }
+    return traits;
+}
+
+std::string first_line(const std::string& text) {
+    return text.substr(0, text.find('\n'));
+}
+
+template <typename Queue>
+void keep_latest(Queue& queue, std::size_t most) {
+    if (queue.size() > most) {
+        queue.pop_front();
+    }
+}
+
+}  // namespace
+
+std::string loss_kind(const Result& result) {
+    const bool lost = result.status == Status::kCrash || result.status == Status::kTimeout ||
+                      (result.status == Status::kNotRun && result.worker);
+    return lost ? mask_numbers(result.message) : "";
+}
+
+bool Quarantine::Bound::admits(const Traits& traits) const {
+    if (side == Side::kEqual) {
+        return traits[trait] == value;
+    }
+    return side == Side::kAtLeast ? traits[trait] >= value : traits[trait] <= value;
+}
+
+bool Quarantine::Group::admits(const Traits& traits) const {
+    return std::ranges::all_of(bounds, [&](const Bound& bound) { return bound.admits(traits); });
+}
+
+void Quarantine::observe(const Vector& vector, const Result& result) {
+    if (const std::string kind = loss_kind(result); !kind.empty()) {
+        if (losses_.size() < kMostKinds || losses_.contains(kind)) {
+            Losses& losses = losses_[kind];
+            losses.vectors.push_back(traits_of(vector));
+            keep_latest(losses.vectors, kMostLosses);
+            losses.message = first_line(result.message);
+            regroup();
+        }
+    } else if (result.status == Status::kPass || result.status == Status::kFail) {
+        survivors_.push_back({vector});
+        keep_latest(survivors_, kMostSurvivors);
+        if (holds(vector)) {
+            regroup();
+        }
+    }
+}
+
+std::optional<Quarantine::Group> Quarantine::enclose(const std::vector<const Traits*>& members) const {
+    Group group;
+    std::vector<Bound> limits;
+    for (std::size_t trait = 0; trait < kTraits.size(); ++trait) {
+        const auto [least, most] = std::ranges::minmax(members, {}, [&](const Traits* one) { return (*one)[trait]; });
+        if (trait < kCategories && (*least)[trait] == (*most)[trait]) {
+            group.bounds.push_back({trait, Bound::Side::kEqual, (*least)[trait]});
+        } else if (trait >= kCategories && std::holds_alternative<std::int64_t>((*least)[trait])) {
+            limits.push_back({trait, Bound::Side::kAtLeast, (*least)[trait]});
+            limits.push_back({trait, Bound::Side::kAtMost, (*most)[trait]});
+        }
+    }
+    std::vector<const Traits*> inside;
+    for (const Survivor& survivor : survivors_) {
+        if (group.admits(survivor.traits)) {
+            inside.push_back(&survivor.traits);
+        }
+    }
+    // Add the limit that shuts out most survivors, for as long as one shuts out any.
+    while (!inside.empty()) {
+        const auto shut_out = [&](const Bound& limit) {
+            return std::ranges::count_if(inside, [&](const Traits* traits) { return !limit.admits(*traits); });
+        };
+        const Bound& best = *std::ranges::max_element(limits, {}, shut_out);
+        if (std::erase_if(inside, [&](const Traits* traits) { return !best.admits(*traits); }) == 0) {
+            break;
+        }
+        group.bounds.push_back(best);
+    }
+    return inside.size() * kFew <= members.size() ? std::optional(group) : std::nullopt;
+}
+
+void Quarantine::regroup() {
+    ++version_;
+    groups_.clear();
+    for (const auto& [kind, losses] : losses_) {
+        if (losses.vectors.size() < kFew) {
+            continue;
+        }
+        for (Survivor& survivor : survivors_) {
+            if (survivor.traits.empty()) {
+                survivor.traits = traits_of(survivor.vector);
+            }
+        }
+        // One message can have several causes, so a loss joins the first cluster that it does not spoil.
+        std::vector<std::vector<const Traits*>> clusters;
+        for (const Traits& loss : losses.vectors) {
+            const auto home = std::ranges::find_if(clusters, [&](std::vector<const Traits*> members) {
+                members.push_back(&loss);
+                return enclose(members).has_value();
+            });
+            (home == clusters.end() ? clusters.emplace_back() : *home).push_back(&loss);
+        }
+        for (const auto& members : clusters) {
+            if (std::optional<Group> group = members.size() >= kFew ? enclose(members) : std::nullopt) {
+                group->reason =
+                    fmt::format("held back, being like {} vectors on which {}", members.size(), losses.message);
+                groups_.push_back(std::move(*group));
+            }
+        }
+    }
+}
+
+std::optional<std::string> Quarantine::holds(const Vector& vector) const {
+    if (groups_.empty()) {
+        return std::nullopt;
+    }
+    const Traits traits = traits_of(vector);
+    const auto group = std::ranges::find_if(groups_, [&](const Group& one) { return one.admits(traits); });
+    return group == groups_.end() ? std::nullopt : std::optional(group->reason);
+}
+
+}  // namespace sweep

@@ -1,0 +1,208 @@
+#include "harness/run/runner.h"
+
+#include <algorithm>
+#include <thread>
+#include <unordered_set>
+
+#include "harness/process/stop.h"
+#include "harness/run/lane.h"
+#include "harness/run/order.h"
+#include "results/progress.h"
+#include "sweeps/vector_json.h"
+
+namespace sweep {
+namespace {
+
+// The results with these two messages are run by a resumption.
+constexpr std::string_view kOutOfTime = "the budget ran out before its turn";
+constexpr std::string_view kDeviceLost = "the device was lost before it had a verdict";
+// Another run on the same database waits for no more than this many writes.
+constexpr std::size_t kWritesInTransaction = 8192;
+
+class Runner {
+public:
+    Runner(Database& database, const RunRequest& request, const KnownIssues& known, RunListener& listener)
+        : database_(database), request_(request), known_(known), listener_(listener), run_(request.run) {}
+
+    Run execute(Plan& plan, std::span<Supervisor> supervisors) {
+        const bool resumed = begin();
+        std::vector<const Task*> tasks = admit(plan);
+        request_.deadline ? order_for_budget(tasks, last_failed(database_, run_), run_.seed) : order_for_reuse(tasks);
+        listener_.on_start(run_, std::ssize(tasks), resumed);
+        record(notes_from(request_.notes));
+
+        Schedule schedule(tasks, std::move(quarantine_), supervisors.size(),
+                          request_.deadline.value_or(Clock::time_point::max()));
+        const bool all_lost = drive(schedule, supervisors);
+        const bool whole = account_for_rest(schedule, tasks, all_lost);
+        if (!resumed || !tasks.empty() || run_.state != RunState::kFinished) {
+            set_run_state(database_, run_.number, whole ? RunState::kFinished : RunState::kIncomplete);
+        }
+        return find_run(database_, run_.number);
+    }
+
+private:
+    static std::vector<Event> notes_from(const std::vector<std::string>& texts) {
+        std::vector<Event> notes;
+        notes.reserve(texts.size());
+        for (const std::string& text : texts) {
+            notes.emplace_back(Note{text});
+        }
+        return notes;
+    }
+
+    // Returns whether it goes on with an earlier run.
+    bool begin() {
+        const std::optional<Run> earlier = request_.resume ? find_resumable(database_, run_) : std::nullopt;
+        if (!earlier) {
+            WriteTransaction transaction(database_);
+            create_run(database_, run_);
+            transaction.commit();
+            return false;
+        }
+        run_ = *earlier;
+        number_workers_after(totals_of(database_, run_.number).last_worker);
+        for_each_result(database_, run_.number, [&](const StoredResult& stored) {
+            if (stored.result.message != kOutOfTime && stored.result.message != kDeviceLost) {
+                done_.insert(stored.vector.key);
+                quarantine_.observe(parse_vector_text(stored.vector.json), stored.result);
+            }
+        });
+        return true;
+    }
+
+    // Stores the vectors in the selection's order, and the results of the invalid ones. Returns those to run.
+    std::vector<const Task*> admit(Plan& plan) {
+        std::vector<const Task*> tasks;
+        for (std::size_t first = 0; first < plan.size() && !stop_requested(); first += kWritesInTransaction) {
+            WriteTransaction transaction(database_);
+            for (std::size_t i = first; i < std::min(plan.size(), first + kWritesInTransaction); ++i) {
+                const Vector vector = plan[i].vector();
+                plan[i].key = writer_.add_vector(vector);
+                if (done_.contains(plan[i].key)) {
+                    continue;
+                }
+                std::optional<Rejection> rejection = request_.rules.check(vector);
+                if (rejection || (rejection = known_.skips(vector, facts_))) {
+                    writer_.put(run_.number, plan[i].key,
+                                {.status = Status::kInvalid,
+                                 .message = rejection->reason,
+                                 .rule = std::string(rejection->rule),
+                                 .rule_kind = std::string(name_of(rejection->kind))});
+                } else {
+                    tasks.push_back(&plan[i]);
+                }
+            }
+            transaction.commit();
+            admitted_all_ = first + kWritesInTransaction >= plan.size();
+        }
+        admitted_all_ |= plan.empty();
+        if (!tasks.empty() && run_.state != RunState::kRunning) {
+            set_run_state(database_, run_.number, RunState::kRunning);
+        }
+        return tasks;
+    }
+
+    // Returns whether every device was lost.
+    bool drive(Schedule& schedule, std::span<Supervisor> supervisors) {
+        EventQueue queue(supervisors.size());
+        std::atomic<std::size_t> lost = 0;
+        std::vector<std::jthread> lanes;
+        try {
+            for (Supervisor& supervisor : supervisors) {
+                lanes.emplace_back([&] {
+                    if (std::string loss = Lane(supervisor, schedule, queue).run(); !loss.empty()) {
+                        ++lost;
+                        queue.push(Note{std::move(loss)});
+                    }
+                    queue.producer_done();
+                });
+            }
+            while (std::optional<std::vector<Event>> events = queue.take()) {
+                record(std::move(*events));
+            }
+        } catch (const std::exception&) {
+            request_stop();
+            queue.abandon();
+            for (std::size_t unstarted = lanes.size(); unstarted < supervisors.size(); ++unstarted) {
+                schedule.lane_ended();
+            }
+            throw;
+        }
+        return lost == supervisors.size();
+    }
+
+    // Gives a reason to each task that did not run. Returns whether the run is whole.
+    bool account_for_rest(const Schedule& schedule, const std::vector<const Task*>& tasks, bool all_lost) {
+        if (!admitted_all_ || (stop_requested() && !schedule.untaken().empty())) {
+            return false;
+        }
+        std::vector<Event> events;
+        const auto leave = [&](const Task* task, std::string reason) {
+            events.emplace_back(Finished{task, {.message = std::move(reason)}});
+            if (events.size() == kWritesInTransaction) {
+                record(std::exchange(events, {}));
+            }
+        };
+        const std::string cause(all_lost ? kDeviceLost : kOutOfTime);
+        for (const Task* task : schedule.held()) {
+            leave(task, schedule.quarantine().holds(task->vector()).value_or(cause));
+        }
+        for (const Task* task : schedule.untaken()) {
+            leave(task, cause);
+        }
+        if (request_.deadline && !all_lost && !tasks.empty()) {
+            events.emplace_back(Note{describe_coverage(tasks, schedule.untaken())});
+        }
+        record(std::move(events));
+        return !all_lost;
+    }
+
+    void record(std::vector<Event> events) {
+        if (!events.empty()) {
+            WriteTransaction transaction(database_);
+            for (Event& event : events) {
+                std::visit([&](auto& happening) { write(happening); }, event);
+            }
+            transaction.commit();
+        }
+        listener_.on_events(events);
+    }
+
+    void write(Finished& finished) {
+        if (known_.expects_failures()) {
+            known_.apply(finished.task->vector(), facts_, finished.result);
+        }
+        writer_.put(run_.number, finished.task->key, finished.result);
+    }
+
+    void write(const Withdrawn& withdrawn) { writer_.withdraw(run_.number, withdrawn.task->key); }
+
+    void write(const Note& note) {
+        if (noted_.insert(note.text).second) {
+            add_note(database_, run_.number, note.text);
+        }
+    }
+
+    Database& database_;
+    const RunRequest& request_;
+    const KnownIssues& known_;
+    RunListener& listener_;
+    Run run_;
+    RunFacts facts_{run_.device, run_.chip, run_.runtime};
+    ResultWriter writer_{database_};
+    // What an earlier part of the run has done, and learnt.
+    std::unordered_set<VectorKey> done_;
+    Quarantine quarantine_;
+    std::unordered_set<std::string> noted_;
+    bool admitted_all_ = false;
+};
+
+}  // namespace
+
+Run execute_run(Database& database, const RunRequest& request, Plan& plan, const KnownIssues& known,
+                std::span<Supervisor> supervisors, RunListener& listener) {
+    return Runner(database, request, known, listener).execute(plan, supervisors);
+}
+
+}  // namespace sweep

@@ -1,0 +1,37 @@
+// A run from end to end: storing its vectors, driving the lanes, and recording what they report.
+#pragma once
+
+#include <functional>
+
+#include "harness/known_issues.h"
+#include "harness/run/events.h"
+#include "harness/supervisor.h"
+#include "results/runs.h"
+
+namespace sweep {
+
+// Told of a run as it goes. Every event has been committed by then.
+class RunListener {
+public:
+    virtual ~RunListener() = default;
+    virtual void on_start(const Run& run, std::int64_t tasks, bool resumed) = 0;
+    // Many times a second, also with no events.
+    virtual void on_events(const std::vector<Event>& events) = 0;
+};
+
+struct RunRequest {
+    // Everything but its number, state and times.
+    Run run{};
+    RuleBook rules{};
+    bool resume = false;
+    // With a budget: no vector starts after this.
+    std::optional<Clock::time_point> deadline{};
+    // Warnings from before the run began.
+    std::vector<std::string> notes{};
+};
+
+// Returns the run as it is stored, finished or incomplete.
+Run execute_run(Database& database, const RunRequest& request, Plan& plan, const KnownIssues& known,
+                std::span<Supervisor> supervisors, RunListener& listener);
+
+}  // namespace sweep

@@ -1,0 +1,105 @@
+#include "harness/run/schedule.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/process/stop.h"
+#include "results/damage_json.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::int64_t kFirstRetries = 2;
+constexpr VectorId kRetryOneIn = 32;
+
+std::string kind_of(const Task& task, const Result& result) {
+    const std::optional<Damage> damage = parse_damage(result.damage);
+    return fmt::format("{} {} {}", task.vector().op->name, name_of(result.status),
+                       damage ? damage->pattern : mask_numbers(result.message));
+}
+
+}  // namespace
+
+Schedule::Schedule(std::span<const Task* const> tasks, Quarantine quarantine, std::size_t lanes,
+                   Clock::time_point deadline)
+    : waiting_(tasks.begin(), tasks.end()),
+      quarantine_(std::move(quarantine)),
+      busy_lanes_(lanes),
+      deadline_(deadline) {}
+
+bool Schedule::has_tasks() {
+    if (waiting_.empty() && checked_version_ != quarantine_.version()) {
+        checked_version_ = quarantine_.version();
+        const auto freed = std::ranges::stable_partition(
+            held_, [&](const Task* task) { return quarantine_.holds(task->vector()).has_value(); });
+        waiting_.assign(freed.begin(), freed.end());
+        held_.erase(freed.begin(), freed.end());
+    }
+    return !waiting_.empty() && !stop_requested() && Clock::now() < deadline_;
+}
+
+const Task* Schedule::take() {
+    const std::scoped_lock lock(mutex_);
+    while (has_tasks()) {
+        const Task* task = waiting_.front();
+        waiting_.pop_front();
+        if (quarantine_.is_empty() || !quarantine_.holds(task->vector())) {
+            return task;
+        }
+        if (held_.size() >= next_parole_) {
+            next_parole_ *= 2;
+            return task;
+        }
+        held_.push_back(task);
+    }
+    return nullptr;
+}
+
+void Schedule::give_back(std::span<const Task* const> tasks) {
+    const std::scoped_lock lock(mutex_);
+    waiting_.insert(waiting_.begin(), tasks.begin(), tasks.end());
+    changed_.notify_all();
+}
+
+bool Schedule::wait_for_tasks() {
+    std::unique_lock lock(mutex_);
+    --busy_lanes_;
+    changed_.notify_all();
+    bool found = false;
+    changed_.wait(lock, [&] { return (found = has_tasks()) || busy_lanes_ == 0; });
+    ++busy_lanes_;
+    return found;
+}
+
+void Schedule::lane_ended() {
+    const std::scoped_lock lock(mutex_);
+    --busy_lanes_;
+    changed_.notify_all();
+}
+
+void Schedule::observe(const Vector& vector, const Result& result) {
+    const std::scoped_lock lock(mutex_);
+    quarantine_.observe(vector, result);
+}
+
+bool Schedule::wants_retry(const Task& task, const Result& result) {
+    const std::string kind = kind_of(task, result);
+    const std::scoped_lock lock(mutex_);
+    KindRecord& record = kinds_[kind];
+    ++record.seen;
+    if (result.status == Status::kCrash || record.unstable) {
+        return true;
+    }
+    // Each try of a hang costs a whole timeout.
+    return result.status == Status::kTimeout ? record.seen == 1
+                                             : record.seen <= kFirstRetries || task.id % kRetryOneIn == 0;
+}
+
+void Schedule::found_unstable(const Task& task, const Result& first_attempt) {
+    const std::string kind = kind_of(task, first_attempt);
+    const std::scoped_lock lock(mutex_);
+    kinds_[kind].unstable = true;
+}
+
+}  // namespace sweep

@@ -1,0 +1,60 @@
+// What the lanes share: the tasks that are left, and what has been learnt about failures.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <span>
+
+#include "harness/process/process.h"
+#include "harness/run/plan.h"
+#include "harness/run/quarantine.h"
+
+namespace sweep {
+
+class Schedule {
+public:
+    // No task starts after the deadline.
+    Schedule(std::span<const Task* const> tasks, Quarantine quarantine, std::size_t lanes, Clock::time_point deadline);
+
+    // Null if there is none at the moment.
+    const Task* take();
+    // They come next.
+    void give_back(std::span<const Task* const> tasks);
+    // For a lane with nothing to do. False when no other lane can give anything back either.
+    bool wait_for_tasks();
+    void lane_ended();
+
+    void observe(const Vector& vector, const Result& result);
+    // Whether a failure is to be tried again: every crash, the first few of any other kind and a sample of the rest,
+    // and all of a kind that has proved unstable.
+    bool wants_retry(const Task& task, const Result& result);
+    void found_unstable(const Task& task, const Result& first_attempt);
+
+    // Once the lanes have ended.
+    const std::deque<const Task*>& untaken() const { return waiting_; }
+    const std::vector<const Task*>& held() const { return held_; }
+    const Quarantine& quarantine() const { return quarantine_; }
+
+private:
+    struct KindRecord {
+        std::int64_t seen = 0;
+        bool unstable = false;
+    };
+
+    bool has_tasks();
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<const Task*> waiting_;
+    std::vector<const Task*> held_;
+    Quarantine quarantine_;
+    // The quarantine's version when every held task was last checked against it.
+    std::int64_t checked_version_ = -1;
+    // One task is let through each time the number held reaches this, in case the quarantine is too wide.
+    std::size_t next_parole_ = 8;
+    std::map<std::string, KindRecord> kinds_;
+    std::size_t busy_lanes_;
+    Clock::time_point deadline_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,100 @@
+#include "harness/worker.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "harness/process/stop.h"
+
+namespace sweep {
+namespace {
+
+std::atomic<std::int64_t> last_worker_number{0};
+
+}  // namespace
+
+void number_workers_after(std::int64_t number) {
+    last_worker_number = number;
+}
+
+void Worker::launch() {
+    if (!process_) {
+        process_ = start_process();
+        info_.reset();
+        answered_ = 0;
+    }
+}
+
+DeviceInfo Worker::open() {
+    launch();
+    try {
+        if (!info_) {
+            info_ = await_device();
+        }
+    } catch (const std::exception&) {
+        process_.reset();
+        throw;
+    }
+    return *info_;
+}
+
+void Worker::close() {
+    if (process_) {
+        // Someone who asks to stop will not wait for a long op to end.
+        process_->hang_up(stop_requested() ? std::min(2.0, seconds_to_close()) : seconds_to_close());
+    }
+    process_.reset();
+    jobs_.clear();
+}
+
+void Worker::send(Job job) {
+    open();
+    submit(job);
+    jobs_.push_back(std::move(job));
+}
+
+Result Worker::receive() {
+    const Job& job = jobs_.front();
+    const double seconds = options_.timeout_seconds.value_or(default_timeout_seconds(job.vector) * (job.perf ? 2 : 1));
+    const Clock::time_point deadline = in_seconds(seconds);
+    std::optional<Result> result;
+    try {
+        while (!(result = take_result(job))) {
+            if (const Process::Event event = process_->wait(deadline); event != Process::Event::kData) {
+                result = lose_process(event == Process::Event::kDeadline ? std::optional(seconds) : std::nullopt);
+                break;
+            }
+        }
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const std::exception& error) {
+        result = {.message = fmt::format("the harness failed: {}", error.what())};
+        process_.reset();
+    }
+    jobs_.erase(jobs_.begin(), process_ ? jobs_.begin() + 1 : jobs_.end());
+    number_ = answered_ == 0 ? ++last_worker_number : number_;
+    result->worker = number_;
+    result->position = answered_++;
+    return std::move(*result);
+}
+
+Result Worker::lose_process(std::optional<double> hung_seconds) {
+    const int wait_status = process_->end();
+    const std::string log = process_->log_tail();
+    process_.reset();
+    if (const std::string missing = hung_seconds ? "" : missing_feature(log); !missing.empty()) {
+        return {.stage = stage(), .message = "the simulator lacks a feature: " + missing};
+    }
+    const std::string ending =
+        hung_seconds ? fmt::format("gave no answer within {:.3g} s", *hung_seconds) : describe_ending(wait_status);
+    const std::string tail = log.empty() ? "" : "\n" + log;
+    const std::optional<Stage> reached = stage();
+    if (!reached) {
+        return {.message = fmt::format("the harness failed: the worker {} outside the device{}", ending, tail)};
+    }
+    return {.status = hung_seconds ? Status::kTimeout : Status::kCrash,
+            .stage = reached,
+            .message = fmt::format("the worker {} at {}{}", ending, name_of(*reached), tail)};
+}
+
+}  // namespace sweep

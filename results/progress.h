@@ -1,0 +1,25 @@
+// What a database knows that bears on what to run next.
+#pragma once
+
+#include <unordered_map>
+
+#include "results/runs.h"
+#include "results/store.h"
+
+namespace sweep {
+
+// The latest run that `wanted` would repeat: the same vectors, judged in the same way on the same device.
+std::optional<Run> find_resumable(Database& database, const Run& wanted);
+
+// For each vector that has a verdict on this device and chip: whether the latest one was a failure, or unstable.
+std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like);
+
+struct RunTotals {
+    std::int64_t judged = 0;
+    std::int64_t red = 0;
+    std::int64_t last_worker = 0;
+};
+
+RunTotals totals_of(Database& database, std::int64_t run);
+
+}  // namespace sweep
