@@ -12,6 +12,7 @@
 #include "sweeps/expansion.h"
 #include "sweeps/tt_metal_vectors.h"
 #include "sweeps/vector_json.h"
+#include "sweeps/within.h"
 
 namespace sweep {
 namespace {
@@ -93,6 +94,22 @@ bool is_table(const std::filesystem::path& path) {
     return letter == '#' || letter == '|' || equal_ignoring_case(path.extension().string(), ".md");
 }
 
+// One vector spread over several lines, or a list of vectors, where JSON Lines was expected.
+std::optional<Json> read_whole_document(const std::filesystem::path& path) {
+    constexpr std::size_t kMaxDocumentBytes = std::size_t{16} << 20;
+    std::error_code not_a_plain_file;
+    std::string line;
+    if (std::filesystem::file_size(path, not_a_plain_file) > kMaxDocumentBytes ||
+        !std::getline(std::ifstream(path) >> std::ws, line) ||
+        (line.find('{') < line.find('[') && Json::accept(line)) || !Json::accept(std::ifstream(path))) {
+        return std::nullopt;
+    }
+    std::optional<Json> document;
+    read_json_file(path, kMaxDocumentBytes,
+                   [&](const Json& json) { document = json.is_array() ? json : Json::array({json}); });
+    return document;
+}
+
 class Selector {
 public:
     Selector(const Selection& selection, const VectorSink& take)
@@ -147,6 +164,10 @@ private:
             std::ranges::move(
                 read_tt_metal_vectors(path, defaults, [this](Vector&& vector) { take_if_chosen(std::move(vector)); }),
                 std::back_inserter(remarks_));
+        } else if (const std::optional<Json> list = read_whole_document(path)) {
+            for (std::size_t i = 0; i < list->size(); ++i) {
+                within(fmt::format("{}: vector {}", path.string(), i + 1), [&] { take_line((*list)[i]); });
+            }
         } else {
             read_json_lines(path, [this](const Json& line) { take_line(line); });
         }

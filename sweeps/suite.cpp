@@ -7,6 +7,7 @@
 #include "kernels/catalogue.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector_json.h"
+#include "sweeps/within.h"
 
 namespace sweep {
 
@@ -88,6 +89,14 @@ void read_draws(const Json& json, Group& group) {
     read_integer(json, "least_tiles_down", group.sizes.least_tiles_down, group.sizes.tiles_per_core.most);
 }
 
+// From the values as read, so that how a file spells them changes no vector.
+std::uint64_t salt_of(const Group& group) {
+    const auto& [grid_side, tiles, least_tiles_down] = group.sizes;
+    return vector_id(dump_json({name_of(group.kind), group.strategies, group.orientations, group.tile_layout,
+                                group.ranks, group.layouts, group.buffers, grid_side.least, grid_side.most, tiles.least,
+                                tiles.most, least_tiles_down}));
+}
+
 Group parse_group(const Json& json) {
     Group group;
     if (json.is_object() && json.contains("tensor")) {
@@ -111,10 +120,7 @@ Group parse_group(const Json& json) {
     read_list(json, "stimuli", group.stimuli, parse_stimulus);
     read_integer(json, "max_cost", group.max_cost, kMaxCount);
     read_flag(json, "on_request", group.on_request);
-    Json identity = json;
-    identity.erase("count");
-    identity.erase("max_cost");
-    group.salt = vector_id(dump_json(identity));
+    group.salt = salt_of(group);
     return group;
 }
 
@@ -150,16 +156,6 @@ void read_overrides(const Json& json, const UnaryOp& op, Suite& suite) {
     }
     if (const Json* least = optional_key(json, "least_pcc")) {
         suite.criteria.least_pcc[name] = parse_least_pcc(*least);
-    }
-}
-
-// Puts the place before any InputError.
-template <typename Action>
-void within(const std::string& place, Action action) {
-    try {
-        action();
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", place, error.what()));
     }
 }
 

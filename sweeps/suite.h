@@ -39,7 +39,8 @@ struct Group {
     std::optional<std::int64_t> max_cost{};
     // Only with --sharded or --interleaved, whichever it is.
     bool on_request = false;
-    // A hash of all but the count, so that a change to one group leaves the vectors of the others alone.
+    // A hash of the kind, the lists and the sizes, so that a change to one group leaves the vectors of the others
+    // alone.
     std::uint64_t salt = 0;
 
     bool is_sharded() const;

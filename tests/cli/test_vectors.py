@@ -43,6 +43,13 @@ def test_generated_vectors_read_back_unchanged(sweep):
     assert sweep("generate", "--vectors", "all.jsonl").stdout == text
 
 
+def test_a_json_list_and_an_indented_vector_read_as_lines_do(sweep):
+    want = lines(sweep("generate", "--vectors", write(sweep, HEAVISIDE, FRAC)))
+    for value, indent, count in [([HEAVISIDE, FRAC], None, 2), ([HEAVISIDE, FRAC], 2, 2), (HEAVISIDE, 2, 1)]:
+        (sweep.folder / "in.json").write_text(json.dumps(value, indent=indent))
+        assert lines(sweep("generate", "--vectors", "in.json")) == want[:count]
+
+
 def test_partitions_split_by_id_whatever_else_is_chosen(sweep):
     def part(k, *more):
         return set(sweep("generate", "--op", "frac", "--partition", f"{k}/3", *more).stdout.splitlines())
@@ -145,13 +152,13 @@ def test_a_users_suite_draws_its_groups_within_its_domain(sweep):
     assert all(v["memory"]["strategy"] == "WIDTH" and v["stimulus"]["range"] == [-6, 6] for v in vectors)
 
 
-def test_raising_a_count_or_adding_a_group_keeps_the_other_vectors(sweep):
+def test_a_higher_count_another_group_or_another_spelling_keeps_the_other_vectors(sweep):
     def vectors(*groups):
         name = write(sweep, {"groups": groups}, name="mine.json")
         return set(sweep("generate", "--op", "frac", "--suite", name).stdout.splitlines())
 
     assert vectors({"kind": "even", "count": 9}) < vectors(
-        {"kind": "ragged", "count": 2}, {"kind": "even", "count": 20}
+        {"kind": "ragged", "count": 2}, {"kind": "EVEN", "count": 20, "ranks": [2.0, 3, 4]}
     )
 
 
