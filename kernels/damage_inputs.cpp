@@ -183,7 +183,7 @@ InputClues look_at_inputs(const Evidence& evidence) {
         (normal.wrong >= right_inside || (normal.wrong * 10 >= right_inside && right_inside * 2 < normal.right));
     if (least >= kLarge && normal.wrong >= 4) {
         clues.clue = {"large-magnitudes", fmt::format("inputs of large magnitude, from {:.8g} up{}", least, also)};
-    } else if (dense || clues.exhaustive) {
+    } else if ((dense && normal.right > 0) || clues.exhaustive) {
         clues.clue = {"input-interval", fmt::format("inputs in {}{}", fmt::join(spans, ", "), also)};
     } else {
         clues.intervals.clear();

@@ -20,21 +20,20 @@ Signature look_of(const Signature& signature) {
     return look;
 }
 
+// How far a vector got. A transfer that fails its control is blamed whatever the op did, so it comes before the op.
+std::pair<bool, int> reach_of(const Signature& signature) {
+    const Stage stage = signature.stage.value_or(Stage::kOp);
+    const bool ended = signature.status == Status::kFail;
+    return {ended, ended ? static_cast<int>(stage == Stage::kOp) : static_cast<int>(stage)};
+}
+
 // Negative if a vector that fails as `left` never gets far enough to fail as `right`; 0 if either may hide the other.
 int compare_reach(const Signature& left, const Signature& right) {
-    const bool left_ended = left.status == Status::kFail;
-    const bool right_ended = right.status == Status::kFail;
-    if (left_ended != right_ended) {
-        return left_ended ? 1 : -1;
-    }
-    if (!left.stage || !right.stage) {
+    const auto [left_reach, right_reach] = std::pair(reach_of(left), reach_of(right));
+    if (left_reach == right_reach || (left_reach.first == right_reach.first && (!left.stage || !right.stage))) {
         return 0;
     }
-    if (left_ended) {
-        // A transfer that fails its control is blamed whatever the op did.
-        return static_cast<int>(left.stage == Stage::kOp) - static_cast<int>(right.stage == Stage::kOp);
-    }
-    return static_cast<int>(*left.stage) - static_cast<int>(*right.stage);
+    return left_reach < right_reach ? -1 : 1;
 }
 
 class CauseFinder {
@@ -43,25 +42,28 @@ public:
         for (const auto& [row, failure] : failures) {
             unexplained_.push_back(row);
         }
-        passed_ = rows_without(all_rows(table), unexplained_);
+        failed_ = unexplained_;
+        passed_ = rows_without(all_rows(table), failed_);
     }
 
     std::vector<Cause> find() {
         const Groups outcomes = group(unexplained_, outcome_of);
-        for (const auto& [outcome, rows] : largest(outcomes)) {
+        auto in_order = largest(outcomes);
+        std::ranges::stable_sort(in_order, {}, [](const auto& entry) { return reach_of(entry.first); });
+        for (const auto& [outcome, rows] : in_order) {
             explain_outcome(outcome, rows, outcomes);
         }
         // A cause too small to stand out from the noise of its status can still stand out by its message.
         for (const auto& [look, rows] : largest(group(unexplained_, look_of))) {
             if (rows != rows_of_both(unexplained_, outcomes.at(outcome_of(look)))) {
-                adopt(explain(rows, passed_));
+                adopt(explain(rows, passed_, hidden_from(std::nullopt)));
             }
         }
         // And one cause can end in several statuses.
         if (group(unexplained_, outcome_of).size() > 1) {
             for (const auto& [excuse, rows] : largest(
                      group(unexplained_, [](const Signature& signature) { return Signature{signature.expected}; }))) {
-                adopt(explain(rows, passed_));
+                adopt(explain(rows, passed_, hidden_from(std::nullopt)));
             }
         }
         join_alike();
@@ -90,10 +92,22 @@ private:
 
     Signature usual_look(const Cause& cause) const { return largest(group(cause.members, look_of), 1).at(0).first; }
 
-    std::vector<Cause> explain(const Rows& failing, const Rows& passing) const {
+    // The rows where a cause already found strikes before `outcome` could; without one, where any strikes.
+    Rows hidden_from(const std::optional<Signature>& outcome, int latest_order = -1) const {
+        Rows hidden;
+        for (const Cause& cause : causes_) {
+            if (!outcome || compare_reach(failures_.at(cause.members[0]).signature, *outcome) <= latest_order) {
+                hidden = rows_of_either(hidden, rows_meeting(table_, cause, failed_));
+            }
+        }
+        return hidden;
+    }
+
+    // Hidden rows are no evidence: with no pass among them, any stray failure there would look like a perfect rule.
+    std::vector<Cause> explain(const Rows& failing, const Rows& passing, const Rows& hidden) const {
         std::vector<Cause> causes;
         Rows rest = failing;
-        for (const Rule& rule : cover(table_, {failing, passing})) {
+        for (const Rule& rule : cover(table_, {rows_without(failing, hidden), passing})) {
             Rows members = rows_meeting(table_, rule, rest);
             rest = rows_without(rest, members);
             if (!members.empty()) {
@@ -122,12 +136,14 @@ private:
                 level = rows_of_either(level, other_rows);
             }
         }
-        std::vector<Cause> causes = explain(rows, passing);
+        passing = rows_without(passing, hidden_from(outcome, 0));
+        const Rows hidden = hidden_from(outcome);
+        std::vector<Cause> causes = explain(rows, passing, hidden);
         // A rule that holds mostly for other failures was fitted without the rows that mark its edge.
         if (std::ranges::any_of(causes, [&](const Cause& cause) {
                 return rows_meeting(table_, cause, level).size() > cause.members.size();
             })) {
-            causes = explain(rows, rows_of_either(passing, level));
+            causes = explain(rows, rows_of_either(passing, level), hidden);
         }
         for (Cause& cause : causes) {
             adopt(split(std::move(cause), rows));
@@ -226,6 +242,7 @@ private:
     const FactTable& table_;
     const std::map<Row, Failure>& failures_;
     Rows passed_;
+    Rows failed_;
     Rows unexplained_;
     std::vector<Cause> causes_;
 };
