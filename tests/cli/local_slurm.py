@@ -1,4 +1,8 @@
-"""A one-node Slurm in a network namespace of its own, so that it can reach nothing and nothing can reach it."""
+"""A one-node Slurm in PID and network namespaces of its own.
+
+It runs as root and signals whatever it takes for a job's processes. In here it can see no other process and reach no
+other host, and the kernel ends all of it when the test ends, in whatever way.
+"""
 
 import contextlib
 import os
@@ -36,14 +40,19 @@ NodeName={host} NodeAddr=127.0.0.1 CPUs=3 CoresPerSocket=3 State=UNKNOWN
 PartitionName=main Nodes={host} Default=YES MaxTime=INFINITE State=UP
 """
 PATH = os.environ["PATH"] + ":/usr/sbin"
+UNSHARE = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child", "--net"]
+# Process 1 of the namespace. It reaps orphans until its input closes.
+INIT = "ip link set lo up && echo ready && cat; exit"
+# nsenter's flag for each namespace, and its name under /proc/PID/ns.
+NAMESPACES = {"pid": "pid_for_children", "mount": "mnt", "net": "net"}
 
 
 def why_unavailable():
     for program in ("slurmctld", "slurmd", "munged", "sbatch", "ip", "unshare", "nsenter"):
         if not shutil.which(program, path=PATH):
             return f"{program} is not installed (scripts/setup slurm)"
-    if os.geteuid() != 0 or subprocess.run(["unshare", "--net", "true"], capture_output=True, check=False).returncode:
-        return "a private Slurm needs root, and the right to make a network namespace"
+    if os.geteuid() != 0 or subprocess.run([*UNSHARE, "true"], capture_output=True, check=False).returncode:
+        return "a private Slurm needs root, and the right to make PID, mount and network namespaces"
     return None
 
 
@@ -55,48 +64,57 @@ def wait_for(condition, what, seconds=120):
     return value
 
 
-class Slurm:
-    def __init__(self, folder, namespace_pid):
-        self.prefix = ["nsenter", f"--net=/proc/{namespace_pid}/ns/net", "env", f"SLURM_CONF={folder}/slurm.conf"]
+class Namespaces:
+    """Runs commands inside. Each has a session of its own, because a signal to a process group crosses namespaces."""
+
+    def __init__(self, holder_pid, environment):
+        links = {flag: Path(f"/proc/{holder_pid}/ns/{name}") for flag, name in NAMESPACES.items()}
+        for link in links.values():
+            assert link.readlink() != Path("/proc/self/ns", link.name).readlink(), f"{link} is the test's own"
+        self.enter = ["nsenter", *(f"--{flag}={link}" for flag, link in links.items())]
+        self.environment = environment
+        self.processes = []
+
+    def start(self, *command, cwd="/", **options):
+        words = [*self.enter, "env", f"--chdir={cwd}", *map(str, command)]
+        self.processes.append(
+            subprocess.Popen(words, env=self.environment, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+        )
+        return self.processes[-1]
 
     def __call__(self, *command):
-        return subprocess.run([*self.prefix, *command], capture_output=True, text=True, check=False).stdout
+        return self.start(*command, stdout=subprocess.PIPE, text=True).communicate()[0]
 
 
 @contextlib.contextmanager
-def started(command, **options):
-    with subprocess.Popen([str(word) for word in command], **options) as process:
+def namespaces(**variables):
+    environment = {**os.environ, "PATH": PATH, **variables}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*UNSHARE, "bash", "-c", INIT], env=environment, start_new_session=True, **pipes) as holder:
+        assert holder.stdout.readline() == b"ready\n", "the namespaces could not be made"
+        inside = Namespaces(holder.pid, environment)
         try:
-            yield process
+            yield inside
         finally:
-            process.terminate()
+            holder.stdin.close()
+            for process in inside.processes:
+                process.wait()
 
 
 @contextlib.contextmanager
 def local_slurm():
-    with contextlib.ExitStack() as stack:
-        # A short path, for the sockets in it.
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="slurm")))
+    # A short path, for the sockets in it.
+    with tempfile.TemporaryDirectory(prefix="slurm") as name, namespaces(SLURM_CONF=f"{name}/slurm.conf") as slurm:
+        folder = Path(name)
         (folder / "slurm.conf").write_text(CONFIG.format(host=socket.gethostname().split(".")[0], folder=folder))
         (folder / "munge.key").write_bytes(os.urandom(64))
         (folder / "munge.key").chmod(0o600)
-        for name in ("state", "spool"):
-            (folder / name).mkdir()
-        environment = {**os.environ, "PATH": PATH}
-
-        def start(*command):
-            return stack.enter_context(started(command, env=environment))
-
+        for part in ("state", "spool"):
+            (folder / part).mkdir()
         files = {"key-file": "key", "socket": "sock", "pid-file": "pid", "seed-file": "seed"}
-        munge = ["munged", "-F", "--force", *(f"--{flag}={folder}/munge.{end}" for flag, end in files.items())]
-        first = start("unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *munge)
+        slurm.start("munged", "-F", "--force", *(f"--{flag}={folder}/munge.{end}" for flag, end in files.items()))
         wait_for((folder / "munge.sock").exists, "munged")
-        slurm = Slurm(folder, first.pid)
-        start(*slurm.prefix, "slurmctld", "-D")
-        start(*slurm.prefix, "slurmd", "-D")
+        slurm.start("slurmctld", "-D")
+        slurm.start("slurmd", "-D")
         wait_for(lambda: "idle" in slurm("sinfo"), "the node")
-        try:
-            yield slurm
-        finally:
-            slurm("scancel", "--partition=main")
-            wait_for(lambda: not slurm("squeue", "--noheader"), "the jobs to end")
+        yield slurm

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from local_slurm import local_slurm, started, wait_for, why_unavailable
+from local_slurm import local_slurm, wait_for, why_unavailable
 from result_files import verdicts, write_lines
 
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts/nightly"
@@ -90,13 +90,13 @@ def test_three_slurm_tasks_with_one_lost_equal_an_undisturbed_run(sweep, loss):
     saboteur.chmod(0o755)
     part = "nightly/parts/n/2.db"
     with local_slurm() as slurm:
-        command = [*slurm.prefix, f"SWEEP_PROGRAM={saboteur}", SCRIPT, *selection, "--night", "n", "--slurm", 3]
-        with started(command, cwd=sweep.folder) as night:
-            wait_for((sweep.folder / "killed").exists, "part 2 to be killed")
-            [killed] = sweep.sql("SELECT uuid, planned, (SELECT count(*) FROM results) AS done FROM runs", db=part)
-            assert 0 < killed["done"] < killed["planned"]
-            slurm(*loss.split(), (sweep.folder / "killed").read_text().strip())
-            assert night.wait(timeout=600) == 0
+        command = [f"SWEEP_PROGRAM={saboteur}", SCRIPT, *selection, "--night", "n", "--slurm", 3]
+        night = slurm.start(*command, cwd=sweep.folder)
+        wait_for((sweep.folder / "killed").exists, "part 2 to be killed")
+        [killed] = sweep.sql("SELECT uuid, planned, (SELECT count(*) FROM results) AS done FROM runs", db=part)
+        assert 0 < killed["done"] < killed["planned"]
+        slurm(*loss.split(), (sweep.folder / "killed").read_text().strip())
+        assert night.wait(timeout=600) == 0
         assert ("Restarts=1" in slurm("scontrol", "show", "jobs")) == (loss == "scontrol requeue")
     assert sweep.sql("SELECT uuid FROM parts WHERE partition_index = 2") == [{"uuid": killed["uuid"]}]
     assert sweep.sql("SELECT state FROM runs") == [{"state": "finished"}]
