@@ -1,0 +1,146 @@
+// sweep shrink: the smallest vector, or the shortest sequence, that fails as a stored one did.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "harness/cli/bench_flags.h"
+#include "harness/investigate/subject.h"
+#include "results/triage/triage.h"
+#include "sweeps/json_input.h"
+
+namespace sweep {
+namespace {
+
+std::string id_of(const Vector& vector) {
+    return id_text(vector_id(vector));
+}
+
+std::string headline(const Vector& vector) {
+    return fmt::format("{} {} {}", command_id(id_of(vector)), vector.op->name, describe(vector));
+}
+
+class ShrinkCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        flags.add("ID", id_, "The vector's id, or the start of it");
+        flags.require("ID");
+        choice_.declare(flags);
+        flags.add("--json", json_, "Write JSON");
+        flags_.declare(flags);
+    }
+
+    ExitStatus run() override {
+        Database database = open_database(choice_.database);
+        const Subject subject = find_subject(database, id_, choice_.run);
+        Bench bench = flags_.open(subject.run, {.model = 5000, .ttnn = 200});
+        const std::int64_t budget = bench.calls_left;
+        const std::optional<Shrunk> shrunk = shrink(database, subject, bench);
+        if (!shrunk) {
+            return kExitNothingToRun;
+        }
+        // Stored without a result, so that `run --vector`, `show` and `repro` know their ids.
+        WriteTransaction transaction(database);
+        ResultWriter writer(database);
+        for (const Vector& vector : shrunk->vectors) {
+            writer.add_vector(vector);
+        }
+        transaction.commit();
+        if (json_) {
+            print_json(*shrunk, budget - bench.calls_left, bench.ran_out);
+        } else {
+            print(subject, *shrunk, budget - bench.calls_left, bench.ran_out);
+        }
+        return kExitOk;
+    }
+
+private:
+    // Says why, if there is no answer.
+    std::optional<Shrunk> shrink(Database& database, const Subject& subject, Bench& bench) const {
+        const auto give_up = [&](const std::string& why) {
+            fmt::print(stderr, "error: nothing to shrink: {} {}\n", command_id(subject.stored.id), why);
+            return std::nullopt;
+        };
+        const Result stored = subject.result.value_or(Result{});
+        if (const auto rejection = flags_.rules().check(subject.vector); rejection && !is_failure(stored.status)) {
+            return give_up(fmt::format("breaks the rule {}", rejection->rule));
+        }
+        const Result alone = bench.run_afresh({subject.vector}).value_or(Result{});
+        if (is_failure(alone.status)) {
+            if (is_failure(stored.status) && (stored.status != alone.status || stored.stage != alone.stage)) {
+                fmt::print(stderr, "warning: run {} had {}, but alone it gives {}; shrinking that\n",
+                           subject.run.number, describe_status(stored), describe_status(alone));
+            }
+            return shrink_vector(bench, flags_.rules(), subject.vector, alone);
+        }
+        if (alone.status != Status::kPass) {
+            return give_up("gets no verdict: " + printable(alone.message));
+        }
+        const bool went_wrong = is_failure(stored.status) || stored.unstable;
+        const std::vector<Vector> earlier = went_wrong ? taken_before(database, subject) : std::vector<Vector>{};
+        if (earlier.empty()) {
+            return give_up("passes");
+        }
+        if (std::optional<Shrunk> sequence = shrink_sequence(bench, earlier, subject.vector)) {
+            return sequence;
+        }
+        return give_up(fmt::format("passes alone, and {} the {} vectors that came before it",
+                                   bench.ran_out ? "--calls is too few to try" : "also after", earlier.size()));
+    }
+
+    std::string repro_line(const Shrunk& shrunk) const {
+        std::string line = "sweep repro " + command_id(id_of(shrunk.vectors.back()));
+        for (const Vector& vector : std::span(shrunk.vectors).first(shrunk.vectors.size() - 1)) {
+            line += " --after " + command_id(id_of(vector));
+        }
+        return line + database_flag(choice_.database);
+    }
+
+    void print(const Subject& subject, const Shrunk& shrunk, std::int64_t calls, bool ran_out) const {
+        const Vector& last = shrunk.vectors.back();
+        const bool alone = shrunk.vectors.size() == 1;
+        if (alone) {
+            fmt::print("from     {}\nto       {}\n", headline(subject.vector), headline(last));
+            fmt::print("input    {}\nvector   {}\n", describe_placement(last.input_placement()), canonical_json(last));
+        } else {
+            fmt::print("It passes alone, and is not to blame. In one worker, the last of these {} fails:\n",
+                       shrunk.vectors.size());
+            for (const Vector& vector : shrunk.vectors) {
+                fmt::print("  {}\n", headline(vector));
+            }
+        }
+        fmt::print("result   {}: {}\n", describe_status(shrunk.result), printable(shrunk.result.message));
+        fmt::print("calls    {}{}\n", calls, ran_out ? "; more --calls may shrink it further" : "");
+        if (alone) {
+            fmt::print("rerun    {}\n", rerun_line(flags_.as_opened(), id_of(last), choice_.database));
+        }
+        fmt::print("repro    {}\n", repro_line(shrunk));
+    }
+
+    void print_json(const Shrunk& shrunk, std::int64_t calls, bool ran_out) const {
+        Json sequence = Json::array();
+        for (const Vector& vector : shrunk.vectors) {
+            sequence.push_back({{"id", id_of(vector)}, {"vector", parse_json(canonical_json(vector))}});
+        }
+        const Result& result = shrunk.result;
+        Json json = sequence.back();
+        sequence.erase(sequence.size() - 1);
+        json.update({{"after", sequence},
+                     {"status", name_of(result.status)},
+                     {"stage", result.stage ? Json(name_of(*result.stage)) : Json()},
+                     {"message", result.message},
+                     {"calls", calls},
+                     {"out_of_calls", ran_out},
+                     {"repro", repro_line(shrunk)}});
+        fmt::print("{}\n", dump_json(json));
+    }
+
+    std::string id_;
+    RunChoice choice_;
+    BenchFlags flags_;
+    bool json_ = false;
+};
+
+const Registration<ShrinkCommand> kRegistration("shrink", "Find the smallest vector or sequence that fails alike");
+
+}  // namespace
+}  // namespace sweep

@@ -1,0 +1,73 @@
+// sweep triage: a run's failures as a short list of causes.
+#include "results/triage/triage.h"
+
+#include <fmt/core.h>
+
+#include "harness/cli/bench_flags.h"
+#include "harness/investigate/probe.h"
+#include "results/rates.h"
+#include "results/triage/known_entries.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+class TriageCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        choice_.declare(flags);
+        flags.add("--json", json_, "Write JSON");
+        flags.add("--write-known", known_file_, "Add the findings to this file of expected failures, or make it");
+        flags.add("--ticket", ticket_, "The ticket of the entries that --write-known adds");
+        flags.add("--probe", probe_, "Test each condition on new vectors; the flags below choose another device");
+        bench_.declare(flags);
+    }
+
+    ExitStatus run() override {
+        if (known_file_.empty() && !ticket_.empty()) {
+            throw InputError("--ticket needs --write-known FILE");
+        }
+        Database database = open_database(choice_.database);
+        const Run run = find_run(database, choice_.run);
+        Triage sorted = triage(database, run.number);
+        if (probe_ && sorted.failures > 0) {
+            Bench bench = bench_.open(run, {.model = 600, .ttnn = 60});
+            sorted = triage_with_probes(database, run, bench, bench_.rules());
+        }
+        if (!known_file_.empty()) {
+            const std::size_t added = write_known_entries(known_file_, database, run.number, sorted, ticket_);
+            fmt::print(stderr, "{} {} added to {}\n", added, added == 1 ? "entry" : "entries", known_file_);
+        }
+        if (json_) {
+            fmt::print("{}\n", triage_json(sorted, run, choice_.database));
+        } else {
+            print(sorted, run);
+        }
+        return kExitOk;
+    }
+
+private:
+    void print(const Triage& sorted, const Run& run) const {
+        fmt::print("Run {} on {}{}\n", run.number, printable(describe_device(run)),
+                   run.state == RunState::kFinished ? "" : ", unfinished");
+        if (sorted.probes > 0) {
+            fmt::print("The counts include {} probes.\n", with_commas(sorted.probes));
+        }
+        const std::string text = format_findings(sorted, run, choice_.database, SIZE_MAX);
+        fmt::print("{}", text.empty() ? fmt::format("No findings: none of {} judged vectors failed.\n",
+                                                    with_commas(sorted.judged))
+                                      : text);
+    }
+
+    RunChoice choice_;
+    BenchFlags bench_;
+    bool json_ = false;
+    bool probe_ = false;
+    std::string known_file_;
+    std::string ticket_;
+};
+
+const Registration<TriageCommand> kRegistration("triage", "Sort a run's failures into causes");
+
+}  // namespace
+}  // namespace sweep
