@@ -41,8 +41,9 @@ PartitionName=main Nodes={host} Default=YES MaxTime=INFINITE State=UP
 """
 PATH = os.environ["PATH"] + ":/usr/sbin"
 UNSHARE = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child", "--net"]
-# Process 1 of the namespace. It reaps orphans until its input closes.
-INIT = "ip link set lo up && echo ready && cat; exit"
+# Process 1 of the namespace. It reaps orphans until its input closes. Slurm resolves with AI_ADDRCONFIG, which gives no
+# IPv4 address to a host that has only 127.0.0.1.
+INIT = "ip link set lo up && ip address add 127.0.0.2/8 dev lo && echo ready && cat; exit"
 # nsenter's flag for each namespace, and its name under /proc/PID/ns.
 NAMESPACES = {"pid": "pid_for_children", "mount": "mnt", "net": "net"}
 
