@@ -5,7 +5,9 @@
 namespace sweep {
 
 Tester::Tester(const DeviceOptions& options)
-    : supervisor_(std::make_unique<Supervisor>(options)), rules_(rules_for(options, supervisor_->open())) {}
+    : supervisor_(std::make_unique<Supervisor>(options)),
+      info_(supervisor_->open()),
+      rules_(rules_for(options, info_)) {}
 
 Tester::~Tester() {
     restart();

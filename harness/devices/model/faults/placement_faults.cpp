@@ -75,7 +75,9 @@ class StaleProgram : public Fault {
 };
 
 struct AcceptIllegal : Fault {
-    bool ignores_rule(std::string_view rule) const override { return rule == "too-many-shards"; }
+    bool ignores_rule(std::string_view rule) const override {
+        return rule == "too-many-shards" || rule == "block-axis";
+    }
 };
 
 }  // namespace

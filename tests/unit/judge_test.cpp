@@ -1,0 +1,159 @@
+// The judge, against arithmetic done by hand and a plain Pearson's r.
+#include "kernels/judge.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "kernels/catalogue.h"
+#include "kernels/formats.h"
+#include "shard_spec/random.h"
+
+namespace sweep {
+namespace {
+
+constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+constexpr float kInf = std::numeric_limits<float>::infinity();
+
+// An op's input and reference, and an output that starts out right.
+class Trial {
+public:
+    Trial(std::string_view name, DType dtype, std::int64_t elements, Stimulus stimulus = {})
+        : op_(find_op(name)),
+          expected(oracle_.expect({&op_, op_.default_scalars(), dtype, stimulus, 0}, {{1, elements}})),
+          output(elements) {
+        std::memcpy(output.data(), expected.want.data, expected.want.bytes());
+    }
+
+    Judgement judged() {
+        const DType dtype = expected.input.dtype;
+        bytes_.resize(expected.input.bytes());
+        pack_elements(dtype, output.data(), std::ssize(output), bytes_.data());
+        unpack_elements(dtype, bytes_.data(), std::ssize(output), output.data());
+        return judge(expected, {bytes_.data(), dtype, std::ssize(output)}, op_.tolerance_for(dtype));
+    }
+
+    long double pearson() const {
+        const auto count = static_cast<long double>(output.size());
+        const long double got_mean = std::accumulate(output.begin(), output.end(), 0.0L) / count;
+        long double want_mean = 0;
+        for (std::int64_t i = 0; i < std::ssize(output); ++i) {
+            want_mean += expected.want[i] / count;
+        }
+        std::array<long double, 3> sums{};
+        for (std::int64_t i = 0; i < std::ssize(output); ++i) {
+            const long double got = output[i] - got_mean;
+            const long double want = expected.want[i] - want_mean;
+            sums = {sums[0] + got * want, sums[1] + got * got, sums[2] + want * want};
+        }
+        return sums[0] / std::sqrt(sums[1] * sums[2]);
+    }
+
+private:
+    const UnaryOp& op_;
+    Oracle oracle_;
+    std::vector<std::byte> bytes_;
+
+public:
+    Expected expected;
+    std::vector<float> output;
+};
+
+TEST(Judge, FindsOneWrongElementWhereverItIs) {
+    Random random(2);
+    for (int round = 0; round < 150; ++round) {
+        const DType dtype = random.pick(std::array{DType::kBfloat16, DType::kBfloat8B, DType::kFloat32});
+        Trial trial("hardswish", dtype, random.between(2, 9000));
+        ASSERT_EQ(trial.judged().wrong, 0);
+        const std::int64_t index = random.one_in(3) ? std::ssize(trial.output) - 1 : random.below(trial.output.size());
+        trial.output[index] = random.pick(std::array{kNan, kInf, -kInf, 500.0F, -20.0F});
+        const Judgement judgement = trial.judged();
+        ASSERT_EQ(judgement.wrong, 1);
+        ASSERT_EQ(judgement.worst, index);
+        ASSERT_EQ(judgement.wrong_non_finite, std::isfinite(trial.output[index]) ? 0 : 1);
+    }
+}
+
+TEST(Judge, PccIsPearsonsR) {
+    Random random(3);
+    for (int round = 0; round < 60; ++round) {
+        Trial trial("hardswish", random.one_in(2) ? DType::kBfloat16 : DType::kFloat32, random.between(500, 9000));
+        const double noise = random.pick(std::array{0.0, 1e-6, 1e-3, 0.1});
+        for (float& value : trial.output) {
+            value += static_cast<float>(noise * static_cast<double>(random.between(-500, 500)));
+        }
+        const double pcc = trial.judged().pcc.value();
+        ASSERT_NEAR(pcc, trial.pearson(), 1e-12 + (1 - pcc) * 1e-3);
+    }
+}
+
+TEST(Judge, PccOfAConstantIsUndefined) {
+    Trial trial("isfinite", DType::kBfloat16, kTileElements);
+    std::ranges::fill(trial.output, 1.0F);
+    EXPECT_EQ(trial.judged().pcc, std::nullopt);
+    EXPECT_GT(trial.judged().wrong, 0);
+    EXPECT_EQ(Trial("fill", DType::kBfloat16, kTileElements).judged().pcc, std::nullopt);
+}
+
+TEST(Judge, AnExactOpMayNotBeOneStepOff) {
+    Trial trial("trunc", DType::kBfloat16, 64, {Stimulus::Kind::kUniform, Interval{65, 100}});
+    trial.output[7] += 0.5F;  // One ULP, from 64 to 128.
+    const Judgement judgement = trial.judged();
+    EXPECT_EQ(judgement.wrong, 1);
+    EXPECT_EQ(judgement.max_abs_error, 0.5);
+    EXPECT_EQ(judgement.max_ulp_error, 1);
+}
+
+TEST(Judge, ABlockFloatMayBeTwoStepsOfItsBlockOff) {
+    Trial trial("trunc", DType::kBfloat8B, 64, {Stimulus::Kind::kUniform, Interval{65, 100}});
+    trial.output[7] += 2;  // A step is 1 where the block's largest lies from 64 to 128.
+    EXPECT_EQ(trial.judged().wrong, 0);
+    trial.output[7] += 1;
+    EXPECT_EQ(trial.judged().wrong, 1);
+}
+
+TEST(Judge, Int32IsComparedBitForBit) {
+    Trial trial("bitwise_not", DType::kInt32, kTileElements);
+    EXPECT_EQ(std::bit_cast<std::int32_t>(trial.output[5]), ~static_cast<std::int32_t>(trial.expected.input[5]));
+    EXPECT_EQ(trial.judged().wrong, 0);
+    for (float& bits : trial.output) {
+        bits = std::bit_cast<float>(std::bit_cast<std::int32_t>(bits) ^ 1);
+    }
+    EXPECT_EQ(trial.judged().wrong, kTileElements);
+}
+
+TEST(Judge, AnInfinityOfTheOtherSignIsWrong) {
+    Trial trial("identity", DType::kBfloat16, kTileElements, {Stimulus::Kind::kInfinities});
+    EXPECT_EQ(trial.judged().wrong, 0);
+    const auto count = std::ranges::count(trial.output, kInf);
+    std::ranges::replace(trial.output, kInf, -kInf);
+    EXPECT_GT(count, 0);
+    EXPECT_EQ(trial.judged().wrong, count);
+}
+
+TEST(Judge, TruncationIsWithinToleranceButOneSided) {
+    Trial trial("hardswish", DType::kBfloat16, 8 * kTileElements);
+    std::vector<float> truncated = trial.output;
+    for (float& value : truncated) {
+        value = std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0xFFFF0000U);
+    }
+    EXPECT_FALSE(trial.judged().rounds_to_one_side());
+    trial.output = truncated;
+    EXPECT_EQ(trial.judged().wrong, 0);
+    EXPECT_TRUE(trial.judged().rounds_to_one_side());
+}
+
+TEST(Oracle, DataThatAConstantOrACopyWouldPassIsWeak) {
+    const auto weak = [](std::string_view op, Interval range) {
+        return Trial(op, DType::kBfloat16, kTileElements, {Stimulus::Kind::kUniform, range}).expected.weak;
+    };
+    EXPECT_TRUE(weak("hardswish", {-100, -4}));
+    EXPECT_TRUE(weak("hardswish", {4, 100}));
+    EXPECT_FALSE(weak("hardswish", {-4, 4}));
+    EXPECT_TRUE(Trial("isnan", DType::kBfloat8B, kTileElements).expected.weak);
+}
+
+}  // namespace
+}  // namespace sweep
