@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <nlohmann/json.hpp>
 
 #include "kernels/catalogue.h"
 #include "shard_spec/error.h"
@@ -58,7 +59,7 @@ Shape parse_tensor_type(std::string_view type) {
     }
     constexpr std::string_view kOpen = "Tensor<[";
     if (!starts_like(type, kOpen) || !type.ends_with("]>")) {
-        throw InputError(fmt::format("the first argument must be like Tensor<[1, 16, 7, 7]>, not {}", quote(type)));
+        throw InputError(fmt::format("the tensor must be like Tensor<[1, 16, 7, 7]>, not {}", quote(type)));
     }
     Shape shape;
     std::string_view rest = trim(type.substr(kOpen.size(), type.size() - kOpen.size() - 2));
@@ -76,10 +77,12 @@ Shape parse_tensor_type(std::string_view type) {
     return shape;
 }
 
-// "Tensor<[1, 1024, 7, 7]> self = ?,<br>number min_val = 0.0"
+// "Tensor<[1, 1024, 7, 7]> self = ?,<br>number min_val = 0.0". The input is the first tensor, which aten.pow.Scalar has
+// after its scalar.
 TableRow parse_cell(std::string_view cell, const UnaryOp* op) {
     TableRow row{op};
-    for (bool first = true; first || !cell.empty(); first = false) {
+    bool has_input = false;
+    while (!cell.empty()) {
         const std::size_t end = std::min({cell.find("<br"), cell.find("<BR"), cell.size()});
         std::string_view value = trim(cell.substr(0, end));
         cell.remove_prefix(end);
@@ -91,11 +94,15 @@ TableRow parse_cell(std::string_view cell, const UnaryOp* op) {
         if (space == kNowhere || value.empty()) {
             throw InputError(fmt::format("an argument must be TYPE NAME = VALUE, not {}", quote(whole)));
         }
-        if (first) {
+        if (!has_input && starts_like(declaration, "Tensor")) {
+            has_input = true;
             row.shape = parse_tensor_type(trim(declaration.substr(0, space)));
         } else {
             row.arguments.emplace_back(declaration.substr(space + 1), value);
         }
+    }
+    if (!has_input) {
+        throw InputError("the row has no argument like Tensor<[1, 16, 7, 7]> self = ?");
     }
     return row;
 }
@@ -145,11 +152,27 @@ private:
 
 }  // namespace
 
+bool gives_fixed_argument(const UnaryOp& op, const std::string& name, std::string_view text) {
+    if (std::ranges::count(op.fixed_arguments, name, &FixedArgument::name) == 0) {
+        return false;
+    }
+    if (text.size() > 1 && text.starts_with('\'') && text.ends_with('\'')) {
+        text = text.substr(1, text.size() - 2);
+    }
+    if (text != "?") {
+        parse_params({{name, Json::accept(text) ? parse_json(text) : Json(text)}}, op);
+    }
+    return true;
+}
+
 Scalars TableRow::scalars_for(const UnaryOp& callee) const {
     Scalars values{};
     std::ranges::transform(callee.scalars, values.begin(),
                            [](const ScalarSpec& spec) { return spec.optional ? kNone : spec.default_value; });
     for (const auto& [name, value] : arguments) {
+        if (gives_fixed_argument(callee, name, value)) {
+            continue;
+        }
         const std::size_t slot = scalar_slot(callee, name);
         if (value != "?") {
             values.at(slot) = parse_scalar_text(value, callee.scalars[slot]);

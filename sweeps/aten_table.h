@@ -23,6 +23,9 @@ struct TableRow {
     Scalars scalars_for(const UnaryOp& callee) const;
 };
 
+// Whether `name` is one of the op's `fixed_arguments`. Throws InputError if so and `text` is another value.
+bool gives_fixed_argument(const UnaryOp& op, const std::string& name, std::string_view text);
+
 // Throws InputError, and puts "NAME:LINE: " before it and before any from `take`.
 void read_aten_table(std::string_view text, const std::string& name, const std::function<void(const TableRow&)>& take);
 

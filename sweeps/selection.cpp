@@ -40,6 +40,8 @@ public:
                 }
                 values.at(*slot) = parse_scalar_text(override.value, op.scalars[*slot]);
                 override.used = true;
+            } else if (gives_fixed_argument(op, override.name, override.value)) {
+                override.used = true;
             }
         }
         return values;

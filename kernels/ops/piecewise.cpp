@@ -42,10 +42,10 @@ std::vector<double> knee_at_scalar(const Scalars& s) {
 
 constexpr ScalarSpec kLambda{.name = "lambd", .default_value = 0.5, .allowed = {0, std::numeric_limits<float>::max()}};
 
-UnaryOp clamp_named(std::string_view name, std::string_view alias) {
+UnaryOp clamp_named(std::string_view name, std::vector<std::string_view> aliases) {
     return {
         .name = name,
-        .aliases = {alias},
+        .aliases = std::move(aliases),
         .scalars = {{.name = "min", .default_value = -2, .optional = true},
                     {.name = "max", .default_value = 3, .optional = true}},
         .other_scalars = {{0.5, kNone}, {kNone, -1.5}},
@@ -62,8 +62,8 @@ UnaryOp clamp_named(std::string_view name, std::string_view alias) {
 }
 
 void add_records(Family& ops) {
-    ops.push_back(clamp_named("clamp", "aten.clamp"));
-    ops.push_back(clamp_named("clip", "aten.clip"));
+    ops.push_back(clamp_named("clamp", {"aten.clamp", "aten.clamp_min", "aten.clamp_max"}));
+    ops.push_back(clamp_named("clip", {"aten.clip"}));
     ops.push_back({
         .name = "hardshrink",
         .aliases = {"aten.hardshrink"},

@@ -71,7 +71,7 @@ void add_records(Family& ops) {
     });
     ops.push_back({
         .name = "fill",
-        .aliases = {"aten.fill", "aten.fill.Scalar", "ttl.block.fill"},
+        .aliases = {"aten.fill", "aten.fill.Scalar", "aten.fill.Tensor", "ttl.block.fill"},
         // Negative and fractional, so that int32 shows which way it is cut.
         .scalars = {{.name = "value", .default_value = -2.5, .ttnn_name = "fill_value"}},
         .other_scalars = {{3.7}},

@@ -126,6 +126,33 @@ def test_a_table_gives_a_vector_for_each_row(sweep):
     ]
 
 
+def one_row_table(sweep, op, cell):
+    (sweep.folder / "row.md").write_text(f"### {op}\n| | ATen Input Variations |\n|---|---|\n| 0 | {cell} |\n")
+    return "row.md"
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "op", "params"),
+    [
+        ("aten.pow.Scalar", "number self = 10,<br>Tensor<[9, 4]> exponent = ?", "rpow", {"exponent": 10}),
+        ("aten.clamp_min.default", "Tensor<[9, 4]> self = ?,<br>number min = 0.5", "clamp", {"min": 0.5, "max": None}),
+        ("aten.fill.Tensor", "Tensor<[9, 4]> self = ?,<br>Tensor value = ?", "fill", {"value": -2.5}),
+        ("aten.gelu.default", "Tensor<[9, 4]> self = ?,<br>str approximate = none", "gelu", {}),
+        ("aten.mvlgamma.default", "Tensor<[9, 4]> self = ?,<br>int p = 4", "multigammaln", {}),
+    ],
+)
+def test_a_row_follows_the_schema_of_its_aten_op(sweep, name, cell, op, params):
+    (vector,) = lines(sweep("generate", "--vectors", one_row_table(sweep, name, cell)))
+    assert (vector["op"], vector["shape"], vector["params"]) == (op, [9, 4], params)
+
+
+def test_an_aten_argument_that_ttnn_lacks_may_only_have_the_value_that_ttnn_computes(sweep):
+    table = one_row_table(sweep, "aten.gelu.default", "Tensor<[9]> self = ?,<br>str approximate = 'tanh'")
+    assert "row.md:4: TT-NN has gelu only for approximate" in sweep("generate", "--vectors", table, status=2).stderr
+    assert len(lines(sweep("generate", "--op", "aten.mvlgamma", "--shape", "9", "--param", "p=4"))) == 1
+    assert "only for p = 4" in sweep("generate", "--op", "aten.mvlgamma", "--param", "p=3", status=2).stderr
+
+
 def test_a_table_saved_on_windows_under_another_name_reads_the_same(sweep):
     (sweep.folder / "table.txt").write_bytes(b"\xef\xbb\xbf" + TABLE.read_bytes().replace(b"\n", b"\r\n"))
     assert sweep("generate", "--vectors", "table.txt").stdout == sweep("generate", "--vectors", TABLE).stdout
