@@ -16,7 +16,9 @@ using Ungrouped = std::map<VectorKey, const Change*>;
 
 // Takes the new failures that are among the group's members out of `ungrouped`.
 NewFailures claim(const FailureGroup& group, Ungrouped& ungrouped) {
-    NewFailures claimed{.outcome = describe_outcome(group) + (group.message.empty() ? "" : ": " + group.message),
+    // Beside the damage, a message with its numbers masked ("N of N wrong") says nothing.
+    const bool message_helps = group.damage.empty() && !group.message.empty();
+    NewFailures claimed{.outcome = describe_outcome(group) + (message_helps ? ": " + group.message : ""),
                         .damage = group.damage,
                         .expected = !group.expected.empty()};
     std::set<std::string> ops;

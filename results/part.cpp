@@ -15,9 +15,9 @@ namespace {
 
 constexpr int kMaxParts = 100'000;
 
-std::string planted_fault(const Run& run) {
-    const auto fault = run.settings.find("fault");
-    return fault == run.settings.end() ? "" : fault->second;
+std::string setting(const Run& run, const char* name) {
+    const auto found = run.settings.find(name);
+    return found == run.settings.end() ? "" : found->second;
 }
 
 void check_rows(Part& part) {
@@ -95,7 +95,8 @@ std::string difference_between(const Run& one, const Run& other) {
              Aspect{"chip", one.chip, other.chip},
              Aspect{"platform", one.platform, other.platform, true},
              Aspect{"runtime", one.runtime, other.runtime, true},
-             Aspect{"planted fault", planted_fault(one), planted_fault(other)},
+             Aspect{"planted fault", setting(one, "fault"), setting(other, "fault")},
+             Aspect{"list of rules switched off", setting(one, "allow"), setting(other, "allow")},
              Aspect{"selection", one.selection, other.selection},
          }) {
         if (aspect.one != aspect.other && !(aspect.may_be_unknown && (aspect.one.empty() || aspect.other.empty()))) {

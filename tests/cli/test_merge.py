@@ -103,6 +103,7 @@ def test_parts_may_share_a_file(sweep, whole):
         (["--op", "trunc"], 3, "selection"),
         (["--night", "monday"], 3, "night"),
         (["--chip", "n300"], 3, "chip"),
+        (["--allow", "odd-row-bytes"], 3, "list of rules switched off"),
         ([], 2, "number of parts"),
     ],
 )

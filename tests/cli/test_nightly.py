@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def test_the_device_must_be_named(sweep):
 
 def test_two_nights_leave_a_diff_a_dashboard_and_summaries(sweep):
     nightly(sweep, *SMALL, "--out", "my night")
-    nightly(sweep, *SMALL, "--out=my night", "--fault", "wrong-op", "--keep", 1, status=1)
+    log = nightly(sweep, *SMALL, "--out=my night", "--fault", "wrong-op", "--keep", 1, status=1).stdout
     out = sweep.folder / "my night"
     red = {row["id"] for row in sweep.sql("SELECT id FROM facts WHERE red")}
     assert red
@@ -43,6 +44,7 @@ def test_two_nights_leave_a_diff_a_dashboard_and_summaries(sweep):
     assert all((out / name).stat().st_size for name in ("dashboard/index.html", "junit.xml", "triage.txt"))
     assert sweep.sql("SELECT run FROM runs") == [{"run": 2}]
     assert not list((out / "parts").iterdir())
+    sweep(*shlex.split(log.split("rerun: sweep ")[1].splitlines()[0]), status=1)
 
 
 def test_a_night_with_a_missing_part_is_incomplete_until_it_comes(sweep):
@@ -102,3 +104,30 @@ def test_three_slurm_tasks_with_one_lost_equal_an_undisturbed_run(sweep, loss):
     assert sweep.sql("SELECT state FROM runs") == [{"state": "finished"}]
     sweep("run", *selection, "--db", "undisturbed.db")
     assert verdicts(sweep) == verdicts(sweep, "--db", "undisturbed.db")
+
+
+def check_that_the_read_back_fault_is_the_regression(sweep, healthy, faulty):
+    selection = ["--op", "heaviside", "--op", "bitwise_not", "--suite", "smoke"]
+    nightly(sweep, *selection, *healthy)
+    nightly(sweep, *selection, *faulty, status=1)
+    # The fault's known trigger: more than one shard across, and more than one page down in a shard.
+    scrambled = {row["id"] for row in sweep.sql("SELECT id FROM facts WHERE shards_across > 1 AND pages_down > 1")}
+    [finding] = json.loads((sweep.folder / "nightly/diff.json").read_text())["findings"]
+    assert set(finding["ids"]) == scrambled
+    assert {row["id"] for row in sweep.sql(f"SELECT id FROM facts WHERE {finding['condition']}")} == scrambled
+    overview = (sweep.folder / "nightly/dashboard/sweep-files/overview.data.js").read_text()
+    [shown] = json.loads(overview[overview.index("{") : overview.rindex("}") + 1])["findings"]
+    assert (shown["newly_failing"], shown["condition"]) == (len(scrambled), finding["condition"])
+    for named in (finding, shown):
+        assert named["outcome"].startswith("fail at download")
+        assert "right values in wrong places" in named["damage"]
+
+
+def test_a_planted_read_back_fault_is_named_as_the_regression(sweep):
+    model = ["--device", "model"]
+    check_that_the_read_back_fault_is_the_regression(sweep, model, [*model, "--fault", "readback-order"])
+
+
+def test_the_released_runtimes_read_back_fault_is_named_as_the_regression(sweep, ttnn_python, ttnn_python_as_released):
+    ttnn = ["--device", "ttnn", "--python"]
+    check_that_the_read_back_fault_is_the_regression(sweep, [*ttnn, ttnn_python], [*ttnn, ttnn_python_as_released])
