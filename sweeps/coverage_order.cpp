@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <functional>
 #include <map>
 #include <numeric>
 
@@ -12,61 +13,89 @@
 namespace sweep {
 namespace {
 
-// A fact with more values than this, such as the shape, names a vector and not a kind of vector.
-constexpr std::size_t kMostValues = 128;
+// A fact with more values than this names a vector and not a kind of vector.
+constexpr std::size_t kMostValues = 250;
 // Each place in the order goes to the best of a window of candidates. The first places matter most, and see the most.
 constexpr std::size_t kWidestWindow = 4096;
 constexpr std::size_t kNarrowestWindow = 64;
 
+// A name or a flag picks a code path in the runtime. Counts are many, and mostly grow together, so that at equal weight
+// they would crowd the others out of the first places.
+constexpr std::int64_t kPathWeight = 64;
+
 // Counts fall into the classes 0, 1, 2 to 4, 5 to 16, 17 to 64, and so on.
-FactValue class_of(FactValue value, FactType type) {
-    if (const auto* count = std::get_if<std::int64_t>(&value); count != nullptr && type == FactType::kCount) {
+FactValue class_of(FactValue value) {
+    if (const auto* count = std::get_if<std::int64_t>(&value)) {
         const auto bits = static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(*count - 1)));
         return *count <= 0 ? -1 : (bits + 1) / 2;
     }
     return value;
 }
 
-// Each vector as one level for each fact that varies. Levels are numbered across all facts.
+// One way to sort vectors into kinds.
+struct Aspect {
+    std::function<FactValue(const FactSource&)> kind_of;
+    std::int64_t weight = kPathWeight;
+};
+
+std::vector<Aspect> aspects() {
+    // Whether a side ends inside a tile's face, which no class of its size tells.
+    const auto is_ragged = [](std::int64_t side) { return std::int64_t{side % kBlockElements != 0 ? 1 : 0}; };
+    std::vector<Aspect> all{{[=](const FactSource& source) { return is_ragged(source.vector.shape.height()); }},
+                            {[=](const FactSource& source) { return is_ragged(source.vector.shape.width()); }}};
+    for (const Fact& fact : vector_facts()) {
+        // A scalar's value means nothing without its op; `default_params` stands for it.
+        if (fact.type == FactType::kReal || fact.name == "params" || fact.name == "seed" || fact.name == "shape") {
+            continue;
+        }
+        if (fact.type == FactType::kCount && fact.name != "rank") {
+            all.push_back({[&fact](const FactSource& source) { return class_of(fact.value(source)); }, 1});
+        } else {
+            all.push_back({fact.value});
+        }
+    }
+    return all;
+}
+
+// Each vector as one level for each aspect that varies. Levels are numbered across all aspects.
 class Levels {
 public:
     explicit Levels(std::span<const Vector> vectors) {
-        const std::span<const Fact> facts = vector_facts();
-        std::vector<std::map<FactValue, std::uint8_t>> seen(facts.size());
-        std::vector<std::uint8_t> codes(vectors.size() * facts.size());
+        const std::vector<Aspect> all = aspects();
+        std::vector<std::map<FactValue, std::uint8_t>> seen(all.size());
+        std::vector<std::uint8_t> codes(vectors.size() * all.size());
         for (std::size_t i = 0; i < vectors.size(); ++i) {
             const FactSource source{vectors[i], vectors[i].input_placement(), vectors[i].output_placement()};
-            for (std::size_t f = 0; f < facts.size(); ++f) {
-                // A scalar's value means nothing without its op; `default_params` stands for it.
-                const bool counts =
-                    facts[f].type != FactType::kReal && facts[f].name != "params" && facts[f].name != "seed";
-                if (counts && seen[f].size() <= kMostValues) {
-                    const FactValue level = class_of(facts[f].value(source), facts[f].type);
-                    codes[i * facts.size() + f] = seen[f].try_emplace(level, seen[f].size()).first->second;
+            for (std::size_t a = 0; a < all.size(); ++a) {
+                if (seen[a].size() <= kMostValues) {
+                    codes[i * all.size() + a] =
+                        seen[a].try_emplace(all[a].kind_of(source), seen[a].size()).first->second;
                 }
             }
         }
-        std::vector<std::pair<std::size_t, std::size_t>> kept;  // A fact, and its first level.
-        for (std::size_t f = 0; f < facts.size(); ++f) {
-            if (seen[f].size() > 1 && seen[f].size() <= kMostValues && facts[f].name != "shape") {
-                kept.emplace_back(f, count_);
-                count_ += seen[f].size();
+        std::vector<std::pair<std::size_t, std::size_t>> kept;  // An aspect, and its first level.
+        for (std::size_t a = 0; a < all.size(); ++a) {
+            if (const std::size_t kinds = seen[a].size(); kinds > 1 && kinds <= kMostValues) {
+                kept.emplace_back(a, weights_.size());
+                // An aspect's weight is shared among its levels.
+                weights_.insert(weights_.end(), kinds, all[a].weight * static_cast<std::int64_t>(kMostValues / kinds));
             }
         }
         width_ = kept.size();
         levels_.reserve(vectors.size() * width_);
         for (std::size_t i = 0; i < vectors.size(); ++i) {
-            for (const auto& [fact, first] : kept) {
-                levels_.push_back(static_cast<std::uint16_t>(first + codes[i * facts.size() + fact]));
+            for (const auto& [aspect, first] : kept) {
+                levels_.push_back(static_cast<std::uint16_t>(first + codes[i * all.size() + aspect]));
             }
         }
     }
 
-    std::size_t count() const { return count_; }
+    std::size_t count() const { return weights_.size(); }
+    std::int64_t weight(std::size_t level) const { return weights_[level]; }
     std::span<const std::uint16_t> of(std::size_t vector) const { return {levels_.data() + vector * width_, width_}; }
 
 private:
-    std::size_t count_ = 0;
+    std::vector<std::int64_t> weights_;
     std::size_t width_ = 0;
     std::vector<std::uint16_t> levels_;
 };
@@ -80,16 +109,16 @@ public:
     // Each pair of two levels counts twice, once from either side.
     std::int64_t gain(std::size_t vector) {
         std::int64_t gain = 0;
-        for_each_word(vector, [&](std::uint64_t met, std::uint64_t own) {
-            for (std::uint64_t fresh = own & ~met; fresh != 0; fresh &= fresh - 1) {
-                ++gain;
+        for_each_word(vector, [&](std::size_t level, std::size_t word, std::uint64_t met) {
+            for (std::uint64_t fresh = own_[word] & ~met; fresh != 0; fresh &= fresh - 1) {
+                gain += levels_.weight(level) * levels_.weight(word * 64 + std::countr_zero(fresh));
             }
         });
         return gain;
     }
 
     void add(std::size_t vector) {
-        for_each_word(vector, [](std::uint64_t& met, std::uint64_t own) { met |= own; });
+        for_each_word(vector, [&](std::size_t /*level*/, std::size_t word, std::uint64_t& met) { met |= own_[word]; });
     }
 
     std::int64_t count() const {
@@ -112,7 +141,7 @@ private:
         }
         for (const std::size_t level : levels_.of(vector)) {
             for (std::size_t word = 0; word < words_; ++word) {
-                visit(met_[level * words_ + word], own_[word]);
+                visit(level, word, met_[level * words_ + word]);
             }
         }
     }

@@ -12,6 +12,7 @@
 #include "shard_spec/rules.h"
 #include "sweeps/coverage_order.h"
 #include "sweeps/id_set.h"
+#include "sweeps/legality.h"
 #include "sweeps/selection.h"
 #include "sweeps/vector_json.h"
 
@@ -125,6 +126,51 @@ TEST(CoverageOrder, MeetsEveryPairWithinItsFirstHalf) {
     }
     const PairCoverage coverage = pair_coverage(vectors, ran);
     EXPECT_EQ(coverage.covered, coverage.total);
+}
+
+// How many vectors of `order` it takes to meet each of the triggers of the model's planted faults that any meets.
+std::size_t places_to_meet_faults(const std::vector<Vector>& vectors, const std::vector<std::size_t>& order) {
+    std::map<std::size_t, std::size_t> first_places;
+    for (std::size_t place = 0; place < order.size(); ++place) {
+        const Vector& vector = vectors[order[place]];
+        const Placement in = vector.input_placement();
+        const Placement out = vector.output_placement();
+        const Extent pages = out.pages_in_shard();
+        const bool sharded = in.is_sharded() && out.is_sharded();
+        const std::array triggers{
+            sharded && out.shards_across > 1 && pages.height > 1,
+            sharded && in.sharding().grid == out.sharding().grid && in.shard_cores() != out.shard_cores(),
+            sharded && out.is_uneven(),
+            sharded && pages.height * pages.width % 2 != 0,
+            sharded && in.sharding().strategy == Strategy::kBlock &&
+                in.sharding().orientation == Orientation::kColMajor,
+            vector.dtype == DType::kBfloat8B && vector.shape.width() % 16 != 0,
+            vector.layout == Layout::kRowMajor && vector.shape.width() <= 64,
+            !same_scalars(vector.params, vector.op->default_scalars())};
+        for (std::size_t fault = 0; fault < triggers.size(); ++fault) {
+            if (triggers.at(fault)) {
+                first_places.try_emplace(fault, place + 1);
+            }
+        }
+    }
+    return std::ranges::max_element(first_places, {}, [](const auto& entry) { return entry.second; })->second;
+}
+
+TEST(CoverageOrder, MeetsThePlantedFaultsInHalfTheVectorsOfARandomOrder) {
+    constexpr std::uint64_t kSeeds = 15;
+    std::vector<Vector> vectors = nightly("heaviside");
+    std::erase_if(vectors, [](const Vector& vector) { return RuleBook{}.check(vector).has_value(); });
+    std::vector<std::size_t> ordered;
+    std::vector<std::size_t> by_chance;
+    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+        std::vector<std::size_t> order = coverage_order(vectors, seed);
+        ordered.push_back(places_to_meet_faults(vectors, order));
+        Random(seed).shuffle(order);
+        by_chance.push_back(places_to_meet_faults(vectors, order));
+    }
+    std::ranges::sort(ordered);
+    std::ranges::sort(by_chance);
+    EXPECT_LE(2 * ordered[kSeeds / 2], by_chance[kSeeds / 2]);
 }
 
 TEST(CoverageOrder, CountsPairsOfTheFactsThatVary) {
