@@ -49,6 +49,8 @@ NAMESPACES = {"pid": "pid_for_children", "mount": "mnt", "net": "net"}
 
 
 def why_unavailable():
+    if not os.environ.get("SWEEP_TEST_SLURM"):
+        return "it starts Slurm's daemons as root; set SWEEP_TEST_SLURM=1 on a machine that you can spare"
     for program in ("slurmctld", "slurmd", "munged", "sbatch", "ip", "unshare", "nsenter"):
         if not shutil.which(program, path=PATH):
             return f"{program} is not installed (scripts/setup slurm)"
