@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "harness/verdict.h"
 #include "results/damage_json.h"
 #include "shard_spec/error.h"
+#include "sweeps/json_records.h"
 
 namespace sweep {
 namespace {
@@ -59,21 +61,26 @@ KnownIssues::Entry KnownIssues::parse_entry(const Json& json, Condition::Scope s
 }
 
 KnownIssues::KnownIssues(const std::filesystem::path& path) {
-    read_json_file(path, kMaxFileBytes, [&](const Json& file) {
-        expect_keys(file, "a known-issues file", {"skip", "expected_failures"});
-        const auto read = [&](const char* key, Condition::Scope scope, std::vector<Entry>& entries) {
-            const Json* list = optional_key(file, key);
-            for (const Json& entry : list == nullptr ? Json::array() : as_array(*list, key)) {
-                try {
-                    entries.push_back(parse_entry(entry, scope));
-                } catch (const InputError& error) {
-                    throw InputError(fmt::format("entry {} of {}: {}", entries.size() + 1, key, error.what()));
-                }
+    const auto take = [&](const Json& entry, std::string_view list) {
+        if (list == "skip") {
+            skipped_.push_back(parse_entry(entry, Condition::Scope::kVector));
+        } else if (list == "expected_failures") {
+            expected_.push_back(parse_entry(entry, Condition::Scope::kResult));
+        }
+    };
+    const Json outline = read_json_records(path, take, kMaxFileBytes);
+    try {
+        expect_keys(outline, "a known-issues file", {"skip", "expected_failures"});
+        const auto is_entry = [](const Json& item) { return item.is_object(); };
+        for (const char* list : {"skip", "expected_failures"}) {
+            const Json* items = optional_key(outline, list);
+            if (items != nullptr && !(items->is_array() && std::all_of(items->begin(), items->end(), is_entry))) {
+                throw InputError(fmt::format("{} must be a list of objects", list));
             }
-        };
-        read("skip", Condition::Scope::kVector, skipped_);
-        read("expected_failures", Condition::Scope::kResult, expected_);
-    });
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    }
 }
 
 std::optional<Rejection> KnownIssues::skips(const Vector& vector, const RunFacts& run) const {

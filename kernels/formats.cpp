@@ -95,8 +95,14 @@ HWY_INLINE void unpack_block(std::uint8_t exponent, const std::uint8_t* codes, E
     const auto step = hn::Set(kFloats, kSteps<Fraction>[exponent]);
     for (std::int64_t i = 0; i < kBlockElements; i += kLanes) {
         const Word code = hn::PromoteTo(kWords, hn::LoadU(kBytes, codes + i));
-        const auto magnitude = hn::Mul(hn::ConvertTo(kFloats, hn::And(code, splat(0x7F))), step);
-        store(hn::Or(hn::BitCast(kWords, magnitude), hn::ShiftLeft<24>(hn::And(code, splat(0x80)))), values + i);
+        const auto steps = hn::ConvertTo(kFloats, hn::And(code, splat(0x7F)));
+        Word magnitude = hn::BitCast(kWords, hn::Mul(steps, step));
+        // The runtime adds exponents as integers, so past the largest float it gives NaNs as well as infinities.
+        if (HWY_UNLIKELY(exponent == 0xFF)) {
+            const Word raised = hn::Add(hn::BitCast(kWords, steps), splat((128 - Fraction) << 23));
+            magnitude = hn::IfThenZeroElse(hn::Eq(magnitude, splat(0)), raised);
+        }
+        store(hn::Or(magnitude, hn::ShiftLeft<24>(hn::And(code, splat(0x80)))), values + i);
     }
 }
 

@@ -132,8 +132,8 @@ private:
 
 }  // namespace
 
-Json read_json_records(const std::filesystem::path& path, const RecordSink& take) {
-    const std::string text = read_file(path, kMaxDocumentBytes);
+Json read_json_records(const std::filesystem::path& path, const RecordSink& take, std::size_t max_bytes) {
+    const std::string text = read_file(path, max_bytes);
     Splitter splitter(text, take);
     try {
         splitter.split();

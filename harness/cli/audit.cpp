@@ -35,7 +35,7 @@ std::string tally(const RuleAudit& audit) {
     }
     std::vector<std::string> parts;
     parts.reserve(counts.size());
-    for (const auto [status, count] : counts) {
+    for (const auto& [status, count] : counts) {
         parts.push_back(fmt::format("{} {}", count, name_of(status)));
     }
     return counts.empty() ? "no vector of the selection breaks it first"

@@ -1,0 +1,96 @@
+"""Users' skip rules and expected failures."""
+
+import json
+
+import pytest
+
+SMOKE = ["run", "--op", "hardswish", "--suite", "smoke", "--known", "known.json"]
+# The fault gives 0 between 2.25 and 2.75, where hardswish is between 1.9 and 2.7.
+FAULTY = [*SMOKE, "--fault", "bad-range"]
+
+
+def know(sweep, **lists):
+    (sweep.folder / "known.json").write_text(json.dumps(lists, indent=1))
+
+
+def expect(sweep, where="1", **bounds):
+    know(sweep, expected_failures=[{"where": where, "reason": "a hole", "ticket": "T-1", **bounds}])
+
+
+def test_a_skipped_vector_is_invalid_with_the_reason_and_ticket(sweep):
+    know(sweep, skip=[{"where": "strategy = 'BLOCK'", "reason": "it's <slow>", "ticket": 12}])
+    sweep(*SMOKE)
+    assert sweep.sql("SELECT DISTINCT status, rule, rule_kind, message FROM facts WHERE strategy = 'BLOCK'") == [
+        {"status": "invalid", "rule": "user-skip", "rule_kind": "policy", "message": "it's <slow> (12)"}
+    ]
+    assert sweep.sql("SELECT DISTINCT status FROM facts WHERE strategy IS NOT 'BLOCK'") == [{"status": "pass"}]
+
+
+def test_an_expected_failure_counts_in_the_rate_and_does_not_turn_the_run_red(sweep):
+    expect(sweep)
+    sweep(*FAULTY)
+    assert sweep.sql("SELECT DISTINCT status, red, expected FROM facts") == [
+        {"status": "fail", "red": 0, "expected": "a hole (T-1)"}
+    ]
+    assert sweep.sql("SELECT passed FROM pass_rates") == [{"passed": 0}]
+
+
+def test_a_failure_outside_the_condition_stays_red(sweep):
+    expect(sweep, "strategy = 'BLOCK'")
+    sweep(*FAULTY, status=1)
+    assert sweep.sql("SELECT DISTINCT red = (strategy IS NOT 'BLOCK') AS right FROM facts") == [{"right": 1}]
+
+
+def test_an_unexpected_pass_is_reported(sweep):
+    expect(sweep)
+    assert "a hole (T-1)" in sweep(*SMOKE).stdout
+    assert json.loads(sweep("report", "--json").stdout)["unexpected_passes"]
+
+
+@pytest.mark.parametrize(
+    ("bound", "status"),
+    [
+        ({"max_abs_error": 3}, 0),
+        ({"max_abs_error": 1}, 1),
+        ({"max_ulp_error": 2}, 1),
+        ({"max_wrong": 1}, 1),
+        ({"status": "fail", "stage": "op"}, 0),
+        ({"status": "crash"}, 1),
+        ({"stage": "download"}, 1),
+    ],
+)
+def test_an_entry_excuses_only_what_it_bounds(sweep, bound, status):
+    expect(sweep, **bound)
+    sweep(*FAULTY, status=status)
+
+
+def test_a_known_inaccuracy_does_not_hide_a_write_out_of_bounds(sweep):
+    expect(sweep, max_abs_error=3)
+    sweep(*SMOKE, "--fault", "overrun", status=1)
+
+
+def test_a_file_saved_on_windows_reads_the_same(sweep):
+    expect(sweep)
+    path = sweep.folder / "known.json"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n\r\n")
+    sweep(*FAULTY)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"skip": [\n{"where": "1", "reason": }]}', "known.json:3"),
+        ('{"skips": []}', "skips"),
+        ('{"skip": [{"where": "1"}]}', "reason"),
+        ('{"skip": [{"where": "1", "reason": "r"},\n{"where": "colour = 1", "reason": "r"}]}', "known.json:2"),
+        ('{"skip": [{"where": "status = \'fail\'", "reason": "r"}]}', "status"),
+        ('{"skip": [{"where": "1; DROP TABLE runs", "reason": "r"}]}', "known.json"),
+        ('{"expected_failures": [{"where": "1", "reason": "r", "max_abs_error": -1}]}', "negative"),
+        (" " * (2**20 + 1) + "{}", "known.json"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_file_is_refused_before_anything_runs(sweep, text, cause):
+    (sweep.folder / "known.json").write_text(text)
+    assert cause in sweep(*SMOKE, status=2).stderr
+    assert not (sweep.folder / "sweep.db").exists()
