@@ -15,9 +15,16 @@ namespace {
 using Names = std::initializer_list<std::string_view>;
 
 // TT-NN's enums in the order of their values, which is how a memory config's to_json() writes them.
-constexpr std::array<std::string_view, 5> kMemoryLayouts{"INTERLEAVED", "SINGLE_BANK", "HEIGHT_SHARDED",
-                                                         "WIDTH_SHARDED", "BLOCK_SHARDED"};
+constexpr std::array<std::string_view, 6> kMemoryLayouts{"INTERLEAVED",   "SINGLE_BANK",   "HEIGHT_SHARDED",
+                                                         "WIDTH_SHARDED", "BLOCK_SHARDED", "ND_SHARDED"};
 constexpr std::size_t kFirstShardedLayout = 2;
+constexpr std::array<std::string_view, 5> kBufferTypes{"DRAM", "L1", "SYSTEM_MEMORY", "L1_SMALL", "TRACE"};
+
+// Something that TT-NN has and a vector does not. One such record must not cost a team its whole folder.
+class Unsayable : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
 
 constexpr std::array<std::string_view, 14> kBookkeeping{
     "sweep_name", "suite_name", "validity", "invalid_reason", "status",        "timestamp",           "input_hash",
@@ -83,25 +90,41 @@ private:
     Json rest_;
 };
 
+// "ttnn.L1_MEMORY_CONFIG", or a survey's label, such as "l1_interleaved" or "l1_block_sharded_cm".
+std::string memory_from_name(const std::string& name) {
+    if (name.find("_sharded") != std::string::npos) {
+        throw Unsayable("a sharding that only the module's script spells out");
+    }
+    return name.substr(0, std::min(name.rfind("_MEMORY_CONFIG"), name.rfind("_interleaved")));
+}
+
+std::string dtype_from(const Json& given) {
+    std::string name = enum_name(given, "the dtype");
+    for (const std::string_view unsigned_type : {"uint8", "uint16", "uint32"}) {
+        if (equal_ignoring_case(name, unsigned_type)) {
+            throw Unsayable(fmt::format("the dtype {}", unsigned_type));
+        }
+    }
+    return name;
+}
+
 // {"type": ..., "data": ...}, where `data` is the config's JSON, or that as a string; or the JSON alone.
 Json memory_from_config(const Json& given) {
     if (given.is_string()) {
-        const std::string name = enum_name(given, "a memory config");
-        return name.substr(0, name.rfind("_MEMORY_CONFIG"));
+        return memory_from_name(enum_name(given, "a memory config"));
     }
     const Json* data = optional_key(given, "data");
     const Json config = data == nullptr ? given : data->is_string() ? parse_json(as_text(*data, "data")) : *data;
-    const std::string buffer =
-        enum_name(required_key(config, "a memory config", "buffer_type"), "buffer_type", kNames<Buffer>);
-    const std::size_t layout = index_of_name(
-        "memory_layout",
-        enum_name(required_key(config, "a memory config", "memory_layout"), "memory_layout", kMemoryLayouts),
-        kMemoryLayouts);
-    if (layout == 0) {
+    const auto index = [&](const char* key, std::span<const std::string_view> names) {
+        return index_of_name(key, enum_name(required_key(config, "a memory config", key), key, names), names);
+    };
+    const std::string_view buffer = kBufferTypes.at(index("buffer_type", kBufferTypes));
+    const std::size_t layout = index("memory_layout", kMemoryLayouts);
+    if (layout == 0 && (buffer == "DRAM" || buffer == "L1")) {
         return buffer;
     }
-    if (layout < kFirstShardedLayout || parse_name<Buffer>("buffer_type", buffer) != Buffer::kL1) {
-        throw InputError(fmt::format("{} in {} cannot be swept", kMemoryLayouts.at(layout), quote(buffer)));
+    if (layout < kFirstShardedLayout || layout >= kFirstShardedLayout + kNames<Strategy>.size() || buffer != "L1") {
+        throw Unsayable(fmt::format("{} memory in {}", kMemoryLayouts.at(layout), buffer));
     }
     const Json& spec = required_key(config, "a sharded memory config", "shard_spec");
     return {
@@ -142,6 +165,30 @@ Json scalars_from(Parameters& parameters, const UnaryOp& op) {
         }
     }
     return scalars;
+}
+
+Json vector_from(Parameters& given, const UnaryOp& op) {
+    Json vector{{"memory", "DRAM"}};
+    const Json shape = given.require({"input_shape", "input_a_shape", "shape"});
+    vector["shape"] = shape.contains("self") ? shape["self"] : shape;
+    vector["params"] = scalars_from(given, op);
+    if (const std::optional<Json> dtype = given.take({"input_a_dtype", "input_dtype", "dtype"})) {
+        vector["dtype"] = dtype_from(*dtype);
+    }
+    if (const std::optional<Json> layout = given.take({"input_layout", "input_a_layout", "layout"})) {
+        const std::string name = enum_name(*layout, "the layout");
+        vector["layout"] = name == "TILED_LAYOUT" ? "TILE" : name.substr(0, name.rfind("_LAYOUT"));
+    }
+    if (const std::optional<Json> strategy = given.take({"sharding_strategy"})) {
+        vector["memory"] = memory_from_spec(enum_name(*strategy, "sharding_strategy"), given);
+    } else if (const std::optional<Json> config = given.take({"input_a_memory_config", "input_memory_config"})) {
+        vector["memory"] = memory_from_config(*config);
+    }
+    if (const Json config = given.take({"output_memory_config", "memory_config"}).value_or(nullptr);
+        !config.is_null()) {
+        vector["output_memory"] = memory_from_config(config);
+    }
+    return vector;
 }
 
 Json config_of(const Placement& placement) {
@@ -196,31 +243,18 @@ void TtMetalTranslator::leave_out(std::string_view module) {
     ++left_out_;
 }
 
-Vector TtMetalTranslator::translate(const Json& parameters, const VectorDefaults& defaults) {
+std::optional<Vector> TtMetalTranslator::translate(const Json& parameters, const VectorDefaults& defaults) {
     Parameters given(parameters);
-    Json vector{{"memory", "DRAM"}};
-    vector["shape"] = given.require({"input_shape", "input_a_shape", "shape"});
-    vector["params"] = scalars_from(given, *defaults.op);
-    if (const std::optional<Json> dtype = given.take({"input_a_dtype", "input_dtype", "dtype"})) {
-        vector["dtype"] = enum_name(*dtype, "the dtype");
+    try {
+        Vector vector = parse_vector(vector_from(given, *defaults.op), defaults);
+        for (auto item = given.rest().begin(); item != given.rest().end(); ++item) {
+            parameters_ignored_.insert(quote(item.key()));
+        }
+        return vector;
+    } catch (const Unsayable& what) {
+        ++unsayable_[what.what()];
+        return std::nullopt;
     }
-    if (const std::optional<Json> layout = given.take({"input_layout", "input_a_layout", "layout"})) {
-        const std::string name = enum_name(*layout, "the layout");
-        vector["layout"] = name == "TILED_LAYOUT" ? "TILE" : name.substr(0, name.rfind("_LAYOUT"));
-    }
-    if (const std::optional<Json> strategy = given.take({"sharding_strategy"})) {
-        vector["memory"] = memory_from_spec(enum_name(*strategy, "sharding_strategy"), given);
-    } else if (const std::optional<Json> config = given.take({"input_a_memory_config", "input_memory_config"})) {
-        vector["memory"] = memory_from_config(*config);
-    }
-    if (const Json config = given.take({"output_memory_config", "memory_config"}).value_or(nullptr);
-        !config.is_null()) {
-        vector["output_memory"] = memory_from_config(config);
-    }
-    for (auto item = given.rest().begin(); item != given.rest().end(); ++item) {
-        parameters_ignored_.insert(quote(item.key()));
-    }
-    return parse_vector(vector, defaults);
 }
 
 std::vector<std::string> TtMetalTranslator::remarks() const {
@@ -228,6 +262,9 @@ std::vector<std::string> TtMetalTranslator::remarks() const {
     if (left_out_ > 0) {
         remarks.push_back(fmt::format("left out {} of tt-metal's records, of modules with no op here: {}", left_out_,
                                       some_of(modules_left_out_)));
+    }
+    for (const auto& [what, count] : unsayable_) {
+        remarks.push_back(fmt::format("left out {} of tt-metal's records, with {}", count, what));
     }
     if (!parameters_ignored_.empty()) {
         remarks.push_back("ignored parameters of tt-metal's that a vector has no place for: " +

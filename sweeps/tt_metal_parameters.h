@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,7 +19,8 @@ public:
     void leave_out(std::string_view module);
 
     // Values are plain JSON, or Python's str() of them. `defaults` has the op. Throws InputError.
-    Vector translate(const Json& parameters, const VectorDefaults& defaults);
+    // Empty for sound parameters that no vector can say, such as shards in DRAM.
+    std::optional<Vector> translate(const Json& parameters, const VectorDefaults& defaults);
 
     std::vector<std::string> remarks() const;
 
@@ -26,6 +28,7 @@ private:
     std::map<std::string, const UnaryOp*, std::less<>> ops_;
     std::set<std::string> modules_left_out_;
     std::set<std::string> parameters_ignored_;
+    std::map<std::string, std::int64_t> unsayable_;
     std::int64_t left_out_ = 0;
 };
 

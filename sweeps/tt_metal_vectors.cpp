@@ -63,8 +63,9 @@ std::vector<std::string> read_tt_metal_vectors(const std::filesystem::path& path
         } else if (op == nullptr && defaults.op == nullptr) {
             throw InputError("the module " + quote(module) +
                              " names no op that `sweep list` shows; choose one with --op");
-        } else {
-            take(translator.translate(parameters, {.op = op != nullptr ? op : defaults.op, .seed = defaults.seed}));
+        } else if (std::optional<Vector> vector = translator.translate(
+                       parameters, {.op = op != nullptr ? op : defaults.op, .seed = defaults.seed})) {
+            take(std::move(*vector));
         }
     });
     return translator.remarks();

@@ -227,8 +227,11 @@ void TtMetalImport::read(const std::filesystem::path& path, const std::function<
             translator_.leave_out(module);
             return;
         }
-        const Vector vector = translator_.translate(parameters_of(test, module, path), {.op = op});
-        Json line{{"vector", parse_json(canonical_json(vector))}, {"device", "tt-metal"}};
+        const std::optional<Vector> vector = translator_.translate(parameters_of(test, module, path), {.op = op});
+        if (!vector) {
+            return;
+        }
+        Json line{{"vector", parse_json(canonical_json(*vector))}, {"device", "tt-metal"}};
         add_outcome(test, line);
         add_time(test, line);
         take(line);

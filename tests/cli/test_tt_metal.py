@@ -132,6 +132,24 @@ def test_a_folder_gives_its_unary_modules_and_says_what_it_left_out(sweep):
     assert "names no op" in sweep("generate", "--vectors", other, status=2).stderr
 
 
+def test_what_no_vector_can_say_is_left_out_with_a_note(sweep):
+    survey = {"input_shape": "{'self': [1, 1, 64, 64]}", "input_dtype": "DataType.INT32"}
+    others = {
+        "only the module's script": {"input_memory_config": "l1_height_sharded_rm"},
+        "the dtype uint16": {"input_dtype": "DataType.UINT16"},
+        "WIDTH_SHARDED memory in DRAM": {"output_memory_config": config({**json.loads(WIDTH_JSON), "buffer_type": 0})},
+        "ND_SHARDED memory in L1": {"input_memory_config": config({"buffer_type": 1, "memory_layout": 5})},
+    }
+    vectors = [survey | extra for extra in [{"input_memory_config": "l1_interleaved"}, *others.values()]]
+    module = "eltwise.unary.bitwise.bitwise_not.bitwise_not_survey"
+    path = write_vectors(sweep, module, vectors)
+    assert [(got["shape"], got["memory"]) for got in generated(sweep, path)] == [([1, 1, 64, 64], "L1")]
+    tests = [{"sweep_name": module, "status": "TestStatus.PASS", "original_vector_data": one} for one in vectors]
+    for done in (sweep("generate", "--vectors", path), sweep("import", write(sweep, "results.json", tests))):
+        assert all(cause in done.stdout + done.stderr for cause in others)
+    assert len(exported(sweep)) == 1
+
+
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [

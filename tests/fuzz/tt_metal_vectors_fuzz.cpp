@@ -6,7 +6,7 @@
 
 void sweep::fuzz(std::string_view text) {
     read_tt_metal_vectors(as_file(text), {}, [](Vector&& vector) {
-        const Vector again = TtMetalTranslator().translate(tt_metal_parameters(vector), {.op = vector.op});
+        const Vector again = TtMetalTranslator().translate(tt_metal_parameters(vector), {.op = vector.op}).value();
         require(canonical_json(again) == canonical_json(vector));
     });
 }
