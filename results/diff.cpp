@@ -69,6 +69,14 @@ std::string reason_of(const Result& result) {
                        line);
 }
 
+// Without the counts and the worst element, which differ even when the reason does not.
+std::string short_reason_of(Result result) {
+    if (const std::optional<Damage> damage = parse_damage(result.damage); damage && !damage->words.empty()) {
+        result.message = damage->words;
+    }
+    return reason_of(result);
+}
+
 // What only one of the two results tells is no difference.
 bool fail_alike(const Result& before, const Result& after) {
     if (before.status != after.status || (before.stage && after.stage && before.stage != after.stage)) {
@@ -167,9 +175,9 @@ private:
         if (fails && (!failed || (after.is_red() && !before.is_red()))) {
             add(ChangeKind::kNewlyFailing, (failed ? "no longer expected: " : "") + reason_of(after));
         } else if (fails && !fail_alike(before, after)) {
-            add(ChangeKind::kOtherReason, fmt::format("{} (was {})", reason_of(after), reason_of(before)));
+            add(ChangeKind::kOtherReason, fmt::format("{} (was {})", short_reason_of(after), short_reason_of(before)));
         } else if (!fails && failed && !after.unstable) {
-            add(ChangeKind::kFixed, "was " + reason_of(before));
+            add(ChangeKind::kFixed, "was " + short_reason_of(before));
         } else if (!fails && !failed) {
             add(ChangeKind::kLessAccurate, lost_accuracy(before, after));
             // The model's times are the host's, and say nothing about a device.

@@ -108,6 +108,7 @@ def test_the_first_screen_says_what_ran_how_it_went_what_changed_and_why(page):
     page.open()
     assert page.texts("h1") == ["ttnn 0.59.0 on n150"]
     assert page.texts(".big, .fraction") == ["82.9%", "199 of 240 passed"]
+    assert page.texts(".headline .badge") == ["▼ 16.7 points"]
     assert page.texts(".changes a") == ["newly failing40"]
     finding = page.texts(".finding h3")[0]
     assert "relu" in finding and "float32" in finding and finding.endswith("new")

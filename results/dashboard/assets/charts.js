@@ -38,13 +38,15 @@ function trendChart(allPoints, height = 170) {
   if (points.length === 0) {
     return remark("No run has a verdict yet.");
   }
+  const nights = points.map((point) => nightOf(point.run).slice(0, 12));
+  const names = new Set(nights).size * 2 > nights.length + 1 ? nights : points.map((point) => `run ${point.run.number}`);
   return chart("Pass rate by run", height, (box) => {
     const floor = floorOf(points);
     const x = scale(0, points.length - 1, box.left + 8, box.right - 8);
     const y = scale(floor, 100, box.bottom, box.top);
     const places = points.map((point, index) => [x(index), y(100 * rateOf(point))]);
     const last = points.length - 1;
-    const step = Math.ceil(points.length / Math.max(1, Math.floor((box.right - box.left) / 120)));
+    const step = Math.ceil(points.length / Math.max(1, Math.floor((box.right - box.left) / (names === nights ? 120 : 70))));
     const anchor = (index) => (last > 0 && index === last ? "end" : last > 0 && index === 0 ? "start" : "middle");
     const dot = (point, index) =>
       svg(index === last && point.passed < point.judged ? "circle.dot.bad" : "circle.dot",
@@ -56,7 +58,7 @@ function trendChart(allPoints, height = 170) {
       svg("path.line", { d: polyline(places) }),
       points.map(dot),
       points.map((point, index) => (last - index) % step === 0 &&
-        label(x(index), box.bottom + 19, anchor(index), nightOf(point.run).slice(0, 12))),
+        label(x(index), box.bottom + 19, anchor(index), names[index])),
     ];
   });
 }

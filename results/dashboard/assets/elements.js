@@ -30,7 +30,8 @@ const figure = (value) => (value === null ? "–" : String(Number(Number(value).
 const spaced = (name) => name.replaceAll(/[_-]/g, " ");
 const rateOf = ({ passed, judged }) => (judged ? passed / judged : null);
 const fraction = ({ passed, judged }) => `${commas(passed)} of ${commas(judged)}`;
-const nightOf = (run) => run.night || run.started_at.slice(0, 10);
+// The label that scripts/nightly makes up is a time and a process id, of which the date is enough.
+const nightOf = (run) => run.night.replace(/^(\d{4}-\d\d-\d\d)_\d{6}_\d+$/, "$1") || run.started_at.slice(0, 10);
 const runName = (run) => `run ${run.number} (${nightOf(run)})`;
 
 // Only a whole rate reads 100%, and only an empty one 0%.

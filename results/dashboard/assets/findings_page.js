@@ -20,7 +20,6 @@ function findingEntry(group, whole, chosen = false) {
     html("div",
       html("h3", findingTitle(group), group.newly_failing > 0 && badge("bad", novelty), group.expected && badge("quiet", "expected")),
       html(whole ? "p" : "p.clip", group.damage || group.message),
-      whole && group.damage && remark(group.message),
       remark(
         counts && `${commas(counts.failed)} of ${commas(counts.matched)} such vectors fail; ` +
           `${commas(counts.failed_elsewhere)} of ${commas(counts.elsewhere)} elsewhere · `,

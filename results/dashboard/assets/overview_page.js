@@ -25,7 +25,15 @@ function verdictBadge({ total, run }) {
   return badge("good", total.failed + total.unstable > 0 ? "Only expected failures" : "No failures");
 }
 
-function rateCard(counts) {
+// Over the vectors that both runs judged, so that a change of selection is not read as one of quality.
+function rateChange(diff) {
+  const points = diff?.after.judged ? 100 * (rateOf(diff.after) - rateOf(diff.before)) : 0;
+  const size = Math.abs(points) < 0.1 ? "under 0.1" : Math.abs(points).toFixed(1);
+  return points !== 0 && html(`span.badge.${points < 0 ? "bad" : "good"}`, { title: "On the vectors that both runs judged" },
+    `${points < 0 ? "▼" : "▲"} ${size} points`);
+}
+
+function rateCard(counts, diff = null) {
   const { pass, invalid, not_run: notRun, ...failures } = counts.statuses;
   const parts = [
     ...Object.entries(failures).sort((a, b) => b[1] - a[1]),
@@ -35,10 +43,10 @@ function rateCard(counts) {
     ["invalid (not in the rate)", invalid],
     ["not run (not in the rate)", notRun],
   ].filter(([, count]) => count > 0);
-  return card("Pass rate", null,
+  return card("Pass rate", rateChange(diff),
     html("div", html("div.big", percent(counts)), html("p.fraction", `${fraction(counts)} passed`)),
     counts.judged > 0 && rateMeter(counts),
-    html("ul.counts", parts.map(([name, count]) => html("li", spaced(name), html("span.number", commas(count))))));
+    html("ul.counts", parts.map(([name, count]) => html("li", html("span", spaced(name)), html("span.number", commas(count))))));
 }
 
 function changesCard({ diff }) {
@@ -76,7 +84,7 @@ function overviewPage(site) {
   const { run } = site;
   const about = [
     `Run ${run.number}`,
-    run.night && `night ${run.night}`,
+    !run.started_at.startsWith(nightOf(run)) && `night ${nightOf(run)}`,
     run.started_at.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC"),
     run.partition[1] > 1 && `partition ${run.partition.join("/")}`,
     run.git_commit && `commit ${run.git_commit.slice(0, 10)}`,
@@ -89,7 +97,7 @@ function overviewPage(site) {
       html("div", html("h1", run.description.replace(/^the/, "The")), html("p", about.filter(Boolean).join(" · "), " ", tags(run))),
       verdictBadge(site)),
     run.state !== "finished" && html("p.notice", `This run did not finish${progress}.`),
-    html("div.columns.headline.three", rateCard(site.total), card("Trend", null, trendChart(siteTrend(site), 200)), changesCard(site)),
+    html("div.columns.headline.three", rateCard(site.total, site.diff), card("Trend", null, trendChart(siteTrend(site), 200)), changesCard(site)),
     topFindingsCard(site),
     opsCard(site),
     html("div.columns",
