@@ -1,0 +1,47 @@
+"""The whole catalogue: its suites on the model, its page, and the example of expected failures."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def op_names(sweep):
+    return {op["name"] for op in json.loads(sweep("list", "--json").stdout)}
+
+
+@pytest.mark.parametrize(
+    ("flags", "left_out"),
+    [
+        (["--suite", "smoke", "--seed", 1], set()),
+        (["--suite", "special"], set()),
+        (["--suite", "exhaustive"], {"bitwise_not"}),
+        (["--sharded", "--partition", "1/30", "--seed", 2], set()),
+        (["--interleaved", "--partition", "1/8", "--seed", 3], set()),
+    ],
+    ids=["smoke", "special", "exhaustive", "nightly sharded", "nightly interleaved"],
+)
+def test_every_op_passes_on_the_model(sweep, flags, left_out):
+    sweep("run", "--all", *flags)
+    assert {row["status"] for row in sweep.sql("SELECT DISTINCT status FROM facts")} <= {"pass", "invalid"}
+    passed = {row["op"] for row in sweep.sql("SELECT DISTINCT op FROM facts WHERE status = 'pass'")}
+    assert passed == op_names(sweep) - left_out
+    assert len(passed | left_out) == 91
+
+
+def test_the_page_of_ops_ends_with_the_catalogue(sweep):
+    page = (ROOT / "docs" / "ops.md").read_text(encoding="utf-8")
+    assert page[page.index("| op | other names |") :] == sweep("list", "--markdown").stdout, (
+        "replace the table in docs/ops.md with the output of `sweep list --markdown`"
+    )
+
+
+@pytest.mark.parametrize(("value", "whole"), [(-2.5, -2), (3.7, 3), (-0.9, 0), (2.999, 2), (1001.5, 1001)])
+def test_an_int32_fill_truncates_as_tt_langs_simulator_does(sweep, value, whole):
+    # The integers are tt-lang-sim 1.1.6's. With the scalar ignored, the verdict has to say what it wanted.
+    fill = ["--op", "ttl.block.fill", "--shape", "32,64", "--dtype", "int32", "--param", f"value={value}"]
+    sweep("run", *fill)
+    if whole != -2:
+        assert f"got -2, want {whole}" in sweep("run", *fill, "--fault", "ignore-scalar", status=1).stdout
