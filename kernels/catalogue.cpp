@@ -42,7 +42,8 @@ std::string plain_spelling(std::string_view name) {
         return std::string(name);
     }
     std::string_view function = rest.substr(0, rest.find('.'));
-    const std::string_view overload = rest.substr(function.size());
+    std::string_view overload = rest.substr(function.size());
+    overload.remove_suffix(overload.ends_with("_out") ? 4 : 0);
     function.remove_suffix(function.ends_with('_') ? 1 : 0);
     // Other overloads can be other ops (clamp.Tensor has three inputs), so records list those that they stand for.
     const bool plain = equal_ignoring_case(overload, ".default") || equal_ignoring_case(overload, ".out");

@@ -170,7 +170,9 @@ std::vector<Memory> legal_shardings(Vector vector, Strategy strategy, Orientatio
 void take_shardings(const Expansion& expansion, Vector vector, const VectorSink& take) {
     const Group every;
     bool any = false;
-    for (const Layout layout : {Layout::kTile, Layout::kRowMajor}) {
+    const std::vector<Layout> layouts =
+        expansion.layouts.empty() ? std::vector{Layout::kTile, Layout::kRowMajor} : expansion.layouts;
+    for (const Layout layout : layouts) {
         vector.layout = layout;
         for (const Strategy strategy : every.strategies) {
             for (const Orientation orientation : every.orientations) {
@@ -184,7 +186,7 @@ void take_shardings(const Expansion& expansion, Vector vector, const VectorSink&
         }
     }
     if (!any) {
-        vector.layout = Layout::kTile;
+        vector.layout = layouts.front();
         vector.memory = Memory::sharded(
             candidate_shardings(vector.shape, vector.layout, Strategy::kBlock, Orientation::kRowMajor, expansion.chip)
                 .back());
@@ -217,18 +219,25 @@ void Expansion::expand_shape(const UnaryOp& op, const Scalars& params, const Sha
     const VectorSink take_each = [&](Vector&& vector) { take_with_stimuli(suite, stimuli, vector, take); };
     const DType usual = op.takes(DType::kBfloat16) ? DType::kBfloat16 : op.dtypes.front();
     for (const DType dtype : dtypes.empty() ? std::vector{usual} : dtypes) {
-        const auto in = [&](Buffer buffer) {
-            return Vector{
-                .op = &op, .params = params, .shape = shape, .dtype = dtype, .memory = {buffer}, .seed = seed};
+        const auto in = [&](Buffer buffer, Layout layout) {
+            return Vector{.op = &op,
+                          .params = params,
+                          .shape = shape,
+                          .dtype = dtype,
+                          .layout = layout,
+                          .memory = {buffer},
+                          .seed = seed};
         };
-        if (interleaved || !sharded) {
-            take_each(in(Buffer::kDram));
-        }
-        if (interleaved) {
-            take_each(in(Buffer::kL1));
+        for (const Layout layout : layouts.empty() ? std::vector{Layout::kTile} : layouts) {
+            if (interleaved || !sharded) {
+                take_each(in(Buffer::kDram, layout));
+            }
+            if (interleaved) {
+                take_each(in(Buffer::kL1, layout));
+            }
         }
         if (sharded) {
-            take_shardings(*this, in(Buffer::kL1), take_each);
+            take_shardings(*this, in(Buffer::kL1, Layout::kTile), take_each);
         }
     }
 }

@@ -15,6 +15,8 @@ struct Expansion {
     bool interleaved = false;
     // In place of the op's own, whether or not it takes them.
     std::vector<DType> dtypes{};
+    // For a shape. With none, TILE in interleaved memory and both when sharded.
+    std::vector<Layout> layouts{};
 
     // The suite's groups. With neither `sharded` nor `interleaved`, both.
     void expand_suite(const UnaryOp& op, const VectorSink& take) const;

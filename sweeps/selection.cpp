@@ -30,21 +30,18 @@ public:
         }
     }
 
-    // With one scalar given, the others would else vary from vector to vector around it.
-    Scalars apply(const UnaryOp& op, Scalars values, bool reset_others) {
-        last_op_ = &op;
-        for (Override& override : overrides_) {
-            if (const auto slot = find_scalar(op, override.name)) {
-                if (std::exchange(reset_others, false)) {
-                    values = op.default_scalars();
-                }
-                values.at(*slot) = parse_scalar_text(override.value, op.scalars[*slot]);
-                override.used = true;
-            } else if (gives_fixed_argument(op, override.name, override.value)) {
-                override.used = true;
-            }
-        }
+    // For a vector whose scalars the user wrote: the others stay.
+    Scalars replace(const UnaryOp& op, Scalars values) {
+        write(op, values);
         return values;
+    }
+
+    // For a vector whose scalars we chose: the others are as in a call that leaves them out.
+    Scalars call_with(const UnaryOp& op, const Scalars& chosen) {
+        Scalars values = op.default_scalars();
+        const std::vector<bool> given = write(op, values);
+        unset_optional_scalars(op, given, values);
+        return std::ranges::count(given, true) > 0 ? values : chosen;
     }
 
     void check_all_used(bool one_op) const {
@@ -64,6 +61,23 @@ private:
         std::string value;
         bool used = false;
     };
+
+    // Returns which scalars it wrote.
+    std::vector<bool> write(const UnaryOp& op, Scalars& values) {
+        last_op_ = &op;
+        std::vector<bool> given(op.scalars.size());
+        for (Override& override : overrides_) {
+            if (const auto slot = find_scalar(op, override.name)) {
+                values.at(*slot) = parse_scalar_text(override.value, op.scalars[*slot]);
+                given[*slot] = true;
+                override.used = true;
+            } else if (gives_fixed_argument(op, override.name, override.value)) {
+                override.used = true;
+            }
+        }
+        return given;
+    }
+
     std::vector<Override> overrides_;
     const UnaryOp* last_op_ = nullptr;
 };
@@ -125,12 +139,15 @@ public:
         for (const std::string& name : selection.dtypes) {
             expansion_.dtypes.push_back(parse_name<DType>("dtype", name));
         }
+        for (const std::string& name : selection.layouts) {
+            expansion_.layouts.push_back(parse_name<Layout>("layout", name));
+        }
         std::ranges::transform(selection.shapes, std::back_inserter(shapes_), parse_shape_text);
         if (ops_.empty() && !shapes_.empty()) {
             throw InputError("--shape needs --op NAME or --all");
         }
         for (const UnaryOp* op : ops_) {
-            overrides_.apply(*op, {}, false);
+            overrides_.replace(*op, {});
         }
         overrides_.check_all_used(ops_.size() == 1);
     }
@@ -139,16 +156,11 @@ public:
         for (const std::string& path : selection_.vector_files) {
             read_vectors(path);
         }
-        for (const UnaryOp* op : ops_) {
-            for (const Shape& shape : shapes_) {
-                expansion_.expand_shape(*op, overrides_.apply(*op, op->default_scalars(), false), shape, take_);
-            }
-            if (shapes_.empty() && selection_.vector_files.empty()) {
-                expansion_.expand_suite(*op, [this](Vector&& vector) {
-                    vector.params = overrides_.apply(*vector.op, vector.params, true);
-                    take_(std::move(vector));
-                });
-            }
+        for (const std::string& name : selection_.ops) {
+            generate(find_op(name), name);
+        }
+        for (const UnaryOp& op : selection_.all ? catalogue() : std::span<const UnaryOp>()) {
+            generate(op, op.name);
         }
         overrides_.check_all_used(false);
         return remarks_;
@@ -156,6 +168,27 @@ public:
 
 private:
     bool is_chosen(const UnaryOp* op) const { return ops_.empty() || std::ranges::find(ops_, op) != ops_.end(); }
+
+    bool is_chosen(Layout layout) const {
+        return expansion_.layouts.empty() || std::ranges::count(expansion_.layouts, layout) > 0;
+    }
+
+    void generate(const UnaryOp& op, std::string_view name) {
+        const auto scalars = [&](const Scalars& chosen) {
+            return overrides_.call_with(op, narrow_to_name(name, op, chosen));
+        };
+        for (const Shape& shape : shapes_) {
+            expansion_.expand_shape(op, scalars(op.default_scalars()), shape, take_);
+        }
+        if (shapes_.empty() && selection_.vector_files.empty()) {
+            expansion_.expand_suite(op, [&](Vector&& vector) {
+                if (is_chosen(vector.layout)) {
+                    vector.params = scalars(vector.params);
+                    take_(std::move(vector));
+                }
+            });
+        }
+    }
 
     void read_vectors(const std::filesystem::path& path) {
         if (is_table(path)) {
@@ -181,7 +214,7 @@ private:
         }
         for (const UnaryOp* op : row.op != nullptr ? std::vector{row.op} : ops_) {
             if (is_chosen(op)) {
-                expansion_.expand_shape(*op, overrides_.apply(*op, row.scalars_for(*op), false), row.shape, take_);
+                expansion_.expand_shape(*op, overrides_.replace(*op, row.scalars_for(*op)), row.shape, take_);
             }
         }
     }
@@ -202,10 +235,10 @@ private:
         const std::vector<DType>& dtypes = expansion_.dtypes;
         const bool memory_is_chosen =
             selection_.sharded == selection_.interleaved || selection_.sharded == vector.memory.sharding.has_value();
-        if (is_chosen(vector.op) && memory_is_chosen &&
+        if (is_chosen(vector.op) && is_chosen(vector.layout) && memory_is_chosen &&
             (dtypes.empty() || std::ranges::find(dtypes, vector.dtype) != dtypes.end())) {
             if (vector.op != nullptr) {
-                vector.params = overrides_.apply(*vector.op, vector.params, false);
+                vector.params = overrides_.replace(*vector.op, vector.params);
             }
             take_(std::move(vector));
         }

@@ -22,6 +22,7 @@ struct Selection {
     // "1,16,112,112"
     std::vector<std::string> shapes{};
     std::vector<std::string> dtypes{};
+    std::vector<std::string> layouts{};
     // "name=value"
     std::vector<std::string> params{};
     std::int64_t seed = 0;

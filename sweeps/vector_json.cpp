@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -90,23 +91,6 @@ bool is_fixed_argument(const UnaryOp& op, const std::string& name, const Json& v
             fmt::format("TT-NN has {} only for {} = {}, not {}", op.name, name, fixed->json, quote(dump_json(value))));
     }
     return true;
-}
-
-// As in Python, clamp(min=0) has no upper bound.
-void unset_optional_scalars(const UnaryOp& op, const std::vector<bool>& given, Scalars& values) {
-    if (std::ranges::count(given, true) == 0) {
-        return;
-    }
-    std::size_t unset = 0;
-    for (std::size_t slot = 0; slot < given.size(); ++slot) {
-        if (op.scalars[slot].optional && !given[slot]) {
-            values.at(slot) = kNone;
-        }
-        unset += std::isnan(values.at(slot)) ? 1 : 0;
-    }
-    if (unset > 1 && unset == given.size()) {
-        throw InputError(fmt::format("{} needs a value for at least one of its scalars", op.name));
-    }
 }
 
 }  // namespace
@@ -198,6 +182,41 @@ std::size_t scalar_slot(const UnaryOp& op, std::string_view name) {
     throw_unknown(fmt::format("{} scalar", op.name), name, names);
 }
 
+// As in Python, clamp(min=0) has no upper bound.
+void unset_optional_scalars(const UnaryOp& op, const std::vector<bool>& given, Scalars& values) {
+    if (std::ranges::count(given, true) == 0) {
+        return;
+    }
+    std::size_t unset = 0;
+    for (std::size_t slot = 0; slot < given.size(); ++slot) {
+        if (op.scalars[slot].optional && !given[slot]) {
+            values.at(slot) = kNone;
+        }
+        unset += std::isnan(values.at(slot)) ? 1 : 0;
+    }
+    if (unset > 1 && unset == given.size()) {
+        throw InputError(fmt::format("{} needs a value for at least one of its scalars", op.name));
+    }
+}
+
+Scalars narrow_to_name(std::string_view name, const UnaryOp& op, Scalars values) {
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const ScalarSpec& spec = op.scalars[slot];
+        if (!spec.optional) {
+            continue;
+        }
+        const std::string ending = fmt::format("{}_{}", op.name, spec.name);
+        const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+        if (!std::ranges::search(name, ending, same_letter).empty()) {
+            std::vector<bool> given(op.scalars.size());
+            given[slot] = true;
+            values.at(slot) = std::isnan(values.at(slot)) ? spec.default_value : values.at(slot);
+            unset_optional_scalars(op, given, values);
+        }
+    }
+    return values;
+}
+
 Scalars parse_params(const Json& json, const UnaryOp& op) {
     if (!json.is_object()) {
         throw InputError(fmt::format("params must be an object, not {}", quote(dump_json(json))));
@@ -239,12 +258,15 @@ Vector parse_vector(const Json& json, const VectorDefaults& defaults) {
     Vector vector{
         .op = defaults.op, .shape = parse_shape(required_key(fields, "a vector", "shape")), .seed = defaults.seed};
     const Json* params = optional_key(fields, "params");
+    std::string_view op_name;
     if (optional_key(fields, "op") != nullptr ||
         (vector.op == nullptr && (!defaults.op_is_optional || params != nullptr))) {
-        vector.op = &find_op(as_text(required_key(fields, "a vector", "op"), "op"));
+        op_name = as_text(required_key(fields, "a vector", "op"), "op");
+        vector.op = &find_op(op_name);
     }
     if (vector.op != nullptr) {
-        vector.params = params != nullptr ? parse_params(*params, *vector.op) : vector.op->default_scalars();
+        vector.params = params != nullptr ? parse_params(*params, *vector.op)
+                                          : narrow_to_name(op_name, *vector.op, vector.op->default_scalars());
     }
     if (const Json* dtype = optional_key(fields, "dtype")) {
         vector.dtype = parse_enum<DType>(*dtype, "dtype");

@@ -25,6 +25,11 @@ Memory parse_memory(const Json& json);
 Stimulus parse_stimulus(const Json& json);
 // Scalars that `json` leaves out have their defaults, but an optional one beside a given one is None.
 Scalars parse_params(const Json& json, const UnaryOp& op);
+// ATen's name for an op with one of its optional scalars ends in that scalar's name: aten.clamp_min has no `max`.
+// Under such a name the others become None; under any other, `values` stay as they are.
+Scalars narrow_to_name(std::string_view name, const UnaryOp& op, Scalars values);
+// Of an op's several optional scalars, those not `given` become None if any is, and one must be left.
+void unset_optional_scalars(const UnaryOp& op, const std::vector<bool>& given, Scalars& values);
 // The place in `op.scalars` of the one with this name, in our words, TT-NN's or ATen's. The second throws for none.
 std::optional<std::size_t> find_scalar(const UnaryOp& op, std::string_view name);
 std::size_t scalar_slot(const UnaryOp& op, std::string_view name);

@@ -48,6 +48,7 @@ void SelectionFlags::declare(Flags& flags) {
     flags.add("--vector", vector_ids, "The id of a stored vector, or a prefix of it; may be repeated");
     flags.add("--shape", selection.shapes, "A shape to sweep, such as 1,16,112,112; may be repeated");
     flags.add("--dtype", selection.dtypes, "Only this dtype; may be repeated");
+    flags.add("--layout", selection.layouts, "Only this layout, TILE or ROW_MAJOR; may be repeated");
     flags.add("--param", selection.params, "A scalar of the op, as NAME=VALUE; may be repeated");
     flags.add("--seed", selection.seed, "Changes shapes and data", 0, kMaxSeed);
     flags.add("--where", where, "Only the vectors that meet this SQL condition over `facts`");

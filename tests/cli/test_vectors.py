@@ -78,6 +78,33 @@ def test_param_fixes_the_scalars_of_the_ops_that_have_it(sweep):
     assert {json.dumps(v["params"]) for v in vectors} == {'{"max_val": 6.0, "min_val": -1.0}', "{}"}
 
 
+@pytest.mark.parametrize(
+    ("flags", "params"),
+    [
+        (["--op", "clamp"], {"min": -2, "max": 3}),
+        (["--op", "clamp", "--param", "min=5"], {"min": 5, "max": None}),
+        (["--op", "aten.clamp_min"], {"min": -2, "max": None}),
+        (["--op", "aten.clamp_max_.default", "--param", "max=1"], {"min": None, "max": 1}),
+        (["--op", "aten.round.decimals_out", "--param", "decimals=2"], {"decimals": 2}),
+    ],
+)
+def test_a_name_and_its_params_mean_what_the_call_means_in_python(sweep, flags, params):
+    assert [v["params"] for v in lines(sweep("generate", *flags, "--shape", "32,32"))] == [params]
+
+
+def test_clamp_min_never_has_an_upper_bound(sweep):
+    bare = {"op": "aten.clamp_min", "shape": [32, 32], "memory": "L1"}
+    for flags in (["--op", "aten.clamp_min"], ["--vectors", write(sweep, bare)]):
+        bounds = {(v["params"]["min"] is None, v["params"]["max"]) for v in lines(sweep("generate", *flags))}
+        assert bounds == {(False, None)}
+
+
+def test_layout_narrows_a_suite_and_sets_a_shapes(sweep):
+    for flags in ([], ["--shape", "64,64"], ["--shape", "64,64", "--sharded"]):
+        vectors = lines(sweep("generate", "--op", "fill", "--layout", "row_major", *flags))
+        assert {v["layout"] for v in vectors} == {"ROW_MAJOR"}
+
+
 def test_a_dtype_that_the_op_cannot_take_is_invalid_and_not_cast(sweep):
     (answer,) = lines(sweep("explain", "--json", "--op", "aten.bitwise_not", "--shape", "4,4", "--dtype", "float32"))
     assert (answer["vector"]["dtype"], answer["rule"], answer["rule_kind"]) == ("float32", "op-dtype", "runtime")
