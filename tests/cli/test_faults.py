@@ -25,10 +25,10 @@ def red_messages(sweep):
 # The fault, an op, the vectors that it may touch, the least share of them that must fail, how, and words that most
 # messages hold.
 TRIGGERED = [
-    ("readback-order", "frac", "shards_across > 1 AND pages_down > 1 OR output_moved", 0.8, "download", "wrong places"),
+    ("readback-order", "frac", "shards_across > 1 AND pages_down > 1", 1, "download", "wrong places"),
     ("ignore-output-sharding", "heaviside", "output_moved AND output_same_grid", 0.9, "op", "wrong"),
-    ("drop-tail", "hardswish", "uneven OR output_uneven", 0.8, "op", "wrong"),
-    ("overrun", "hardswish", "shard_pages % 2 = 1 OR output_moved", 0.8, "op", "guard tensor after the output on core"),
+    ("drop-tail", "hardswish", "uneven", 1, "op", "wrong"),
+    ("overrun", "hardswish", "shard_pages % 2 = 1", 1, "op", "guard tensor after the output on core"),
     ("pad-exponent", "hardswish", "dtype = 'bfloat8_b' AND width % 16 != 0", 1, "op", "wrong"),
     ("nan-blind", "isnan", "dtype != 'bfloat8_b'", 1, "op", "inputs of class nan"),
     ("bad-range", "hardswish", "1", 0.9, "op", "input"),
@@ -40,7 +40,8 @@ TRIGGERED = [
 
 @pytest.mark.parametrize(("fault", "op", "trigger", "share", "stage", "words"), TRIGGERED)
 def test_a_wrong_output_fails_where_the_fault_is_met(sweep, fault, op, trigger, share, stage, words):
-    plant(sweep, fault, op, "--partition", "1/3")
+    # The facts describe the input's shards, so an output of its own is left to the fault that is about one.
+    plant(sweep, fault, op, "--partition", "1/4", "--where", "1" if "output" in trigger else "NOT output_differs")
     red, met = ids(sweep, "red"), ids(sweep, trigger)
     assert red <= met
     assert len(red) >= share * len(met) > 0
@@ -86,7 +87,7 @@ def test_repeated_hangs_do_not_eat_the_night(sweep):
     ("fault", "first_status"), [("stale-program", "fail"), ("late-crash", "crash"), ("leak", "out_of_memory")]
 )
 def test_a_victim_of_earlier_vectors_is_unstable_and_not_blamed(sweep, fault, first_status):
-    plant(sweep, fault, "frac", "--where", "tiles <= 200")
+    plant(sweep, fault, "frac", "--partition", "1/3", "--jobs", 1)
     red = sweep.sql("SELECT status, unstable, first_attempt FROM facts WHERE red")
     assert {(row["status"], row["unstable"], json.loads(row["first_attempt"])["status"]) for row in red} == {
         ("pass", 1, first_status)
@@ -119,7 +120,7 @@ def test_audit_names_the_rules_that_a_device_does_not_enforce(sweep):
 
 
 def test_audit_tells_a_needed_skip_from_a_needless_one(sweep):
-    skips = [{"where": "uneven", "reason": "tails"}, {"where": "rank = 2 AND NOT uneven", "reason": "flat"}]
+    skips = [{"where": "uneven", "reason": "tails"}, {"where": "rank = 2 AND NOT output_differs", "reason": "flat"}]
     (sweep.folder / "known.json").write_text(json.dumps({"skip": skips}))
     verdicts = audited(sweep, "--known", "known.json", "--fault", "drop-tail", status=0)
     assert (verdicts["user-skip: tails"], verdicts["user-skip: flat"]) == ("needed", "not_needed")
