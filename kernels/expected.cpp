@@ -6,6 +6,7 @@
 
 #include "kernels/formats.h"
 #include "kernels/page_buffer.h"
+#include "kernels/precedents.h"
 #include "kernels/reference.h"
 #include "kernels/weakness.h"
 
@@ -80,6 +81,7 @@ struct Oracle::State {
     // What every shape shares, and how many elements of it there are.
     Arrays shared;
     std::int64_t ready = 0;
+    Precedents precedents;
     // For a vector whose shape changes its input or its reference.
     Arrays own;
 
@@ -88,6 +90,7 @@ struct Oracle::State {
         reference.choose(spec);
         weakness = Weakness(spec);
         ready = 0;
+        precedents.forget();
     }
 
     void extend(std::int64_t elements) {
@@ -167,6 +170,7 @@ Expected Oracle::expect(const InputSpec& spec, const Shape& shape, Work work) {
     }
     Expected expected = state_->shared.view(spec.dtype, shape.elements());
     expected.weak = state_->weakness.holds(expected);
+    expected.precedents = &state_->precedents;
     return expected;
 }
 

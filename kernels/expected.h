@@ -8,6 +8,8 @@
 
 namespace sweep {
 
+class Precedents;
+
 // A transfer is an upload and a download with no op between them.
 enum class Work : std::uint8_t { kOp, kTransfer };
 
@@ -23,6 +25,8 @@ struct Expected {
     const std::uint8_t* scales = nullptr;
     // A constant output or a copy of the input would be right as well, although the op is neither.
     bool weak = false;
+    // Null where the reference is this shape's own.
+    Precedents* precedents = nullptr;
 
     bool is_judged(std::int64_t index) const { return scales == nullptr || scales[index] != kUnjudged; }
     // One ULP of the reference, or one step of its block.

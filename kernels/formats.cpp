@@ -106,44 +106,92 @@ HWY_INLINE void unpack_block(std::uint8_t exponent, const std::uint8_t* codes, E
     }
 }
 
-// A tile's blocks, in the order that they are stored: the rows of its faces.
-template <typename Element>
-struct Blocks {
-    Element* first;
-    std::int64_t row_pitch = kBlockElements;
-    std::int64_t face_right = kFaceSide * kFaceSide;
-    std::int64_t face_down = 2 * kFaceSide * kFaceSide;
+#if HWY_TARGET != HWY_SCALAR
+// The largest magnitudes of `Count` blocks, each in kLanes / Count neighbouring lanes.
+template <std::int64_t Count, typename Element>
+HWY_INLINE Word largest_magnitudes(const Element* values) {
+    if constexpr (Count == 1) {
+        Word largest = hn::And(load(values), splat(0x7FFFFFFF));
+        for (std::int64_t i = kLanes; i < kBlockElements; i += kLanes) {
+            largest = hn::Max(largest, hn::And(load(values + i), splat(0x7FFFFFFF)));
+        }
+        return largest;
+    } else {
+        const Word low = largest_magnitudes<Count / 2>(values);
+        const Word high = largest_magnitudes<Count / 2>(values + Count / 2 * kBlockElements);
+        return hn::Max(hn::ConcatEven(kWords, high, low), hn::ConcatOdd(kWords, high, low));
+    }
+}
 
-    template <typename Visit>
-    HWY_INLINE void for_each(Visit visit) const {
-        for (std::int64_t face = 0; face < 4; ++face) {
-            Element* rows = first + face / 2 * face_down + face % 2 * face_right;
-#pragma GCC unroll 4
-            for (std::int64_t row = 0; row < kFaceSide; ++row) {
-                visit(face * kFaceSide + row, rows + row * row_pitch);
-            }
+// What pack_block does, for kLanes blocks and in float arithmetic. Returns false if an exponent is too extreme for
+// that.
+template <int Fraction, typename Element>
+HWY_INLINE bool pack_ordinary_blocks(const Element* values, std::uint8_t* exponents, std::uint8_t* codes) {
+    const Word shared = hn::ShiftRight<23>(largest_magnitudes<kLanes>(values));
+    const auto is_zero = hn::Eq(shared, splat(0));
+    if (!hn::AllTrue(kWords, hn::Or(is_zero, hn::And(hn::Gt(shared, splat(23)), hn::Lt(shared, splat(0xFF)))))) {
+        return false;
+    }
+    hn::StoreU(hn::TruncateTo(kBytes, hn::BitCast(kBits, shared)), kBytes, exponents);
+    // These powers of two make a block's largest significand an integer of 24 bits.
+    std::array<float, kLanes> scales;
+    store(hn::IfThenZeroElse(is_zero, hn::ShiftLeft<23>(hn::Sub(splat(2 * 127 + 23), shared))), scales.data());
+
+    constexpr hn::Repartition<std::int16_t, Words> kShorts;
+    constexpr hn::Rebind<std::uint8_t, decltype(kShorts)> kCodes;
+    // Adding it rounds to nearest even, and leaves the signed number of steps in the low bits of the sum.
+    const auto rounder = hn::Set(kFloats, 0x1.8p46F / (1 << Fraction));
+    const auto steps_at = [&](std::int64_t i) HWY_ATTR {
+        auto aligned = hn::Mul(hn::BitCast(kFloats, load(values + i)), hn::Set(kFloats, scales[i / kBlockElements]));
+        if constexpr (std::is_same_v<Element, float>) {
+            aligned = hn::Trunc(aligned);
+        }
+        return hn::BitCast(kShorts, hn::Add(aligned, rounder));
+    };
+#pragma GCC unroll 8
+    for (std::int64_t i = 0; i < kLanes * kBlockElements; i += 2 * kLanes) {
+        const auto steps = hn::ConcatEven(kShorts, steps_at(i + kLanes), steps_at(i));
+        const auto magnitude = hn::Min(hn::Abs(steps), hn::Set(kShorts, (2 << Fraction) - 1));
+        const auto sign = hn::And(hn::ShiftRight<8>(steps), hn::Set(kShorts, 0x80));
+        hn::StoreU(hn::DemoteTo(kCodes, hn::Or(magnitude, sign)), kCodes, codes + i);
+    }
+    return true;
+}
+#endif
+
+template <int Fraction, typename Element>
+void pack_blocks(const Element* faces, std::uint8_t* exponents, std::uint8_t* codes) {
+    for (std::int64_t first = 0; first < kTileBlocks; first += kLanes) {
+#if HWY_TARGET != HWY_SCALAR
+        const std::int64_t offset = first * kBlockElements;
+        if (pack_ordinary_blocks<Fraction>(faces + offset, exponents + first, codes + offset)) {
+            continue;
+        }
+#endif
+        for (std::int64_t block = first; block < first + kLanes; ++block) {
+            exponents[block] = pack_block<Fraction>(faces + block * kBlockElements, codes + block * kBlockElements);
         }
     }
-};
+}
 
-template <typename Element, typename Byte>
-Blocks<Element> host_blocks(Byte* host, std::int64_t pitch_bytes) {
-    const std::int64_t pitch = pitch_bytes / static_cast<std::int64_t>(sizeof(Element));
-    return {reinterpret_cast<Element*>(host), pitch, kFaceSide, kFaceSide * pitch};
+template <int Fraction, typename Element>
+void unpack_blocks(const std::uint8_t* exponents, const std::uint8_t* codes, Element* faces) {
+#pragma GCC unroll 4
+    for (std::int64_t block = 0; block < kTileBlocks; ++block) {
+        unpack_block<Fraction>(exponents[block], codes + block * kBlockElements, faces + block * kBlockElements);
+    }
 }
 
 template <typename Element>
-void pack_block_tile(DType dtype, Blocks<const Element> blocks, std::byte* tile) {
+void pack_block_tile(DType dtype, const Element* faces, std::byte* tile) {
     auto* exponents = reinterpret_cast<std::uint8_t*>(tile);
     std::uint8_t* stored = exponents + kTileBlocks;
     if (dtype == DType::kBfloat8B) {
-        blocks.for_each([=](std::int64_t block, const Element* values)
-                            HWY_ATTR { exponents[block] = pack_block<6>(values, stored + block * kBlockElements); });
+        pack_blocks<6>(faces, exponents, stored);
         return;
     }
     std::array<std::uint8_t, kTileElements> codes;
-    blocks.for_each([&](std::int64_t block, const Element* values)
-                        HWY_ATTR { exponents[block] = pack_block<2>(values, &codes[block * kBlockElements]); });
+    pack_blocks<2>(faces, exponents, codes.data());
     const auto nibble = [&](std::int64_t i) { return (codes[i] >> 4 & 8) | (codes[i] & 7); };
     for (std::int64_t i = 0; i < kTileElements; i += 2) {
         stored[i / 2] = static_cast<std::uint8_t>(nibble(i) | nibble(i + 1) << 4);
@@ -151,12 +199,11 @@ void pack_block_tile(DType dtype, Blocks<const Element> blocks, std::byte* tile)
 }
 
 template <typename Element>
-void unpack_block_tile(DType dtype, const std::byte* tile, Blocks<Element> blocks) {
+void unpack_block_tile(DType dtype, const std::byte* tile, Element* faces) {
     const auto* exponents = reinterpret_cast<const std::uint8_t*>(tile);
     const std::uint8_t* stored = exponents + kTileBlocks;
     if (dtype == DType::kBfloat8B) {
-        blocks.for_each([=](std::int64_t block, Element* values)
-                            HWY_ATTR { unpack_block<6>(exponents[block], stored + block * kBlockElements, values); });
+        unpack_blocks<6>(exponents, stored, faces);
         return;
     }
     std::array<std::uint8_t, kTileElements> codes;
@@ -164,24 +211,33 @@ void unpack_block_tile(DType dtype, const std::byte* tile, Blocks<Element> block
         const int nibble = stored[i / 2] >> (i % 2 * 4);
         codes[i] = static_cast<std::uint8_t>((nibble & 8) << 4 | (nibble & 7));
     }
-    blocks.for_each([&](std::int64_t block, Element* values)
-                        HWY_ATTR { unpack_block<2>(exponents[block], &codes[block * kBlockElements], values); });
+    unpack_blocks<2>(exponents, codes.data(), faces);
+}
+
+// A row at a time, since the rows of a wide tensor evict each other from the cache. Hardware does not follow 32 streams
+// at once, so each row asks for its part of a later tile.
+constexpr std::int64_t kPrefetchBytes = 128;
+
+template <typename Element>
+void rows_to_faces(const std::byte* host, std::int64_t pitch_bytes, void* faces) {
+    constexpr std::int64_t kHalfBytes = kFaceSide * sizeof(Element);
+#pragma GCC unroll 16
+    for (std::int64_t row = 0; row < kTileSide; ++row, host += pitch_bytes) {
+        __builtin_prefetch(host + kPrefetchBytes, 0, 2);
+        std::memcpy(static_cast<Element*>(faces) + face_index(row, 0), host, kHalfBytes);
+        std::memcpy(static_cast<Element*>(faces) + face_index(row, kFaceSide), host + kHalfBytes, kHalfBytes);
+    }
 }
 
 template <typename Element>
-void copy_to_tile(const std::byte* host, std::int64_t pitch_bytes, std::byte* tile) {
-    constexpr std::int64_t kRowBytes = kFaceSide * sizeof(Element);
-    host_blocks<const Element>(host, pitch_bytes).for_each([=](std::int64_t block, const Element* values) HWY_ATTR {
-        std::memcpy(tile + block * kRowBytes, values, kRowBytes);
-    });
-}
-
-template <typename Element>
-void copy_from_tile(const std::byte* tile, std::byte* host, std::int64_t pitch_bytes) {
-    constexpr std::int64_t kRowBytes = kFaceSide * sizeof(Element);
-    host_blocks<Element>(host, pitch_bytes).for_each([=](std::int64_t block, Element* values) HWY_ATTR {
-        std::memcpy(values, tile + block * kRowBytes, kRowBytes);
-    });
+void faces_to_rows(const void* faces, std::byte* host, std::int64_t pitch_bytes) {
+    constexpr std::int64_t kHalfBytes = kFaceSide * sizeof(Element);
+#pragma GCC unroll 16
+    for (std::int64_t row = 0; row < kTileSide; ++row, host += pitch_bytes) {
+        __builtin_prefetch(host + kPrefetchBytes, 0, 2);
+        std::memcpy(host, static_cast<const Element*>(faces) + face_index(row, 0), kHalfBytes);
+        std::memcpy(host + kHalfBytes, static_cast<const Element*>(faces) + face_index(row, kFaceSide), kHalfBytes);
+    }
 }
 
 void unpack_elements(DType dtype, const std::byte* host, std::int64_t count, float* values) {
@@ -218,28 +274,32 @@ void pack_elements(DType dtype, const float* values, std::int64_t count, std::by
 }
 
 void unpack_tile(DType dtype, const std::byte* tile, float* faces) {
-    is_block_float(dtype) ? unpack_block_tile<float>(dtype, tile, {faces})
+    is_block_float(dtype) ? unpack_block_tile(dtype, tile, faces)
                           : sweep::unpack_elements(dtype, tile, kTileElements, faces);
 }
 
 void pack_tile(DType dtype, const float* faces, std::byte* tile) {
-    is_block_float(dtype) ? pack_block_tile<float>(dtype, {faces}, tile)
+    is_block_float(dtype) ? pack_block_tile(dtype, faces, tile)
                           : sweep::pack_elements(dtype, faces, kTileElements, tile);
 }
 
 void tilize(DType dtype, const std::byte* host, std::int64_t pitch_bytes, std::byte* tile) {
     if (is_block_float(dtype)) {
-        pack_block_tile(dtype, host_blocks<const std::uint16_t>(host, pitch_bytes), tile);
+        alignas(64) std::array<std::uint16_t, kTileElements> faces;
+        rows_to_faces<std::uint16_t>(host, pitch_bytes, faces.data());
+        pack_block_tile(dtype, faces.data(), tile);
     } else {
-        (dtype == DType::kBfloat16 ? copy_to_tile<std::uint16_t> : copy_to_tile<float>)(host, pitch_bytes, tile);
+        (dtype == DType::kBfloat16 ? rows_to_faces<std::uint16_t> : rows_to_faces<float>)(host, pitch_bytes, tile);
     }
 }
 
 void untilize(DType dtype, const std::byte* tile, std::byte* host, std::int64_t pitch_bytes) {
     if (is_block_float(dtype)) {
-        unpack_block_tile(dtype, tile, host_blocks<std::uint16_t>(host, pitch_bytes));
+        alignas(64) std::array<std::uint16_t, kTileElements> faces;
+        unpack_block_tile(dtype, tile, faces.data());
+        faces_to_rows<std::uint16_t>(faces.data(), host, pitch_bytes);
     } else {
-        (dtype == DType::kBfloat16 ? copy_from_tile<std::uint16_t> : copy_from_tile<float>)(tile, host, pitch_bytes);
+        (dtype == DType::kBfloat16 ? faces_to_rows<std::uint16_t> : faces_to_rows<float>)(tile, host, pitch_bytes);
     }
 }
 

@@ -5,12 +5,12 @@
 
 #include "kernels/damage.h"
 #include "kernels/formats.h"
-#include "kernels/screen.h"
+#include "kernels/precedents.h"
 
 namespace sweep {
 namespace {
 
-constexpr std::int64_t kStretch = 4 * kTileElements;
+constexpr std::int64_t kStretch = Precedents::kStretch;
 // An error past this is not a tie that float arithmetic broke the other way.
 constexpr double kMisroundedUlp = 0.55;
 
@@ -39,7 +39,10 @@ public:
         const std::int64_t whole = got_.elements - got_.elements % kBlockElements;
         for (std::int64_t first = 0; first < whole; first += kStretch) {
             const std::int64_t count = std::min(kStretch, whole - first);
-            if (const auto cleared = screen(expected_, got_, tolerance_, origins_, first, count)) {
+            const auto cleared = expected_.precedents != nullptr
+                                     ? expected_.precedents->screen(expected_, got_, tolerance_, origins_, first, count)
+                                     : screen(expected_, got_, tolerance_, origins_, first, count);
+            if (cleared) {
                 take(*cleared, first, first + count);
                 judgement_.judged += count;
             } else {

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/devices/model/transfer.h"
+#include "shard_spec/random.h"
 #include "sweeps/vector_json.h"
 
 namespace sweep {
@@ -61,6 +62,37 @@ TEST_P(Formats, TilesHaveTheRecordedBytesAndReadBackAsRecorded) {
         ++tiles;
     });
     EXPECT_EQ(tiles, 18);
+}
+
+// quantise_blocks works in integers, one block at a time, and packing a tile in floats wherever it can.
+TEST_P(Formats, PackingAgreesWithQuantisingAtEveryExponentAndOnTies) {
+    Random random(5);
+    for (int trial = 0; trial < 1024; ++trial) {
+        const DType dtype = trial / 256 % 2 == 0 ? DType::kBfloat8B : DType::kBfloat4B;
+        const bool halves = trial >= 512;
+        Tile values{};
+        for (float& value : values) {
+            const auto exponent = static_cast<std::uint32_t>(std::max<std::int64_t>(0, trial % 256 - random.below(12)));
+            const std::array<std::uint32_t, 3> masks{0x807FFFFFU, 0x807F0003U, 0x807F0000U};
+            const auto rest = static_cast<std::uint32_t>(random.next()) & masks.at(halves ? 2 : random.below(3));
+            value = std::bit_cast<float>(exponent << 23U | rest);
+        }
+        Bytes stored(tile_bytes(dtype));
+        if (halves) {
+            std::array<std::uint16_t, kTileElements> rows{};
+            for (std::int64_t i = 0; i < kTileElements; ++i) {
+                rows.at(i) = std::bit_cast<std::uint32_t>(values.at(face_index(i / kTileSide, i % kTileSide))) >> 16U;
+            }
+            tilize(dtype, reinterpret_cast<const std::byte*>(rows.data()), kTileSide * 2, stored.data());
+        } else {
+            pack_tile(dtype, values.data(), stored.data());
+        }
+        Tile read{};
+        unpack_tile(dtype, stored.data(), read.data());
+        quantise_blocks(dtype, values.data(), kTileElements);
+        using Bits = std::array<std::uint32_t, kTileElements>;
+        ASSERT_EQ(std::bit_cast<Bits>(read), std::bit_cast<Bits>(values)) << "trial " << trial;
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(OnEachPath, Formats, testing::Values(HWY_AVX3, HWY_AVX2, HWY_STATIC_TARGET),

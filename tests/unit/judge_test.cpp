@@ -155,5 +155,32 @@ TEST(Oracle, DataThatAConstantOrACopyWouldPassIsWeak) {
     EXPECT_TRUE(Trial("isnan", DType::kBfloat8B, kTileElements).expected.weak);
 }
 
+TEST(Judge, AnEarlierOutputNeverChangesAJudgement) {
+    const auto figures = [](const Judgement& judged) {
+        return std::tuple(judged.wrong, judged.worst, judged.pcc, judged.max_abs_error, judged.max_ulp_error);
+    };
+    constexpr std::int64_t kElements = 40'000;
+    Random random(3);
+    Trial seasoned("hardswish", DType::kBfloat16, kElements);
+    for (int round = 0; round < 30; ++round) {
+        Trial fresh("hardswish", DType::kBfloat16, kElements);
+        // Right, off by a step that the tolerance allows, or wrong.
+        float& element = fresh.output.at(round == 4 ? 0 : random.below(kElements));
+        element = std::array{element, element * 1.004F, element + 50}.at(round % 3);
+        seasoned.output = fresh.output;
+        const Judgement judged = seasoned.judged();
+        EXPECT_EQ(figures(judged), figures(fresh.judged())) << round;
+        EXPECT_EQ(judged.wrong > 0, round % 3 == 2) << round;
+    }
+}
+
+TEST(Judge, AnOutputClearedUnderALooseToleranceIsJudgedAnewUnderATightOne) {
+    Trial trial("hardswish", DType::kFloat32, 8192);
+    trial.output.at(5000) += 1;
+    const HostTensor got{reinterpret_cast<const std::byte*>(trial.output.data()), DType::kFloat32, 8192};
+    EXPECT_EQ(judge(trial.expected, got, {.absolute = 2}).wrong, 0);
+    EXPECT_EQ(judge(trial.expected, got, {.absolute = 0.5}).wrong, 1);
+}
+
 }  // namespace
 }  // namespace sweep
