@@ -12,6 +12,7 @@
 
 #include "shard_spec/error.h"
 #include "shard_spec/names.h"
+#include "sweeps/json_place.h"
 
 namespace sweep {
 namespace {
@@ -26,7 +27,7 @@ std::ifstream open_file(const std::filesystem::path& path) {
 }
 
 [[noreturn]] void throw_expected(const Json& value, std::string_view what, std::string_view expected) {
-    throw InputError(fmt::format("{} must be {}, not {}", what, expected, quote(dump_json(value))));
+    throw JsonValueError(&value, fmt::format("{} must be {}, not {}", what, expected, quote(dump_json(value))));
 }
 
 // nlohmann's own builder, with limits. Its callback parser takes quadratic time over a long list of objects.
@@ -104,8 +105,13 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
 void read_json_file(const std::filesystem::path& path, std::size_t max_bytes,
                     const std::function<void(const Json&)>& take) {
     const std::string text = read_file(path, max_bytes);
+    Json root;
     try {
-        take(parse_json(text));
+        root = parse_json(text);
+        take(root);
+    } catch (const JsonValueError& error) {
+        const auto line = line_of(error.value, root, text);
+        throw InputError(fmt::format("{}{}: {}", path.string(), line ? fmt::format(":{}", *line) : "", error.what()));
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", path.string(), error.what()));
     }
@@ -141,7 +147,7 @@ void expect_keys(const Json& object, std::string_view what, std::initializer_lis
     }
     for (auto item = object.begin(); item != object.end(); ++item) {
         if (std::ranges::find(allowed, item.key()) == allowed.end()) {
-            throw_unknown(fmt::format("{} key", what), item.key(), allowed);
+            blaming(item.value(), "", [&] { throw_unknown(fmt::format("{} key", what), item.key(), allowed); });
         }
     }
 }
@@ -154,7 +160,7 @@ const Json* optional_key(const Json& object, const char* key) {
 const Json& required_key(const Json& object, std::string_view what, const char* key) {
     const Json* value = optional_key(object, key);
     if (value == nullptr) {
-        throw InputError(fmt::format("{} needs the key '{}'", what, key));
+        throw JsonValueError(&object, fmt::format("{} needs the key '{}'", what, key));
     }
     return *value;
 }

@@ -6,8 +6,8 @@
 
 #include "kernels/catalogue.h"
 #include "shard_spec/error.h"
+#include "sweeps/json_place.h"
 #include "sweeps/vector_json.h"
-#include "sweeps/within.h"
 
 namespace sweep {
 
@@ -26,11 +26,11 @@ template <typename Value, typename Parse>
 void read_list(const Json& object, const char* key, std::vector<Value>& values, Parse parse) {
     if (const Json* list = optional_key(object, key)) {
         if (as_array(*list, key).empty()) {
-            throw InputError(fmt::format("{} must not be empty", key));
+            throw JsonValueError(list, fmt::format("{} must not be empty", key));
         }
         values.clear();
         for (const Json& item : *list) {
-            values.push_back(parse(item));
+            blaming(item, "", [&] { values.push_back(parse(item)); });
         }
     }
 }
@@ -56,7 +56,7 @@ void read_flag(const Json& object, const char* key, bool& value) {
 void read_bounds(const Json& object, const char* key, Bounds& bounds, std::int64_t most) {
     if (const Json* pair = optional_key(object, key)) {
         if (as_array(*pair, key).size() != 2) {
-            throw InputError(fmt::format("{} must be [least, most], not {}", key, quote(dump_json(*pair))));
+            throw JsonValueError(pair, fmt::format("{} must be [least, most], not {}", key, quote(dump_json(*pair))));
         }
         bounds.least = as_integer((*pair)[0], fmt::format("the least of {}", key), 1, most);
         bounds.most = as_integer((*pair)[1], fmt::format("the most of {}", key), bounds.least, most);
@@ -127,7 +127,8 @@ Group parse_group(const Json& json) {
 double number_within(const Json& json, std::string_view what, Interval allowed) {
     const double value = as_number(json, what);
     if (!allowed.contains(value)) {
-        throw InputError(fmt::format("{} must be from {} to {}, not {}", what, allowed.low, allowed.high, value));
+        throw JsonValueError(&json,
+                             fmt::format("{} must be from {} to {}, not {}", what, allowed.low, allowed.high, value));
     }
     return value;
 }
@@ -180,12 +181,13 @@ Suite parse_suite(const Json& json) {
     const Json* groups = optional_key(json, "groups");
     Suite suite;
     if (const Json* base = optional_key(json, "extends")) {
-        suite = built_in_suite(as_text(*base, "extends"));
+        blaming(*base, "", [&] { suite = built_in_suite(as_text(*base, "extends")); });
     } else if (groups == nullptr) {
         suite = built_in_suite("nightly");
     }
     for (std::size_t i = 0; groups != nullptr && i < as_array(*groups, "groups").size(); ++i) {
-        within(fmt::format("group {}", i + 1), [&] { suite.groups.push_back(parse_group((*groups)[i])); });
+        const Json& group = (*groups)[i];
+        blaming(group, fmt::format("group {}: ", i + 1), [&] { suite.groups.push_back(parse_group(group)); });
     }
     read_flag(json, "legal_only", suite.legal_only);
     read_integer(json, "shardings_per_shape", suite.shardings_per_shape, kMaxCount);
@@ -196,12 +198,14 @@ Suite parse_suite(const Json& json) {
     }
     if (const Json* ops = optional_key(json, "ops")) {
         if (!ops->is_object()) {
-            throw InputError(fmt::format("ops must be an object, from an op's name to its overrides, not {}",
-                                         quote(dump_json(*ops))));
+            throw JsonValueError(ops, fmt::format("ops must be an object, from an op's name to its overrides, not {}",
+                                                  quote(dump_json(*ops))));
         }
         for (auto item = ops->begin(); item != ops->end(); ++item) {
-            const UnaryOp& op = find_op(item.key());
-            within(std::string(op.name), [&] { read_overrides(item.value(), op, suite); });
+            blaming(item.value(), "", [&] {
+                const UnaryOp& op = find_op(item.key());
+                blaming(item.value(), fmt::format("{}: ", op.name), [&] { read_overrides(item.value(), op, suite); });
+            });
         }
     }
     return suite;

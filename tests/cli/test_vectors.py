@@ -279,8 +279,40 @@ def test_a_bad_line_is_named_with_its_place_and_nothing_is_stored(sweep, line, c
 )
 def test_a_bad_suite_is_named(sweep, suite, cause):
     done = sweep("generate", "--op", "frac", "--suite", write(sweep, suite, name="mine.json"), status=2)
-    assert "mine.json: " in done.stderr
+    assert "mine.json:1: " in done.stderr
     assert cause in done.stderr
+
+
+SUITE = """{
+  "extends": "smoke",
+  "groups": [
+    {"kind": "even", "count": 2},
+    {"kind": "uneven",
+     "count": 3
+     , "strategies": ["HEIGHT",
+                      "BLOCK"]}
+  ],
+  "ops": {
+    "frac": {"least_pcc": 0.5}
+  }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("smoke", "smok", 2),
+        ("groups", "group", 3),
+        ('"even"', '"evn"', 4),
+        (": 3", ": 0", 6),
+        ("BLOCK", "BLOK", 8),
+        ("frac", "frak", 11),
+        ("0.5", "5", 11),
+    ],
+)
+def test_a_bad_value_in_a_suite_is_named_with_its_line(sweep, old, new, line):
+    (sweep.folder / "s.json").write_text(SUITE.replace(old, new), newline="\r\n", encoding="utf-8-sig")
+    assert f"s.json:{line}: " in sweep("generate", "--op", "frac", "--suite", "s.json", status=2).stderr
 
 
 @pytest.mark.parametrize(

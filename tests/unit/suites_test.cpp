@@ -121,7 +121,7 @@ TEST(Nightly, OpsShareShapesAndSeedsDoNot) {
         }
         return all;
     };
-    EXPECT_EQ(shapes("hardswish", 0), shapes("hardsigmoid", 0));
+    EXPECT_EQ(shapes("hardswish", 0), shapes("frac", 0));
     EXPECT_NE(shapes("hardswish", 0), shapes("hardswish", 1));
 }
 
