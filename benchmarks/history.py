@@ -13,6 +13,7 @@ import sqlite3
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 SMALL_ELEMENTS = 200_000
@@ -85,7 +86,9 @@ def main() -> None:
     program = options.program.resolve()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        run_two_nights(program, options.results)
+        # Apart, because the peak memory that Linux reports for a child is at least its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(run_two_nights, program, options.results).result()
         for nights in sorted(options.nights):
             report(program, nights)
 

@@ -7,6 +7,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import HealthCheck, given, settings, strategies
 from result_files import exported, load, result, vector, write_lines
 
 HOSTILE = '=1+1 <b onload="x">&amp;]]> \x00\x1b[31m\ufffe `a` | [l](u) @all "q",\nsecond line'
@@ -35,8 +36,19 @@ def test_an_export_round_trips(sweep):
     (sweep.folder / "again.jsonl").write_text(first)
     sweep("import", "again.jsonl", "--db", "other.db")
     assert sweep("export", "--db", "other.db").stdout == first
-    for given, got in zip(MIXED, exported(sweep), strict=True):
-        assert all(got[key] == value for key, value in given.items() if key != "vector")
+    for line, got in zip(MIXED, exported(sweep), strict=True):
+        assert all(got[key] == value for key, value in line.items() if key != "vector")
+
+
+@settings(max_examples=12, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+@given(strategies.lists(strategies.tuples(strategies.text(min_size=1), strategies.floats(-1, 1)), min_size=8))
+def test_any_message_and_pcc_survive_and_break_no_format(sweep, pairs):
+    load(sweep, [result(number, "fail", message=text, pcc=pcc) for number, (text, pcc) in enumerate(pairs)])
+    assert [(line["message"], line["pcc"]) for line in exported(sweep)] == pairs
+    rows = csv.DictReader(io.StringIO(sweep("export", "--format", "csv").stdout))
+    assert [float(row["pcc"]) for row in rows] == [pcc for _, pcc in pairs]
+    assert len(ElementTree.fromstring(sweep("export", "--format", "junit").stdout).findall(".//failure")) == len(pairs)
+    assert len(json.loads(sweep("export", "--format", "tt-metal").stdout)["tests"]) == len(pairs)
 
 
 def test_an_import_reads_a_pipe(sweep):
