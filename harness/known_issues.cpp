@@ -46,9 +46,9 @@ std::string parse_label(const Json& entry) {
 
 KnownIssues::Entry KnownIssues::parse_entry(const Json& json, Condition::Scope scope) {
     if (scope == Condition::Scope::kVector) {
-        expect_keys(json, "an entry", {"where", "reason", "ticket"});
+        expect_keys(json, "entry", {"where", "reason", "ticket"});
     } else {
-        expect_keys(json, "an entry",
+        expect_keys(json, "entry",
                     {"where", "reason", "ticket", "status", "stage", "max_abs_error", "max_ulp_error", "max_wrong"});
     }
     return {.where = {as_text(required_key(json, "an entry", "where"), "where"), scope},
@@ -70,7 +70,7 @@ KnownIssues::KnownIssues(const std::filesystem::path& path) {
     };
     const Json outline = read_json_records(path, take, kMaxFileBytes);
     try {
-        expect_keys(outline, "a known-issues file", {"skip", "expected_failures"});
+        expect_keys(outline, "known-issues file", {"skip", "expected_failures"});
         const auto is_entry = [](const Json& item) { return item.is_object(); };
         for (const char* list : {"skip", "expected_failures"}) {
             const Json* items = optional_key(outline, list);
