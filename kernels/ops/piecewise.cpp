@@ -88,8 +88,9 @@ void add_records(Family& ops) {
         .inputs = {-6, 6},
         .knees = knees_at<-3, 3>,
         .tolerance = {.ulp = 1, .absolute = 0.004},
-        .float32_tolerance = Tolerance{.absolute = 0.004, .relative = kStep},
-        .tolerance_reason = "x/6 is cut to bfloat16 before 0.5 is added, which costs up to a step of 0.5 (0.004).",
+        .float32_tolerance = Tolerance{.absolute = 0.007, .relative = kStep},
+        .tolerance_reason = "1/6 and then x/6 are cut to bfloat16 before 0.5 is added, which costs up to 0.002 each. "
+                            "A sharded float32 x is cut first, by up to 1/64, which costs 0.003 more.",
         .reference = [](double x, const Scalars&) { return clamped(x + 3, 0, 6) / 6; },
         .kernel = lanewise<hard_gate>,
     });
@@ -102,7 +103,7 @@ void add_records(Family& ops) {
         .inputs = {-6, 6},
         .knees = knees_at<-3, 3>,
         .tolerance = {.ulp = 1, .absolute = 0.01},
-        .float32_tolerance = Tolerance{.absolute = 0.01, .relative = kStep},
+        .float32_tolerance = Tolerance{.absolute = 0.02, .relative = kStep},
         .tolerance_reason = "The error of hardsigmoid times an x of up to 3, and a step for the product.",
         .reference = [](double x, const Scalars&) { return x * clamped(x + 3, 0, 6) / 6; },
         .kernel = lanewise<[](Floats x) HWY_ATTR { return x * hard_gate(x); }>,
