@@ -1,8 +1,10 @@
 # `cmake --install` and `cpack`. The program is one file: its suites, worker and dashboard are built into it.
+set(CMAKE_INSTALL_DOCDIR share/doc/ttnn-sweep)
 include(GNUInstallDirs)
 install(TARGETS sweep)
+install(PROGRAMS scripts/nightly TYPE BIN RENAME sweep-nightly)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 
 set(CPACK_GENERATOR DEB)
