@@ -192,12 +192,27 @@ std::vector<std::string> gaps_in(const std::map<int, Slot>& slots, int count) {
     return gaps;
 }
 
+// An undivided run is already in its own database, and in any copy of that.
+std::optional<std::int64_t> same_run(Database& database, const Run& run) {
+    SQLite::Statement row =
+        statement(database, "SELECT run FROM runs WHERE uuid = ? AND partition_count = 1", run.uuid);
+    return row.executeStep() ? std::optional(row.getColumn(0).getInt64()) : std::nullopt;
+}
+
+std::int64_t count_results(Database& database, std::int64_t run) {
+    return database.execAndGet(fmt::format("SELECT count(*) FROM results WHERE run = {}", run)).getInt64();
+}
+
 }  // namespace
 
 Merged merge_parts(const std::vector<std::string>& files, const std::filesystem::path& database_path) {
     const Parts parts = gather(files);
     Database database = open_database(database_path, IfMissing::kCreate);
     WriteTransaction transaction(database);
+    const Part& first = parts.begin()->second;
+    if (const auto same = same_run(database, first.run); same && count_results(database, *same) >= first.results) {
+        return {.run = find_run(database, *same), .unchanged = 1, .results = count_results(database, *same)};
+    }
     const std::optional<std::int64_t> joined = run_to_join(database, parts);
     const std::int64_t run = joined ? *joined : start_run(database, parts);
 
@@ -213,7 +228,7 @@ Merged merge_parts(const std::vector<std::string>& files, const std::filesystem:
             ++merged.unchanged;
         }
     }
-    merged.gaps = gaps_in(slots_of(database, run), parts.begin()->second.run.partition_count);
+    merged.gaps = gaps_in(slots_of(database, run), first.run.partition_count);
     if (merged.taken > 0) {
         statement(database,
                   "UPDATE runs SET state = ?2, planned = (SELECT sum(planned) FROM parts WHERE run = ?1), "
@@ -226,7 +241,7 @@ Merged merge_parts(const std::vector<std::string>& files, const std::filesystem:
             add_note(database, run, std::string(kGapNote) + gap);
         }
     }
-    merged.results = database.execAndGet(fmt::format("SELECT count(*) FROM results WHERE run = {}", run)).getInt64();
+    merged.results = count_results(database, run);
     merged.run = find_run(database, run);
     transaction.commit();
     return merged;

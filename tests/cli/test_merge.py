@@ -37,6 +37,12 @@ def cut_short(sweep, part):
     sweep.sql("UPDATE runs SET state = 'running', finished_at = NULL", db=part)
 
 
+def test_a_history_merged_into_itself_gains_no_run(sweep, whole):
+    sweep("merge", "a1.db", "a2.db", "a3.db")
+    assert "merged 0 parts into run 1" in sweep("merge", "sweep.db").stdout
+    assert states(sweep) == ["finished"]
+
+
 def test_parts_merge_to_the_undivided_run_however_often(sweep, whole):
     sweep("merge", "a3.db", "a1.db", "a2.db", "a1.db")
     before = sweep.sql("SELECT * FROM runs")
