@@ -180,7 +180,7 @@ InputClues look_at_inputs(const Evidence& evidence) {
     // A few wrong elements anywhere make as many stretches of one, which say nothing.
     const bool dense =
         normal.wrong >= 4 * std::ssize(stretches) &&
-        (normal.wrong >= right_inside || (normal.wrong * 10 >= right_inside && right_inside * 2 < normal.right));
+        (normal.wrong >= 2 * right_inside || (normal.wrong * 10 >= right_inside && right_inside * 2 < normal.right));
     if (least >= kLarge && normal.wrong >= 4) {
         clues.clue = {"large-magnitudes", fmt::format("inputs of large magnitude, from {:.8g} up{}", least, also)};
     } else if ((dense && normal.right > 0) || clues.exhaustive) {

@@ -38,10 +38,16 @@ public:
             const std::size_t added = write_known_entries(known_file_, database, run.number, sorted, ticket_);
             fmt::print(stderr, "{} {} added to {}\n", added, added == 1 ? "entry" : "entries", known_file_);
         }
+        const std::vector<WarningGroup> warnings = warnings_of(database, run.number);
+        const std::vector<std::string> notes = run_notes(database, run.number);
         if (json_) {
-            fmt::print("{}\n", triage_json(sorted, run, choice_.database));
-        } else {
-            print(sorted, run);
+            fmt::print("{}\n", triage_json(sorted, warnings, notes, run, choice_.database));
+            return kExitOk;
+        }
+        print(sorted, run);
+        fmt::print("{}{}", warnings.empty() ? "" : "\n", format_warnings(warnings));
+        for (const std::string& note : notes) {
+            fmt::print("\nnote: {}\n", printable(note));
         }
         return kExitOk;
     }

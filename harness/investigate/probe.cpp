@@ -1,5 +1,7 @@
 #include "harness/investigate/probe.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -15,6 +17,20 @@ namespace {
 
 using Vectors = std::vector<Vector>;
 
+// A shard larger than the whole tensor is rare in a suite, and common among its smallest vectors. Its facts promise
+// more pages than hold data, so such a probe would pass for a reason that has nothing to do with the question.
+bool overhangs(const Vector& vector) {
+    const Placement placement = vector.input_placement();
+    return placement.is_sharded() &&
+           (placement.shard.height > placement.physical.height || placement.shard.width > placement.physical.width);
+}
+
+// Failures, and the conditions that could account for them.
+struct Question {
+    const FailureGroup* group;
+    std::vector<std::string> conditions;
+};
+
 class Prober {
 public:
     Prober(Database& database, const Run& run, Bench& bench, const RuleBook& rules)
@@ -29,14 +45,15 @@ public:
 
     // In rounds, since a probe can bring a rival to the top that has rivals of its own.
     Triage probe() {
-        constexpr int kRounds = 3;
+        constexpr int kRounds = 5;
         Triage sorted = triage(observations_);
         for (int rounds_left = kRounds; rounds_left > 0; --rounds_left) {
-            std::int64_t open = std::ranges::count(sorted.findings, "", &Finding::expected);
+            const std::vector<Question> questions = questions_of(sorted);
+            std::int64_t open = std::ssize(questions);
             std::int64_t calls = divide_up(bench_.calls_left, rounds_left);
-            for (const Finding& finding : sorted.findings) {
-                if (finding.expected.empty() && calls > 0) {
-                    const Vectors chosen = choose(finding, divide_up(calls, open--));
+            for (const Question& question : questions) {
+                if (calls > 0) {
+                    const Vectors chosen = choose(question, divide_up(calls, open--));
                     calls -= std::ssize(chosen);
                     std::ranges::for_each(chosen, [&](const Vector& vector) { try_vector(vector, sorted); });
                 }
@@ -47,11 +64,37 @@ public:
     }
 
 private:
+    Vector example_of(const FailureGroup& group) const {
+        return parse_vector_text(find_vector(database_, group.example).json);
+    }
+
+    std::vector<Question> questions_of(const Triage& sorted) const {
+        constexpr std::size_t kMostUnexplained = 2;
+        std::vector<Question> questions;
+        for (const Finding& finding : sorted.findings) {
+            questions.push_back({&finding, finding.rivals});
+            questions.back().conditions.push_back(finding.condition);
+        }
+        // With no condition to test, the plainest traits of the example are the suspects.
+        for (const FailureGroup& group :
+             std::span(sorted.unexplained).first(std::min(kMostUnexplained, sorted.unexplained.size()))) {
+            const Vector example = example_of(group);
+            const std::vector<FactValue> facts = facts_of(example);
+            questions.push_back({&group, {}});
+            for (const std::string_view name : {"op", "dtype", "layout", "memory"}) {
+                questions.back().conditions.push_back(
+                    fmt::format("{} = '{}'", name, std::get<std::string>(facts[mining::fact_index(name)])));
+            }
+        }
+        std::erase_if(questions, [](const Question& question) { return !question.group->expected.empty(); });
+        return questions;
+    }
+
     // The example's near neighbours, and the nightly suite under other seeds, for a few ops in and out of the finding.
-    Vectors candidates_for(const Finding& finding) const {
+    Vectors candidates_for(const FailureGroup& finding) const {
         constexpr std::size_t kOpsOfEachSide = 2;
         constexpr int kSeeds = 2;
-        const Vector example = parse_vector_text(find_vector(database_, finding.example).json);
+        const Vector example = example_of(finding);
         Vectors candidates;
         for (const Reduction& reduction : reductions()) {
             std::ranges::move(reduction(example, *rules_.chip), std::back_inserter(candidates));
@@ -71,20 +114,22 @@ private:
                 candidates.push_back(std::move(vector));
             });
         }
-        std::erase_if(candidates, [&](const Vector& vector) { return rules_.check(vector).has_value(); });
+        std::erase_if(candidates, [&](const Vector& vector) {
+            return rules_.check(vector).has_value() || (overhangs(vector) && !overhangs(example));
+        });
         std::ranges::stable_sort(candidates, {}, size_of);
         return candidates;
     }
 
     // Takes in turn from each way that the conditions can vote, the split votes first.
-    Vectors choose(const Finding& finding, std::int64_t most) {
+    Vectors choose(const Question& question, std::int64_t most) {
         std::vector<Condition> conditions;
-        conditions.emplace_back(finding.condition, Condition::Scope::kVector);
-        for (const std::string& rival : finding.rivals) {
-            conditions.emplace_back(rival, Condition::Scope::kVector);
+        conditions.reserve(question.conditions.size());
+        for (const std::string& sql : question.conditions) {
+            conditions.emplace_back(sql, Condition::Scope::kVector);
         }
         std::map<std::pair<bool, std::vector<bool>>, Vectors> by_vote;
-        for (Vector& vector : candidates_for(finding)) {
+        for (Vector& vector : candidates_for(*question.group)) {
             std::vector<bool> votes;
             votes.reserve(conditions.size());
             for (const Condition& condition : conditions) {
@@ -118,7 +163,9 @@ private:
                 result.expected = finding.expected;
             }
         }
-        observations_.add(vector, result);
+        if (!result.weak) {
+            observations_.add(vector, result);
+        }
     }
 
     Database& database_;

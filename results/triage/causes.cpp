@@ -20,6 +20,10 @@ Signature look_of(const Signature& signature) {
     return look;
 }
 
+bool is_vague(const Signature& look) {
+    return look.pattern.empty() && look.message.empty();
+}
+
 // How far a vector got. A transfer that fails its control is blamed whatever the op did, so it comes before the op.
 std::pair<bool, int> reach_of(const Signature& signature) {
     const Stage stage = signature.stage.value_or(Stage::kOp);
@@ -66,6 +70,7 @@ public:
                 adopt(explain(rows, passed_, hidden_from(std::nullopt)));
             }
         }
+        guess_the_rest(outcomes);
         join_alike();
         fold_in_crashes();
         return std::move(causes_);
@@ -107,7 +112,9 @@ private:
     std::vector<Cause> explain(const Rows& failing, const Rows& passing, const Rows& hidden) const {
         std::vector<Cause> causes;
         Rows rest = failing;
-        for (const Rule& rule : cover(table_, {rows_without(failing, hidden), passing})) {
+        const Examples examples{rows_without(failing, hidden), passing};
+        for (const Rule& found : cover(table_, examples)) {
+            const Rule rule = pruned(table_, found, {rows_of_both(rest, examples.failing), passing});
             Rows members = rows_meeting(table_, rule, rest);
             rest = rows_without(rest, members);
             if (!members.empty()) {
@@ -125,18 +132,38 @@ private:
     }
 
     // Rows that another failure may have hidden count on neither side, and rows that got further count as passing.
-    void explain_outcome(const Signature& outcome, const Rows& rows, const Groups& outcomes) {
+    Rows passing_for(const Signature& outcome, const Groups& outcomes) const {
         Rows passing = passed_;
+        for (const auto& [other, other_rows] : outcomes) {
+            if (compare_reach(outcome, other) < 0) {
+                passing = rows_of_either(passing, other_rows);
+            }
+        }
+        return rows_without(passing, hidden_from(outcome, 0));
+    }
+
+    // A short run cannot rule out chance by counting. But failures that look alike at one stage are seldom chance.
+    void guess_the_rest(const Groups& outcomes) {
+        for (const auto& [look, rows] : largest(group(unexplained_, look_of))) {
+            const Failure& first = failures_.at(rows[0]);
+            if (!look.stage || (!first.damage && first.message.empty())) {
+                continue;
+            }
+            const Rows passing = passing_for(outcome_of(look), outcomes);
+            if (const std::optional<Rule> rule = guess_rule(table_, {rows, passing})) {
+                adopt({{{*rule}, rows, passing, true}});
+            }
+        }
+    }
+
+    void explain_outcome(const Signature& outcome, const Rows& rows, const Groups& outcomes) {
+        const Rows passing = passing_for(outcome, outcomes);
         Rows level;
         for (const auto& [other, other_rows] : outcomes) {
-            const int order = compare_reach(outcome, other);
-            if (order < 0) {
-                passing = rows_of_either(passing, other_rows);
-            } else if (order == 0 && other != outcome) {
+            if (other != outcome && compare_reach(outcome, other) == 0) {
                 level = rows_of_either(level, other_rows);
             }
         }
-        passing = rows_without(passing, hidden_from(outcome, 0));
         const Rows hidden = hidden_from(outcome);
         std::vector<Cause> causes = explain(rows, passing, hidden);
         // A rule that holds mostly for other failures was fitted without the rows that mark its edge.
@@ -163,6 +190,10 @@ private:
         constexpr std::size_t kMostLooks = 6;
         const auto looks = largest(group(parent.members, look_of), kMostLooks);
         const Groups everywhere = group(outcome_rows, look_of);
+        // A telling pattern does not show on every vector, such as one too small for it.
+        if (looks.size() == 2 && is_vague(looks[1].first) && looks[0].second.size() >= 3 * looks[1].second.size()) {
+            return {std::move(parent)};
+        }
         std::vector<Cause> causes;
         for (auto entry = looks.rbegin(); entry != looks.rend(); ++entry) {
             const auto& [look, rows] = *entry;
@@ -174,8 +205,8 @@ private:
             const auto rule = find_rule(table_, {everywhere.at(look), passing}, Purity::kStrict);
             const Rows members = rule ? rows_meeting(table_, *rule, rows) : Rows{};
             // The same wrong arithmetic leaves different marks on different ops.
-            const bool vague = look.pattern.empty() && look.message.empty();
-            if (!rule || members.size() * 10 < rows.size() * 9 || (vague && names_only_ops(*rule, parent.rules[0]))) {
+            if (!rule || members.size() * 10 < rows.size() * 9 ||
+                (is_vague(look) && names_only_ops(*rule, parent.rules[0]))) {
                 continue;
             }
             causes.push_back({{*rule}, members, passing});
@@ -193,18 +224,22 @@ private:
         return causes;
     }
 
-    // A telling pattern at one stage is one cause, even where it takes two rules to say when it strikes.
+    // A telling pattern at one stage is one cause, even where it takes two rules to say when it strikes. But ops
+    // share their tensors, so a rule for a small rest often just names a tensor or two, and is given up.
     void join_alike() {
+        constexpr std::size_t kLeastShareToJoin = 30;
         std::map<Signature, std::size_t> first_with;
         std::vector<Cause> joined;
         for (Cause& cause : causes_) {
             const Signature look = usual_look(cause);
             const auto [first, is_new] = first_with.emplace(look, joined.size());
-            if (is_new || look.pattern.empty()) {
+            if (is_new || look.pattern.empty() || cause.guessed) {
                 joined.push_back(std::move(cause));
-            } else {
+            } else if (cause.members.size() * kLeastShareToJoin >= joined[first->second].members.size()) {
                 absorb(joined[first->second], cause.members);
                 joined[first->second].rules.push_back(cause.rules[0]);
+            } else {
+                unexplained_ = rows_of_either(unexplained_, cause.members);
             }
         }
         causes_ = std::move(joined);

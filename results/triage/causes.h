@@ -13,6 +13,8 @@ struct Cause {
     Rows members{};
     // The rows that speak against a condition for it.
     Rows passing{};
+    // Its rule fits, but too few rows to rule out chance.
+    bool guessed = false;
 };
 
 std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures);

@@ -1,6 +1,7 @@
 #include "results/triage/fact_table.h"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <stdexcept>
 
@@ -44,6 +45,8 @@ constexpr auto kRelations = std::to_array<Relation>({
     {Feature::Kind::kOrder, "grid_y", "grid_x"},
     {Feature::Kind::kOrder, "shard_height", "shard_width"},
     {Feature::Kind::kOrder, "shard_height", "height"},
+    {Feature::Kind::kOrder, "shard_height", "total_height"},
+    {Feature::Kind::kOrder, "shard_width", "width"},
     {Feature::Kind::kOrder, "shards_down", "shards_across"},
     {Feature::Kind::kOrder, "shards_down", "grid_y"},
     {Feature::Kind::kOrder, "shards_across", "grid_x"},
@@ -56,6 +59,46 @@ constexpr auto kRelations = std::to_array<Relation>({
     {Feature::Kind::kMultiple, "total_height", "grid_cores"},
     {Feature::Kind::kMultiple, "width", "grid_cores"},
     {Feature::Kind::kMultiple, "cores_used", "grid_x"},
+    {Feature::Kind::kMultiple, "total_height", "shard_height"},
+    {Feature::Kind::kMultiple, "width", "shard_width"},
+    {Feature::Kind::kMultiple, "tiles", "grid_cores"},
+    {Feature::Kind::kMultiple, "tiles_down", "grid_y"},
+    {Feature::Kind::kMultiple, "tiles_across", "grid_x"},
+});
+
+// As in Python, a negative index counts from the end.
+template <int Index>
+FactValue dimension(const std::vector<FactValue>& facts) {
+    static const std::size_t shape_index = fact_index("shape");
+    static const std::size_t rank_index = fact_index("rank");
+    const std::int64_t rank = std::get<std::int64_t>(facts[rank_index]);
+    const std::int64_t place = Index < 0 ? rank + Index : Index;
+    if (place < 0 || place >= rank) {
+        return {};
+    }
+    const auto& shape = std::get<std::string>(facts[shape_index]);
+    std::size_t start = 1;
+    for (std::int64_t skipped = 0; skipped < place; ++skipped) {
+        start = shape.find(',', start) + 1;
+    }
+    std::int64_t size = 0;
+    std::from_chars(shape.data() + start, shape.data() + shape.size(), size);
+    return size;
+}
+
+// Single dimensions have no columns of their own, so their names are expressions.
+struct Dimension {
+    Fact fact;
+    std::string_view guard;
+    FactValue (*derive)(const std::vector<FactValue>&);
+};
+
+constexpr double kDimensionCost = 5.5;
+constexpr auto kDimensions = std::to_array<Dimension>({
+    {{"json_extract(shape, '$[0]')", FactType::kCount, "the first dimension", nullptr}, "rank > 0", dimension<0>},
+    {{"json_extract(shape, '$[#-3]')", FactType::kCount, "the third dimension from the end", nullptr},
+     "rank > 2",
+     dimension<-3>},
 });
 
 std::size_t place_of(const Fact* fact) {
@@ -99,6 +142,9 @@ FactTable::Builder::Builder() {
             columns_.push_back({{.fact = &fact, .cost = cost_of(fact)}});
         }
     }
+    for (const auto& [fact, guard, derive] : kDimensions) {
+        columns_.push_back({{.fact = &fact, .cost = kDimensionCost, .guard = std::string(guard)}, derive});
+    }
     for (const auto& [kind, left, right] : kRelations) {
         columns_.push_back(
             {{kind, &vector_facts()[fact_index(left)], &vector_facts()[fact_index(right)], kRelationCost}});
@@ -108,7 +154,8 @@ FactTable::Builder::Builder() {
 void FactTable::Builder::add(const std::vector<FactValue>& facts) {
     for (Column& column : columns_) {
         const auto next = static_cast<Code>(column.seen.size());
-        cells_.push_back(column.seen.try_emplace(value_of(column.feature, facts), next).first->second);
+        FactValue value = column.derive != nullptr ? column.derive(facts) : value_of(column.feature, facts);
+        cells_.push_back(column.seen.try_emplace(std::move(value), next).first->second);
     }
 }
 
@@ -118,7 +165,9 @@ FactTable FactTable::Builder::build() const {
     for (const Column& column : columns_) {
         Feature feature = column.feature;
         feature.null_code = static_cast<Code>(table.code_count_);
-        feature.guard = column.seen.contains(FactValue{}) ? guard_of(*feature.fact) : "";
+        if (column.derive == nullptr && column.seen.contains(FactValue{})) {
+            feature.guard = guard_of(*feature.fact);
+        }
         std::vector<Code>& codes = final_codes.emplace_back(column.seen.size(), feature.null_code);
         for (const auto& [value, first_code] : std::map(column.seen.begin(), column.seen.end())) {
             if (const auto* text = std::get_if<std::string>(&value)) {

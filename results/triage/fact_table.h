@@ -54,6 +54,8 @@ public:
     private:
         struct Column {
             Feature feature;
+            // Empty for a column of `facts`, and for a relation.
+            FactValue (*derive)(const std::vector<FactValue>&) = nullptr;
             std::unordered_map<FactValue, Code> seen{};
         };
 

@@ -8,6 +8,8 @@
 namespace sweep {
 namespace {
 
+constexpr std::size_t kIdDigits = 12;
+
 std::string counted(std::int64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
@@ -21,15 +23,6 @@ std::int64_t members_of(const std::vector<Group>& groups) {
     return sum;
 }
 
-std::string name_ops(const std::vector<std::string>& ops) {
-    constexpr std::size_t kMostNamed = 5;
-    if (ops.size() <= kMostNamed + 1) {
-        return fmt::format("{}", fmt::join(ops, ", "));
-    }
-    return fmt::format("{} and {} more ops", fmt::join(std::span(ops).first(kMostNamed), ", "),
-                       ops.size() - kMostNamed);
-}
-
 std::string detail(std::string_view label, std::string_view text) {
     return text.empty() ? "" : fmt::format("   {:<10} {}\n", fmt::format("{}:", label), printable(text));
 }
@@ -41,17 +34,20 @@ std::string format_finding(const Finding& finding, std::size_t number, const Run
                     in_transfer ? " (a transfer, not the op)" : "", counted(std::ssize(finding.members), "vector"),
                     name_ops(finding.ops), describe_counts(finding));
     text += detail("condition", finding.condition);
+    text += detail("tentative",
+                   finding.tentative ? "the condition rests on few vectors; `sweep triage --probe` runs more" : "");
+    text += detail("arguments", name_ops(finding.arguments));
     text += detail("damage", finding.damage);
     text += detail("message", finding.message);
     if (finding.unlike != 0) {
-        text += detail("varies", fmt::format("{} of them have another look", with_commas(finding.unlike)));
+        text += detail("varies",
+                       fmt::format("the damage or the message is different for {}", counted(finding.unlike, "vector")));
     }
     text += detail("expected", finding.expected);
     return text + detail("rerun", rerun_line(run, finding.example, database));
 }
 
 std::string format_groups(const std::vector<FailureGroup>& groups, std::size_t most) {
-    constexpr std::size_t kIdDigits = 12;
     std::string text;
     for (const FailureGroup& group : std::span(groups).first(std::min(most, groups.size()))) {
         const std::string& look = group.damage.empty() ? group.message : group.damage;
@@ -64,6 +60,15 @@ std::string format_groups(const std::vector<FailureGroup>& groups, std::size_t m
 }
 
 }  // namespace
+
+std::string name_ops(const std::vector<std::string>& ops) {
+    constexpr std::size_t kMostNamed = 5;
+    if (ops.size() <= kMostNamed + 1) {
+        return fmt::format("{}", fmt::join(ops, ", "));
+    }
+    return fmt::format("{} and {} more ops", fmt::join(std::span(ops).first(kMostNamed), ", "),
+                       ops.size() - kMostNamed);
+}
 
 std::string printable(std::string_view text) {
     std::string line(text.substr(0, text.find('\n')));
@@ -87,6 +92,15 @@ std::string describe_outcome(const FailureGroup& group) {
                        : std::string(name_of(group.status));
 }
 
+std::string format_warnings(const std::vector<WarningGroup>& warnings) {
+    std::string text = warnings.empty() ? "" : "Warnings:\n";
+    for (const WarningGroup& group : warnings) {
+        text += fmt::format("   {}, such as {} ({}): {}\n", counted(group.count, "vector"),
+                            group.example.substr(0, kIdDigits), name_ops(group.ops), printable(group.warning));
+    }
+    return text;
+}
+
 std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most) {
     std::string text;
     if (!triage.findings.empty()) {
@@ -106,7 +120,7 @@ std::string format_findings(const Triage& triage, const Run& run, const std::str
     }
     if (!triage.unstable.empty()) {
         text += fmt::format(
-            "{}Unstable: {} failed, then passed alone in a fresh worker; `sweep shrink ID` finds the earlier vectors "
+            "{}Unstable: {} failed, then passed alone on a fresh device; `sweep shrink ID` finds the earlier vectors "
             "to blame\n{}",
             text.empty() ? "" : "\n", counted(members_of(triage.unstable), "vector"),
             format_groups(triage.unstable, most));

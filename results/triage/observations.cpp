@@ -29,12 +29,13 @@ Result first_attempt_of(const Result& result) {
     return first;
 }
 
-// A wrong output's message goes on, after a semicolon, to places and values that no two vectors share.
+// A wrong output's message goes on to figures, places and values that no two vectors share.
 std::string masked_message(const Result& result) {
     constexpr std::size_t kLongest = 300;
+    constexpr std::string_view kWrongValues = "N of N wrong";
     std::string masked = mask_numbers(result.message);
-    if (result.status == Status::kFail && masked.starts_with("N of N wrong")) {
-        masked.resize(std::min(masked.size(), masked.find(';')));
+    if (result.status == Status::kFail && masked.starts_with(kWrongValues)) {
+        masked = kWrongValues;
     }
     masked.resize(std::min(masked.size(), kLongest));
     return masked;
@@ -74,7 +75,8 @@ Signature signature_of(const Result& result) {
 
 std::string_view family_of(std::string_view pattern) {
     const bool telling = pattern == "misplaced" || pattern == "unwritten" || pattern == "input-class" ||
-                         pattern == "large-magnitudes" || pattern == "padding";
+                         pattern == "large-magnitudes" || pattern == "padding" || pattern == "out-of-bounds" ||
+                         pattern == "wrong-config";
     return telling ? pattern : "";
 }
 

@@ -220,6 +220,50 @@ std::optional<Rule> find_rule(const FactTable& table, const Examples& examples, 
     return all.rate() >= 0.95 ? std::optional(Rule{}) : std::nullopt;
 }
 
+std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples) {
+    constexpr double kMostRows = 2000;
+    constexpr double kMostShortfall = 3;
+    constexpr double kExceptionCost = 3;
+    const RowCounts all = count_of(examples);
+    if (all.failing < 2 || all.total() > kMostRows) {
+        return std::nullopt;
+    }
+    // Two failures afford two of the cheapest terms.
+    double bound = std::min(6.5 + 2 * all.failing, entropy_of(all) + kMostShortfall);
+    std::optional<Rule> best;
+    std::vector<Rule> starts;
+    const auto extend = [&](const Rule& start) {
+        for_each_term(table, examples_meeting(table, start, examples), [&](const Term& term, const RowCounts& counts) {
+            if (counts.failing < all.failing) {
+                return;
+            }
+            const double cost = start.cost() + term.cost + kExceptionCost * counts.passing;
+            if (cost < bound && counts.passing * 4 <= counts.failing) {
+                best = start.with(term);
+                bound = cost;
+            }
+            if (start.terms.empty() && counts.passing > 0 && 2 * term.cost < bound) {
+                starts.push_back(start.with(term));
+            }
+        });
+    };
+    extend({});
+    std::ranges::for_each(starts, extend);
+    return best;
+}
+
+Rule pruned(const FactTable& table, Rule rule, const Examples& examples) {
+    constexpr double kFew = 0.02;
+    const RowCounts whole = count_of(examples_meeting(table, rule, examples));
+    for (std::size_t term = rule.terms.size(); term-- > 0 && rule.terms.size() > 1;) {
+        const RowCounts gained = count_of(examples_meeting(table, rule.without(term), examples)) - whole;
+        if (gained.passing <= kFew * whole.failing && (gained.failing > 0 || whole.passing > 0)) {
+            rule = rule.without(term);
+        }
+    }
+    return rule;
+}
+
 std::vector<Rule> rivals_of(const FactTable& table, const Rule& rule, const Examples& examples) {
     constexpr double kNear = 5;
     constexpr std::size_t kMostRivals = 6;

@@ -22,6 +22,14 @@ double worth_of(const FactTable& table, const Rule& rule, const Examples& exampl
 // The rule with no terms, if nearly every row fails. Empty if nothing is significant.
 std::optional<Rule> find_rule(const FactTable& table, const Examples& examples, Purity purity);
 
+// For too few rows to make anything significant: the cheapest rule of one or two terms that holds for every failing
+// row and hardly any passing one, if it is a cheap one.
+std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples);
+
+// `rule` without the terms that shut out only a few passes and still leave it inexact. Such a term stands in for
+// something that we have no fact for, and says nothing of the cause.
+Rule pruned(const FactTable& table, Rule rule, const Examples& examples);
+
 // Rules that differ from `rule` in one term and are worth nearly as much, best first.
 std::vector<Rule> rivals_of(const FactTable& table, const Rule& rule, const Examples& examples);
 

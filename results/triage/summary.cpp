@@ -46,6 +46,19 @@ std::string shared_values(const Failures& failures) {
     return "";
 }
 
+// A small one of those whose damage is told in the most usual words, but with enough elements to show the pattern.
+const Failure& example_of(const Failures& failures) {
+    constexpr std::int64_t kTelling = 2048;
+    std::map<std::string, Failures> by_words;
+    for (const Failure* failure : failures) {
+        by_words[failure->damage ? mask_numbers(failure->damage->words) : ""].push_back(failure);
+    }
+    const Failures& usual =
+        std::ranges::max_element(by_words, {}, [](const auto& entry) { return entry.second.size(); })->second;
+    return **std::ranges::min_element(
+        usual, {}, [](const Failure* failure) { return std::pair(failure->elements < kTelling, failure->elements); });
+}
+
 // One vector's classes and intervals are a sample of the cause's.
 void gather_inputs(const Failures& failures, FailureGroup& group) {
     std::map<std::string, Failures> by_op;
@@ -107,10 +120,7 @@ FailureGroup summarise(const Failures& failures) {
     }
     const auto& [signature, usual] =
         *std::ranges::max_element(by_signature, {}, [](const auto& entry) { return entry.second.size(); });
-    // Small, but with enough elements to show the pattern.
-    constexpr std::int64_t kTelling = 2048;
-    const Failure& example = **std::ranges::min_element(
-        usual, {}, [](const Failure* failure) { return std::pair(failure->elements < kTelling, failure->elements); });
+    const Failure& example = example_of(usual);
     group.status = signature.status;
     group.stage = signature.stage;
     group.expected = signature.expected;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernels/catalogue.h"
 #include "results/triage/causes.h"
 #include "results/triage/cover.h"
 #include "results/triage/summary.h"
@@ -34,6 +35,28 @@ std::vector<FailureGroup> group_by_look(const std::vector<const Failure*>& failu
     return groups;
 }
 
+std::vector<std::string> arguments_of(const FactTable& table, const Cause& cause, const std::vector<std::string>& ops) {
+    const auto speaks_of = [&](std::string_view fact) {
+        return std::ranges::any_of(cause.rules, [&](const Rule& rule) {
+            return std::ranges::any_of(
+                rule.terms, [&](const Term& term) { return table.features()[term.feature].fact->name == fact; });
+        });
+    };
+    std::vector<std::string> arguments;
+    for (const UnaryOp& op : catalogue()) {
+        std::vector<std::string_view> names;
+        for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+            if (speaks_of("default_params") || speaks_of(slot == 0 ? "scalar" : "second_scalar")) {
+                names.push_back(op.scalars[slot].name);
+            }
+        }
+        if (!names.empty() && std::ranges::binary_search(ops, op.name)) {
+            arguments.push_back(fmt::format("{}({})", op.name, fmt::join(names, ", ")));
+        }
+    }
+    return arguments;
+}
+
 void state_condition(const FactTable& table, const Cause& cause, Finding& finding) {
     std::vector<std::string> sql;
     std::vector<std::string> words;
@@ -44,11 +67,15 @@ void state_condition(const FactTable& table, const Cause& cause, Finding& findin
     finding.words = fmt::format("{}", fmt::join(words, ", or where "));
     // In brackets as a whole too, so that it can be pasted after an AND.
     finding.condition = sql.size() == 1 ? sql[0] : fmt::format("(({}))", fmt::join(sql, ") OR ("));
+    finding.arguments = arguments_of(table, cause, finding.ops);
     if (cause.rules.size() == 1) {
         for (const Rule& rival : rivals_of(table, cause.rules[0], {cause.members, cause.passing})) {
             finding.rivals.push_back(to_sql(table, rival));
         }
     }
+    constexpr std::size_t kEnough = 20;
+    const bool few = std::min(cause.members.size(), cause.passing.size()) < kEnough;
+    finding.tentative = cause.guessed || (few && !finding.words.empty() && !finding.rivals.empty());
 }
 
 }  // namespace

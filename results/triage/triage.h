@@ -47,6 +47,18 @@ struct Finding : FailureGroup {
     std::int64_t elsewhere = 0;
     // Other conditions that fit this run about as well.
     std::vector<std::string> rivals{};
+    // The condition rests on few vectors, which chance or a rival could account for too.
+    bool tentative = false;
+    // The scalars that the condition speaks of, as "heaviside(value)".
+    std::vector<std::string> arguments{};
+};
+
+// Results that carry one warning.
+struct WarningGroup {
+    std::string warning{};
+    std::int64_t count = 0;
+    std::vector<std::string> ops{};
+    std::string example{};
 };
 
 struct Triage {
@@ -63,10 +75,16 @@ struct Triage {
     std::vector<FailureGroup> unstable{};
 };
 
+// The most frequent first.
+std::vector<WarningGroup> warnings_of(Database& database, std::int64_t run);
+
 Triage triage(Database& database, std::int64_t run);
 
 // "96 of 96 vectors fail where the dtype is bfloat8_b; 0 of 672 elsewhere"
 std::string describe_counts(const Finding& finding);
+
+// "abs, acos, acosh, asin, asinh and 85 more ops"
+std::string name_ops(const std::vector<std::string>& ops);
 
 // "fail at download"
 std::string describe_outcome(const FailureGroup& group);
@@ -77,6 +95,10 @@ std::string printable(std::string_view text);
 // For a terminal: at most `most` entries of each list. Empty if nothing failed.
 std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most);
 
-std::string triage_json(const Triage& triage, const Run& run, const std::string& database);
+// Empty if there are none.
+std::string format_warnings(const std::vector<WarningGroup>& warnings);
+
+std::string triage_json(const Triage& triage, const std::vector<WarningGroup>& warnings,
+                        const std::vector<std::string>& notes, const Run& run, const std::string& database);
 
 }  // namespace sweep

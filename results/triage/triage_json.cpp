@@ -32,10 +32,19 @@ Json group_json(const FailureGroup& group, const Run& run, const std::string& da
 
 }  // namespace
 
-std::string triage_json(const Triage& triage, const Run& run, const std::string& database) {
-    Json json{{"run", run.number},         {"device", run.device},         {"platform", text_or_null(run.platform)},
-              {"judged", triage.judged},   {"failures", triage.failures},  {"probes", triage.probes},
-              {"findings", Json::array()}, {"unexplained", Json::array()}, {"unstable", Json::array()}};
+std::string triage_json(const Triage& triage, const std::vector<WarningGroup>& warnings,
+                        const std::vector<std::string>& notes, const Run& run, const std::string& database) {
+    Json json{{"run", run.number},
+              {"device", run.device},
+              {"platform", text_or_null(run.platform)},
+              {"judged", triage.judged},
+              {"failures", triage.failures},
+              {"probes", triage.probes},
+              {"findings", Json::array()},
+              {"unexplained", Json::array()},
+              {"unstable", Json::array()},
+              {"warnings", Json::array()},
+              {"notes", notes}};
     for (const Finding& finding : triage.findings) {
         Json entry = group_json(finding, run, database);
         entry.update({{"condition", finding.condition},
@@ -44,7 +53,9 @@ std::string triage_json(const Triage& triage, const Run& run, const std::string&
                       {"matched", finding.matched},
                       {"failed_elsewhere", finding.failed_elsewhere},
                       {"elsewhere", finding.elsewhere},
-                      {"rivals", finding.rivals}});
+                      {"rivals", finding.rivals},
+                      {"tentative", finding.tentative},
+                      {"arguments", finding.arguments}});
         json["findings"].push_back(std::move(entry));
     }
     for (const FailureGroup& group : triage.unexplained) {
@@ -52,6 +63,9 @@ std::string triage_json(const Triage& triage, const Run& run, const std::string&
     }
     for (const FailureGroup& group : triage.unstable) {
         json["unstable"].push_back(group_json(group, run, database));
+    }
+    for (const auto& [warning, count, ops, example] : warnings) {
+        json["warnings"].push_back({{"warning", warning}, {"count", count}, {"ops", ops}, {"example", example}});
     }
     return dump_json(json);
 }
