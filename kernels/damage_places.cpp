@@ -133,7 +133,7 @@ std::vector<Region> regions_of(const Placement& placement, const Spread& spread,
         regions.push_back(
             {in_shards, {whole ? "whole-shards" : "some-cores", (whole ? "" : "parts of ") + shard_words}});
     }
-    const std::string within = edge.empty() ? "" : fmt::format(" ({})", shard_words);
+    const std::string within = edge.empty() || placement.shard_count() == 1 ? "" : fmt::format(" ({})", shard_words);
     if ((shape.rows() - 1 - spread.last_row) * 4 < rows) {
         regions.push_back({rows * shape.width(), {"last-rows", "the last " + counted(rows, "row") + within}});
     }

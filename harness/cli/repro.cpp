@@ -53,6 +53,11 @@ public:
         for (const Vector& vector : earlier) {
             write(repro_data_name(vector), repro_data(vector, criteria));
         }
+        if (markdown_ && !subject.result) {
+            fmt::print(stderr,
+                       "warning: no run has taken this vector, so the ticket cannot say what happens; first: {}\n",
+                       rerun_line(subject.run, subject.stored.id, choice_.database));
+        }
         if (markdown_) {
             const std::optional<Damage> damage = subject.result ? parse_damage(subject.result->damage) : std::nullopt;
             const std::string picture = draw_cores(subject.vector.output_placement(), chip_of(subject.run),

@@ -100,7 +100,11 @@ private:
         const bool alone = shrunk.vectors.size() == 1;
         if (alone) {
             fmt::print("from     {}\nto       {}\n", headline(subject.vector), headline(last));
-            fmt::print("input    {}\nvector   {}\n", describe_placement(last.input_placement()), canonical_json(last));
+            fmt::print("input    {}\n", describe_placement(last.input_placement()));
+            if (last.output_memory) {
+                fmt::print("output   {}\n", describe_placement(last.output_placement()));
+            }
+            fmt::print("vector   {}\n", canonical_json(last));
         } else {
             fmt::print("It passes alone, and is not to blame. In one worker, the last of these {} fails:\n",
                        shrunk.vectors.size());

@@ -14,20 +14,21 @@ import faulthandler
 import math
 from pathlib import Path
 
-import pytest
 import torch
 import ttnn
 
 
-@pytest.fixture(scope="module")
-def device():
-    opened = ttnn.open_device(device_id=0)
-    if hasattr(opened, "enable_program_cache"):
-        opened.enable_program_cache()
-    # A hang ends the process with a traceback.
-    faulthandler.dump_traceback_later(600, exit=True)
-    yield opened
-    ttnn.close_device(opened)
+def setup_module():
+    global device
+    device = ttnn.open_device(device_id=0)
+    if hasattr(device, "enable_program_cache"):
+        device.enable_program_cache()
+    # A hang ends the process with a traceback. pytest has replaced sys.stderr, so it goes to the descriptor.
+    faulthandler.dump_traceback_later(600, exit=True, file=2)
+
+
+def teardown_module():
+    ttnn.close_device(device)
     faulthandler.cancel_dump_traceback_later()
 
 
@@ -48,10 +49,20 @@ def check(tensor, low, high):
     right = ((got >= low) & (got <= high)) | (got.isnan() & low.isnan()) | unjudged
     if not right.all():
         at = tuple((~right).nonzero()[0].tolist())
-        pytest.fail(
+        raise AssertionError(
             f"{int((~right).sum()):,} of {right.numel():,} wrong; the first is at {list(at)}: "
             f"got {got[at]:.7g}, want {low[at]:.7g} to {high[at]:.7g}"
         )
+)";
+
+constexpr std::string_view kMain = R"(
+
+if __name__ == "__main__":
+    setup_module()
+    try:
+        {}()
+    finally:
+        teardown_module()
 )";
 
 // L1 is handed out in order, so a hole that fits the output lies between the two.
@@ -148,8 +159,30 @@ std::string load(const Vector& vector, std::string_view targets) {
                        python_list(vector.shape.dims), host);
 }
 
+// `preparation` comes just before the op, and has {0} for the output's config.
+std::string call_and_check(const Vector& vector, std::string_view preparation) {
+    return load(vector, "values, low, high") + upload(vector) + configure_output(vector) +
+           fmt::format(fmt::runtime(preparation), output_config(vector)) + call(vector) +
+           fmt::format(
+               "assert output.dtype == tensor.dtype\nassert output.memory_config() == {}\n"
+               "check(output, low, high)\n",
+               output_config(vector));
+}
+
+// In the input's memory config, and in the output's.
+std::string round_trips(const Vector& vector) {
+    const std::string check = "check(tensor, values.double(), values.double())\n";
+    std::string text = load(vector, "values, _, _") + upload(vector) + check;
+    if (vector.output_memory) {
+        Vector like_output = vector;
+        like_output.memory = *vector.output_memory;
+        text += upload(like_output) + check;
+    }
+    return text;
+}
+
 std::string function(std::string_view name, std::string_view body) {
-    std::string text = fmt::format("\n\ndef {}(device):\n", name);
+    std::string text = fmt::format("\n\ndef {}():\n", name);
     for (std::size_t start = 0; start < body.size();) {
         const std::size_t end = body.find('\n', start) + 1;
         text += fmt::format("    {}", body.substr(start, end - start));
@@ -180,38 +213,48 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
     const Vector& vector = subject.vector;
     const Result result = subject.result.value_or(Result{});
     // Python takes a comment on the first two lines for the file's encoding, so these two are ours alone.
-    std::string text = comment(fmt::format("{} {}", vector.op->name, describe(vector))) +
-                       comment(fmt::format("Written by `sweep repro {}`. Run it with pytest.", subject.stored.id));
+    std::string text =
+        comment(fmt::format("{} {}", vector.op->name, describe(vector))) +
+        comment(fmt::format("Written by `sweep repro {}`. Run it with pytest, or as a script.", subject.stored.id));
     if (subject.result) {
         text += comment(fmt::format("On {}: {}", describe_device(subject.run), describe_status(result)));
         text += result.message.empty() ? "" : comment(result.message);
     }
     text += kHelpers;
 
-    std::string body;
+    std::string before;
     for (std::size_t index = 0; index < earlier.size(); ++index) {
         const std::string name = fmt::format("run_earlier_{}", index + 1);
         text += function(name, load(earlier[index], "values, _, _") + upload(earlier[index]) +
                                    configure_output(earlier[index]) + call(earlier[index]) + "ttnn.to_torch(output)\n");
-        body += name + "(device)\n";
+        before += name + "()\n";
     }
+    std::vector<std::string> tests;
+    const auto add_test = [&](const std::string& name, const std::string& body) {
+        tests.push_back("test_" + name);
+        text += function(tests.back(), body);
+    };
+    // No run has taken a vector that `sweep shrink` made, so it gets every check.
+    const bool unknown = !subject.result;
     const bool in_transfer = is_failure(result.status) && result.stage.value_or(Stage::kOp) != Stage::kOp;
-    if (in_transfer && result.status == Status::kFail) {
-        text += function("test_upload_and_download_alone", load(vector, "values, _, _") + upload(vector) +
-                                                               "check(tensor, values.double(), values.double())\n");
-    }
-    const bool has_room =
-        4 * vector.output_placement().l1_bytes(chip_of(subject.run)) <= chip_of(subject.run).usable_l1_bytes();
+    const Chip& chip = chip_of(subject.run);
+    const bool has_room = 4 * vector.output_placement().l1_bytes(chip) <= chip.usable_l1_bytes();
     // Only where the run saw no wrong output: the extra transfers could fail in a way of their own.
     const bool guarded = result.status == Status::kFail && !in_transfer && result.wrong.value_or(0) == 0 && has_room;
     const bool poisoned = !guarded && !in_transfer && (result.status == Status::kFail || !is_failure(result.status));
-    body += load(vector, "values, low, high") + upload(vector) + configure_output(vector);
-    body += guarded ? fmt::format(kGuardsBefore, output_config(vector)) : "";
-    body += poisoned ? fmt::format(kPoison, output_config(vector)) : "";
-    body += call(vector) + "assert output.dtype == tensor.dtype\n";
-    body += fmt::format("assert output.memory_config() == {}\ncheck(output, low, high)\n", output_config(vector));
-    body += guarded ? kGuardsAfter : "";
-    return text + function(fmt::format("test_{}", vector.op->name), body);
+    const std::string op(vector.op->name);
+    add_test(op, before +
+                     call_and_check(vector, guarded    ? kGuardsBefore
+                                            : poisoned ? kPoison
+                                                       : "") +
+                     std::string(guarded ? kGuardsAfter : ""));
+    if (unknown && has_room) {
+        add_test(op + "_stays_in_bounds", call_and_check(vector, kGuardsBefore) + std::string(kGuardsAfter));
+    }
+    if (unknown || (in_transfer && result.status == Status::kFail)) {
+        add_test("upload_and_download_alone", round_trips(vector));
+    }
+    return text + fmt::format(kMain, fmt::join(tests, "()\n        "));
 }
 
 }  // namespace sweep

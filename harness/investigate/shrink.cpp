@@ -17,6 +17,7 @@ public:
 
     std::optional<Shrunk> shrink(const Vectors& earlier) {
         if (!try_one_suspect(earlier) && try_latest(earlier)) {
+            try_hungriest(earlier);
             drop_chunks();
         }
         return best_;
@@ -56,6 +57,17 @@ private:
             }
         }
         return false;
+    }
+
+    // What runs out of memory after many small vectors does so after a few large ones.
+    void try_hungriest(Vectors earlier) {
+        std::ranges::stable_sort(earlier, std::greater{}, [](const Vector& vector) {
+            const Placement placement = vector.input_placement();
+            return placement.is_sharded() ? placement.shard_bytes() : 0;
+        });
+        for (std::int64_t length = 1; length + 2 < std::ssize(best_.value().vectors); length *= 2) {
+            breaks_victim({earlier.begin(), earlier.begin() + length});
+        }
     }
 
     // Delta debugging: leaves out halves, then quarters, and at last single vectors.
