@@ -45,3 +45,12 @@ def test_an_int32_fill_truncates_as_tt_langs_simulator_does(sweep, value, whole)
     sweep("run", *fill)
     if whole != -2:
         assert f"got -2, want {whole}" in sweep("run", *fill, "--fault", "ignore-scalar", status=1).stdout
+
+
+def test_the_example_excuses_the_fault_that_it_names_and_no_worse_one(sweep):
+    known = ["--suite", "exhaustive", "--known", ROOT / "examples" / "expected-failures-ttnn-0.59.json"]
+    predicates = [word for op in ("isfinite", "isinf", "isnan", "isneginf", "isposinf") for word in ("--op", op)]
+    sweep("run", *predicates, *known, "--fault", "nan-blind")
+    assert sweep.sql("SELECT count(*) AS n FROM facts WHERE status = 'fail' AND expected LIKE '%always%'") == [{"n": 5}]
+    sweep("run", "--op", "hardswish", *known, "--fault", "wrong-op", status=1)
+    assert "max_wrong 255" in sweep.sql("SELECT warning FROM facts WHERE run = 2")[0]["warning"]
