@@ -15,7 +15,11 @@ constexpr VectorId kRetryOneIn = 32;
 
 std::string kind_of(const Task& task, const Result& result) {
     const std::optional<Damage> damage = parse_damage(result.damage);
-    return fmt::format("{} {} {}", task.vector().op->name, name_of(result.status),
+    const Vector vector = task.vector();
+    // Wrong values for special inputs are one kind across ops, or a chip's way with NaN would cost a restart for each.
+    const Stimulus::Kind inputs = vector.stimulus.kind;
+    const bool special = damage && inputs != Stimulus::Kind::kDefault && inputs != Stimulus::Kind::kUniform;
+    return fmt::format("{} {} {}", special ? "" : vector.op->name, name_of(result.status),
                        damage ? damage->pattern : mask_numbers(result.message));
 }
 

@@ -68,8 +68,8 @@ def test_the_exhaustive_suite_finds_where_lgamma_is_wrong(sweep, on_runtime):
 
 def test_the_special_suite_finds_the_blind_predicates(sweep, on_runtime):
     on_runtime("--op", "isnan", "--op", "isposinf", "--suite", "special", "--where", "dtype = 'bfloat16'", status=1)
-    failed = sweep.sql("SELECT op, stimulus FROM facts WHERE status = 'fail' ORDER BY op")
-    assert [tuple(row.values()) for row in failed] == [("isnan", "nan"), ("isposinf", "inf")]
+    failed = sweep.sql("SELECT DISTINCT op, stimulus FROM facts WHERE status = 'fail' ORDER BY op")
+    assert [tuple(row.values()) for row in failed] == [("isnan", "nan"), ("isposinf", "infinities")]
 
 
 def test_the_runtime_enforces_the_rules_about_tensors(on_runtime):

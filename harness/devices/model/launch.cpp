@@ -12,7 +12,9 @@ using Registers = std::array<float, kTileElements>;
 constexpr Registers kTileDiagonals = [] {
     Registers diagonals{};
     for (std::int64_t i = 0; i < kTileElements; ++i) {
-        diagonals[face_index(i / kTileSide, i % kTileSide)] = static_cast<float>(i % kTileSide - i / kTileSide);
+        const std::int64_t row = i / kTileSide;
+        const std::int64_t column = i % kTileSide;
+        diagonals[face_index(row, column)] = static_cast<float>(column - row);
     }
     return diagonals;
 }();
