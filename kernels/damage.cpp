@@ -56,7 +56,9 @@ std::optional<Clue> look_at_values(const Evidence& evidence, const Indices& samp
     const auto nearly_all = [&](const auto& holds) {
         return std::ranges::count_if(sample, holds) * 20 >= std::ssize(sample) * 19;
     };
-    if (nearly_all([&](auto index) { return is_poison(got[index], evidence.placement.dtype); })) {
+    // Nothing else leaves poison, so a part is enough: a second fault may have spoilt what was written.
+    const auto is_unwritten = [&](auto index) { return is_poison(got[index], evidence.placement.dtype); };
+    if (std::ranges::count_if(sample, is_unwritten) * 4 >= std::ssize(sample)) {
         return Clue{"unwritten", "never written"};
     }
     if (sample.size() < 2) {

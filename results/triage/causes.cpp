@@ -185,13 +185,24 @@ private:
         });
     }
 
+    std::optional<Rule> find_pruned(const Examples& examples, Purity purity) const {
+        const std::optional<Rule> rule = find_rule(table_, examples, purity);
+        return rule ? std::optional(pruned(table_, *rule, examples)) : std::nullopt;
+    }
+
     // Members that look different from the rest, and have a condition of their own, are another cause inside this one.
     std::vector<Cause> split(Cause parent, const Rows& outcome_rows) const {
         constexpr std::size_t kMostLooks = 6;
-        const auto looks = largest(group(parent.members, look_of), kMostLooks);
+        auto looks = largest(group(parent.members, look_of), kMostLooks);
         const Groups everywhere = group(outcome_rows, look_of);
         // A telling pattern does not show on every vector, such as one too small for it.
-        if (looks.size() == 2 && is_vague(looks[1].first) && looks[0].second.size() >= 3 * looks[1].second.size()) {
+        if (!is_vague(looks[0].first)) {
+            const std::size_t most = looks[0].second.size();
+            std::erase_if(looks, [&](const auto& entry) {
+                return entry.second.size() < 3 || (is_vague(entry.first) && entry.second.size() * 3 <= most);
+            });
+        }
+        if (looks.size() < 2) {
             return {std::move(parent)};
         }
         std::vector<Cause> causes;
@@ -202,11 +213,12 @@ private:
                 continue;
             }
             const Rows passing = rows_of_either(parent.passing, others);
-            const auto rule = find_rule(table_, {everywhere.at(look), passing}, Purity::kStrict);
+            const auto rule = find_pruned({everywhere.at(look), passing}, Purity::kStrict);
             const Rows members = rule ? rows_meeting(table_, *rule, rows) : Rows{};
-            // The same wrong arithmetic leaves different marks on different ops.
+            // The same wrong arithmetic leaves different marks on different ops, and two causes seldom share a trigger.
+            const bool may_be_one = is_vague(look) || (look.message.empty() && !names_only_ops(parent.rules[0], {}));
             if (!rule || members.size() * 10 < rows.size() * 9 ||
-                (is_vague(look) && names_only_ops(*rule, parent.rules[0]))) {
+                (may_be_one && names_only_ops(*rule, parent.rules[0]))) {
                 continue;
             }
             causes.push_back({{*rule}, members, passing});
@@ -214,7 +226,7 @@ private:
         }
         if (!causes.empty()) {
             const Examples rest{parent.members, parent.passing};
-            const auto narrower = find_rule(table_, rest, Purity::kTolerant);
+            const auto narrower = find_pruned(rest, Purity::kTolerant);
             if (narrower && rows_meeting(table_, *narrower, parent.members).size() * 10 >= parent.members.size() * 9) {
                 parent.rules = {*narrower};
                 parent.members = rows_meeting(table_, *narrower, parent.members);
@@ -243,6 +255,15 @@ private:
             }
         }
         causes_ = std::move(joined);
+        for (Cause& cause : causes_) {
+            if (const auto rule = cause.rules.size() > 1
+                                      ? one_rule_for(table_, cause.rules, {cause.members, cause.passing})
+                                      : std::nullopt) {
+                const Rows members = rows_meeting(table_, *rule, cause.members);
+                unexplained_ = rows_of_either(unexplained_, rows_without(cause.members, members));
+                cause = {{*rule}, members, cause.passing};
+            }
+        }
     }
 
     // A transfer that scrambles memory also kills the process now and then, on the same vectors.

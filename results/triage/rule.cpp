@@ -61,6 +61,11 @@ Phrase among_texts(const Feature& feature, const Term& term) {
         fmt::format("{} is {}{} or {}", feature.fact->words, term.negated ? "not " : "", fmt::join(texts, ", "), last)};
 }
 
+// "flag IS TRUE" reads better than "flag IS NOT NULL AND flag".
+bool guards_itself(const Feature& feature) {
+    return feature.fact->type == FactType::kFlag && feature.guard.starts_with(feature.fact->name);
+}
+
 Phrase phrase_of(const Feature& feature, const Term& term) {
     const Fact& fact = *feature.fact;
     const auto signs = [&](unsigned plain) { return term.negated ? plain ^ 0b111U : plain; };
@@ -82,7 +87,9 @@ Phrase phrase_of(const Feature& feature, const Term& term) {
                    : comparison(fact, signs(1U << static_cast<unsigned>(value + 1)), other);
     }
     if (fact.type == FactType::kFlag) {
-        return {fmt::format("{}{}", is_set ? "" : "NOT ", fact.name), std::string(is_set ? fact.words : fact.opposite)};
+        return {guards_itself(feature) ? fmt::format("{} IS {}", fact.name, is_set ? "TRUE" : "FALSE")
+                                       : fmt::format("{}{}", is_set ? "" : "NOT ", fact.name),
+                std::string(is_set ? fact.words : fact.opposite)};
     }
     return comparison(fact, signs(0b010U), number(value));
 }
@@ -140,7 +147,8 @@ std::string to_sql(const FactTable& table, const Rule& rule) {
         }
     };
     for (const Term& term : rule.terms) {
-        add(table.features()[term.feature].guard);
+        const Feature& feature = table.features()[term.feature];
+        add(guards_itself(feature) ? "" : feature.guard);
     }
     std::ranges::sort(parts);
     for (const Phrase& phrase : phrases_of(table, rule)) {

@@ -255,13 +255,37 @@ std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples)
 Rule pruned(const FactTable& table, Rule rule, const Examples& examples) {
     constexpr double kFew = 0.02;
     const RowCounts whole = count_of(examples_meeting(table, rule, examples));
-    for (std::size_t term = rule.terms.size(); term-- > 0 && rule.terms.size() > 1;) {
+    for (std::size_t term = rule.terms.size(); term-- > 0;) {
         const RowCounts gained = count_of(examples_meeting(table, rule.without(term), examples)) - whole;
-        if (gained.passing <= kFew * whole.failing && (gained.failing > 0 || whole.passing > 0)) {
+        const bool is_size = table.features()[rule.terms[term].feature].fact->type == FactType::kCount;
+        const bool inexact = rule.terms.size() > 1 && (gained.failing > 0 || whole.passing > 0);
+        if (gained.passing <= kFew * whole.failing && (inexact || is_size)) {
             rule = rule.without(term);
         }
     }
     return rule;
+}
+
+std::optional<Rule> one_rule_for(const FactTable& table, const std::vector<Rule>& rules, const Examples& examples) {
+    constexpr double kLeastFit = 0.96;
+    constexpr double kFitPerNat = 0.002;
+    std::optional<Rule> best;
+    double best_score = 0;
+    for (const Rule& rule : rules) {
+        for (unsigned kept = 1; kept < 1U << rule.terms.size(); ++kept) {
+            Rule part;
+            for (std::size_t term = 0; term < rule.terms.size(); ++term) {
+                part = (kept >> term & 1U) != 0 ? part.with(rule.terms[term]) : part;
+            }
+            const RowCounts inside = count_of(examples_meeting(table, part, examples));
+            const double fit = std::min(inside.rate(), inside.failing / count_of(examples).failing);
+            if (fit >= kLeastFit && fit - kFitPerNat * part.cost() > best_score) {
+                best_score = fit - kFitPerNat * part.cost();
+                best = part;
+            }
+        }
+    }
+    return best;
 }
 
 std::vector<Rule> rivals_of(const FactTable& table, const Rule& rule, const Examples& examples) {

@@ -26,9 +26,12 @@ std::optional<Rule> find_rule(const FactTable& table, const Examples& examples, 
 // row and hardly any passing one, if it is a cheap one.
 std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples);
 
-// `rule` without the terms that shut out only a few passes and still leave it inexact. Such a term stands in for
-// something that we have no fact for, and says nothing of the cause.
+// `rule` without the terms that shut out only a few passes and say nothing of the cause. One that leaves the rule
+// inexact stands in for a fact that we lack, and one about a size marks the tensors too small to show the fault.
 Rule pruned(const FactTable& table, Rule rule, const Examples& examples);
+
+// Some terms of one of `rules`, if they do nearly as well as all the rules together.
+std::optional<Rule> one_rule_for(const FactTable& table, const std::vector<Rule>& rules, const Examples& examples);
 
 // Rules that differ from `rule` in one term and are worth nearly as much, best first.
 std::vector<Rule> rivals_of(const FactTable& table, const Rule& rule, const Examples& examples);

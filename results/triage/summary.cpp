@@ -24,6 +24,32 @@ std::vector<Interval> merged(std::vector<Interval> intervals) {
     return result;
 }
 
+// The inputs that a tenth of the failures or more found wrong. A second fault widens the intervals of a few.
+std::vector<Interval> agreed_intervals(const Failures& failures) {
+    // An interval's start sorts before another's end at the same value.
+    std::vector<std::pair<double, bool>> edges;
+    for (const Failure* failure : failures) {
+        for (const auto& [low, high] : failure->damage.value().intervals) {
+            edges.insert(edges.end(), {{low, false}, {high, true}});
+        }
+    }
+    std::ranges::sort(edges);
+    const std::int64_t enough = std::ssize(failures) / 10 + 1;
+    std::vector<Interval> intervals;
+    std::int64_t depth = 0;
+    for (const auto& [value, is_end] : edges) {
+        if (!is_end && ++depth == enough) {
+            intervals.push_back({value, value});
+        } else if (is_end && depth-- == enough) {
+            intervals.back().high = value;
+        }
+    }
+    if (intervals.empty()) {
+        return failures[0]->damage.value().intervals;
+    }
+    return merged(std::move(intervals));
+}
+
 std::string describe_intervals(const std::vector<Interval>& intervals) {
     constexpr std::size_t kMostNamed = 4;
     std::vector<std::string> spans;
@@ -55,6 +81,10 @@ const Failure& example_of(const Failures& failures) {
     }
     const Failures& usual =
         std::ranges::max_element(by_words, {}, [](const auto& entry) { return entry.second.size(); })->second;
+    // A large one needs the fewest earlier vectors to run out of memory.
+    if (usual[0]->signature.status == Status::kOutOfMemory) {
+        return **std::ranges::max_element(usual, {}, &Failure::elements);
+    }
     return **std::ranges::min_element(
         usual, {}, [](const Failure* failure) { return std::pair(failure->elements < kTelling, failure->elements); });
 }
@@ -68,12 +98,17 @@ void gather_inputs(const Failures& failures, FailureGroup& group) {
         const std::string& pattern = failure->signature.pattern;
         if (failure->damage && (pattern.starts_with("input-") || pattern == "large-magnitudes")) {
             classes.insert(failure->damage->classes.begin(), failure->damage->classes.end());
+        }
+        if (failure->damage && pattern == "large-magnitudes") {
             std::ranges::copy(failure->damage->intervals, std::back_inserter(group.intervals));
         }
         if (pattern == "input-interval") {
             by_op[failure->op].push_back(failure);
             by_interval.push_back(failure);
         }
+    }
+    for (const auto& [op, own] : by_op) {
+        std::ranges::copy(agreed_intervals(own), std::back_inserter(group.intervals));
     }
     group.classes.assign(classes.begin(), classes.end());
     group.intervals = merged(std::move(group.intervals));
@@ -88,11 +123,7 @@ void gather_inputs(const Failures& failures, FailureGroup& group) {
     std::vector<std::string> parts;
     std::set<std::string> different;
     for (const auto& [op, own] : by_op) {
-        std::vector<Interval> intervals;
-        for (const Failure* failure : own) {
-            std::ranges::copy(failure->damage.value().intervals, std::back_inserter(intervals));
-        }
-        const std::string words = describe_intervals(merged(std::move(intervals))) + shared_values(own);
+        const std::string words = describe_intervals(agreed_intervals(own)) + shared_values(own);
         different.insert(words);
         parts.push_back(fmt::format("for {}, {}", op, words));
     }
