@@ -207,7 +207,7 @@ Scalars narrow_to_name(std::string_view name, const UnaryOp& op, Scalars values)
         }
         const std::string ending = fmt::format("{}_{}", op.name, spec.name);
         const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
-        if (!std::ranges::search(name, ending, same_letter).empty()) {
+        if (std::search(name.begin(), name.end(), ending.begin(), ending.end(), same_letter) != name.end()) {
             std::vector<bool> given(op.scalars.size());
             given[slot] = true;
             values.at(slot) = std::isnan(values.at(slot)) ? spec.default_value : values.at(slot);

@@ -35,10 +35,11 @@ Schedule::Schedule(std::span<const Task* const> tasks, Quarantine quarantine, st
 bool Schedule::has_tasks() {
     if (waiting_.empty() && checked_version_ != quarantine_.version()) {
         checked_version_ = quarantine_.version();
-        const auto freed = std::ranges::stable_partition(
-            held_, [&](const Task* task) { return quarantine_.holds(task->vector()).has_value(); });
-        waiting_.assign(freed.begin(), freed.end());
-        held_.erase(freed.begin(), freed.end());
+        const auto freed = std::stable_partition(held_.begin(), held_.end(), [&](const Task* task) {
+            return quarantine_.holds(task->vector()).has_value();
+        });
+        waiting_.assign(freed, held_.end());
+        held_.erase(freed, held_.end());
     }
     return !waiting_.empty() && !stop_requested() && Clock::now() < deadline_;
 }

@@ -38,10 +38,10 @@ struct Answers {
 };
 
 template <auto kHolds, typename KernelAnswers>
-UnaryOp comparison(std::string_view name, std::vector<std::string_view> aliases = {}) {
+UnaryOp comparison(std::string_view name, const std::vector<std::string_view>& aliases = {}) {
     return {
         .name = name,
-        .aliases = std::move(aliases),
+        .aliases = aliases,
         .dtypes = floats_and_int32(),
         .knees = knees_at<0>,
         .tolerance_reason = kAnswerReason,
