@@ -48,7 +48,7 @@ std::string format_group(const NewFailures& group, const Run& run, const std::st
     add("cause", group.counts.empty() ? "unexplained" : group.counts);
     add("where", group.condition);
     add("damage", group.damage);
-    add("ops", fmt::format("{}", fmt::join(group.ops, ", ")));
+    add("ops", name_ops(group.ops));
     add("rerun", rerun_line(run, group.example, database));
     return text;
 }

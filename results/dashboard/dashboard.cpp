@@ -55,6 +55,7 @@ void add_findings(Json& overview, const Triage& causes, VectorList& list) {
         Json json = group_json(finding, std::to_string(findings.size() + 1), list);
         json["condition"] = finding.condition;
         json["words"] = finding.words;
+        json["tentative"] = finding.tentative;
         json["counts"] = {{"failed", finding.failed},
                           {"matched", finding.matched},
                           {"failed_elsewhere", finding.failed_elsewhere},

@@ -90,9 +90,9 @@ std::string list_findings(const Export& job, const Triage& triage) {
     const auto add = [&](const FailureGroup& group, const std::string& cause) {
         text += fmt::format("1. **{}**{}: {}\n", describe_outcome(group), group.expected.empty() ? "" : " (expected)",
                             cause);
-        for (const std::string& line : {plain(group.damage.empty() ? group.message : group.damage),
-                                        plain(fmt::format("ops: {}", fmt::join(group.ops, ", "))),
-                                        code(rerun_line(job.run, group.example, job.database.getFilename()))}) {
+        for (const std::string& line :
+             {plain(group.damage.empty() ? group.message : group.damage), plain("ops: " + name_ops(group.ops)),
+              code(rerun_line(job.run, group.example, job.database.getFilename()))}) {
             text += line.empty() ? "" : fmt::format("   - {}\n", line);
         }
     };

@@ -18,7 +18,8 @@ function findingEntry(group, whole, chosen = false) {
     html("a", { href: vectorsAddress({ finding: group.label }) },
       html("div.size", commas(group.count)), html("small", group.count === 1 ? "vector" : "vectors")),
     html("div",
-      html("h3", findingTitle(group), group.newly_failing > 0 && badge("bad", novelty), group.expected && badge("quiet", "expected")),
+      html("h3", findingTitle(group), group.newly_failing > 0 && badge("bad", novelty), group.expected && badge("quiet", "expected"),
+        group.tentative && badge("warn", "few vectors")),
       html(whole ? "p" : "p.clip", group.damage || group.message),
       remark(
         counts && `${commas(counts.failed)} of ${commas(counts.matched)} such vectors fail; ` +
