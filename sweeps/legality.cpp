@@ -70,10 +70,25 @@ Reason op_has_rows_and_columns(const Call& call) {
 }
 
 Reason composite_is_tiled(const Call& call) {
-    if (!call.is_composite() || call.op.takes_row_major || call.input.is_tiled()) {
+    const Placement& input = call.input;
+    if (!call.is_composite() || input.is_tiled()) {
         return std::nullopt;
     }
-    return fmt::format("{} is a composite op, which takes only TILE layout", call.op.name);
+    if (!call.op.takes_row_major) {
+        return fmt::format("{} is a composite op, which takes only TILE layout", call.op.name);
+    }
+    // These ops tilize their input, and the runtime can do that to only one kind of shard.
+    const bool can_tilize =
+        !input.is_sharded() ||
+        (input.sharding().strategy == Strategy::kHeight && input.sharding().orientation == Orientation::kRowMajor &&
+         input.shard.height % kTileSide == 0 && input.shape.height() % kTileSide == 0 &&
+         input.shape.width() % kTileSide == 0);
+    if (can_tilize) {
+        return std::nullopt;
+    }
+    return fmt::format(
+        "{} takes ROW_MAJOR shards only as HEIGHT ROW_MAJOR and in whole tiles, not {}x{} shards of {}, {}",
+        call.op.name, input.shard.height, input.shard.width, to_string(input.shape), to_string(input.memory));
 }
 
 Reason row_major_is_sharded(const Call& call) {

@@ -37,6 +37,12 @@ TEST(Legality, ARowMajorShardsWidthIsCountedInBytes) {
     EXPECT_EQ(broken_rule(row_major("heaviside", "bfloat16", 1024, 4)), "row-major-shard-width");
 }
 
+TEST(Legality, ACompositeOpThatTilizesTakesRowMajorShardsOfWholeTiles) {
+    EXPECT_EQ(broken_rule(row_major("hardsigmoid", "bfloat16", 128, 64)), "none");
+    EXPECT_EQ(broken_rule(row_major("hardsigmoid", "float32", 16, 512)), "composite-row-major");
+    EXPECT_EQ(broken_rule(row_major("heaviside", "float32", 16, 512)), "none");
+}
+
 TEST(Legality, OutputConfigsThatTheRuntimeRefusesAreInvalid) {
     EXPECT_EQ(rule_for_output("heaviside", sharding("HEIGHT", 2, 3)), "output-core-count");
     EXPECT_EQ(rule_for_output("heaviside", sharding("BLOCK", 4, 1)), "output-strategy");
