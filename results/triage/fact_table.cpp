@@ -29,7 +29,7 @@ double cost_of(const Fact& fact) {
                               "second_scalar", "shard_row_bytes", "output_memory", "output_orientation"})) {
         return 5.0;
     }
-    return is_one_of(fact.name, {"composite", "output_uneven", "memory"}) ? 4.2 : 3.9;
+    return is_one_of(fact.name, {"output_uneven", "memory"}) ? 4.2 : 3.9;
 }
 
 struct Relation {

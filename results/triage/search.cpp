@@ -224,6 +224,7 @@ std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples)
     constexpr double kMostRows = 2000;
     constexpr double kMostShortfall = 3;
     constexpr double kExceptionCost = 3;
+    constexpr double kLeastDivisor = 16;
     const RowCounts all = count_of(examples);
     if (all.failing < 2 || all.total() > kMostRows) {
         return std::nullopt;
@@ -234,7 +235,8 @@ std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples)
     std::vector<Rule> starts;
     const auto extend = [&](const Rule& start) {
         for_each_term(table, examples_meeting(table, start, examples), [&](const Term& term, const RowCounts& counts) {
-            if (counts.failing < all.failing) {
+            // Among a few vectors, some count is nearly always odd or even by chance.
+            if (counts.failing < all.failing || (term.test == Term::Test::kMultipleOf && term.number < kLeastDivisor)) {
                 return;
             }
             const double cost = start.cost() + term.cost + kExceptionCost * counts.passing;
