@@ -183,8 +183,10 @@ void add_records(Family& ops) {
         .inputs = {-10, 10},
         .knees = knees_either_side,
         .tolerance = {.ulp = 1},
-        .float32_tolerance = kBfloat16Accuracy,
-        .tolerance_reason = "One subtraction, cut to bfloat16.",
+        .float32_tolerance = Tolerance{.absolute = kStep, .relative = 2 * kStep},
+        .tolerance_reason =
+            "One subtraction, cut to bfloat16. A sharded float32 x is cut first, which costs a step of x: "
+            "one of the result, and one of a lambd of up to 1.",
         .reference = [](double x,
                         const Scalars& s) { return std::copysign(std::max(std::abs(x) - as_float32(s[0]), 0.0), x); },
         .kernel = lanewise<[](Floats x, const Splats& s) HWY_ATTR { return x - between(x, hn::Neg(s[0]), s[0]); }>,
