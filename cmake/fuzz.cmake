@@ -3,6 +3,9 @@ option(SWEEP_FUZZ "Build the libFuzzer targets" OFF)
 if(SWEEP_FUZZ)
     # The kernels read no input of a user's, and are slow to compile with instrumentation.
     target_compile_options(kernels PRIVATE -O0 -fno-sanitize=all)
+    # No target reaches these.
+    file(GLOB unreached results/dashboard/*.cpp results/triage/*.cpp)
+    set_source_files_properties(${unreached} PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
     foreach(folder shard_spec sweeps results)
         target_compile_options(${folder} PRIVATE -fsanitize=fuzzer-no-link)
     endforeach()
