@@ -33,7 +33,14 @@ Result planted(const Vector& vector) {
     return {.status = Status::kPass};
 }
 
-void store_run(Database& database, Run& run) {
+// Each status and each message takes a search of its own, so this is the costly kind of noise.
+Result random_failure(std::mt19937& random) {
+    constexpr std::array kStatuses{Status::kFail, Status::kError, Status::kCrash, Status::kTimeout};
+    const auto letter = static_cast<char>('a' + random() % 26);
+    return {kStatuses.at(random() % kStatuses.size()), Stage::kOp, std::string("message ") + letter};
+}
+
+void store_run(Database& database, Run& run, std::int64_t noise_percent) {
     WriteTransaction transaction(database);
     create_run(database, run);
     ResultWriter writer(database);
@@ -44,8 +51,8 @@ void store_run(Database& database, Run& run) {
         select_vectors(selection, [&](Vector&& vector) {
             if (stored < kResults && !rules.check(vector)) {
                 const VectorKey key = writer.add_vector(vector);
-                const bool noise = random() % 50 == 0;
-                writer.put(run.number, key, noise ? Result{Status::kFail, Stage::kOp} : planted(vector));
+                const bool noise = static_cast<std::int64_t>(random() % 100) < noise_percent;
+                writer.put(run.number, key, noise ? random_failure(random) : planted(vector));
                 stored = std::max(stored, key);
             }
         });
@@ -59,7 +66,7 @@ void triage_100000_results(benchmark::State& state) {
     {
         Database database = open_database(folder / "sweep.db", IfMissing::kCreate);
         Run run{.device = "model"};
-        store_run(database, run);
+        store_run(database, run, state.range(0));
         for ([[maybe_unused]] auto iteration : state) {
             const Triage sorted = triage(database, run.number);
             state.counters["results"] = static_cast<double>(sorted.judged);
@@ -71,7 +78,7 @@ void triage_100000_results(benchmark::State& state) {
     getrusage(RUSAGE_SELF, &usage);
     state.counters["process_peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1024;
 }
-BENCHMARK(triage_100000_results)->Unit(benchmark::kSecond)->Iterations(1);
+BENCHMARK(triage_100000_results)->ArgName("noise_percent")->Arg(2)->Arg(20)->Unit(benchmark::kSecond)->Iterations(1);
 
 }  // namespace
 }  // namespace sweep

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <limits>
 
 namespace sweep::mining {
 namespace {
 
 constexpr std::size_t kMostRules = 24;
+// Strict rules that each take under a twentieth of what is left are lucky pieces of a flaky cause, without end.
+constexpr std::size_t kMostCrumbs = 2;
 
 Examples outside(const FactTable& table, const Rule& rule, const Examples& examples) {
     const Examples inside = examples_meeting(table, rule, examples);
@@ -44,13 +47,19 @@ struct Covering {
 
 Covering cover_with(const FactTable& table, const Examples& examples, Purity purity) {
     Covering covering;
-    for (Examples rest = examples; covering.rules.size() < kMostRules;) {
+    std::size_t crumbs = 0;
+    for (Examples rest = examples; covering.rules.size() < kMostRules && crumbs < kMostCrumbs;) {
         const std::optional<Rule> rule = find_rule(table, rest, purity);
         if (!rule) {
             break;
         }
         covering.rules.push_back(*rule);
-        rest.failing = rows_without(rest.failing, rows_meeting(table, *rule, rest.failing));
+        const Rows covered = rows_meeting(table, *rule, rest.failing);
+        rest.failing = rows_without(rest.failing, covered);
+        crumbs += purity == Purity::kStrict && covered.size() * 20 < rest.failing.size() ? 1 : 0;
+    }
+    if (crumbs == kMostCrumbs) {
+        return {.length = std::numeric_limits<double>::infinity()};
     }
     refit(table, examples, purity, covering.rules);
     Examples rest = examples;

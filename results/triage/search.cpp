@@ -99,6 +99,7 @@ void keep_best(std::vector<Candidate>& candidates, std::size_t most) {
 std::vector<Rule> beam_search(const FactTable& table, const Examples& examples, const Scale& scale) {
     constexpr std::size_t kPromisingKept = 12;
     constexpr std::size_t kWholeKept = 4;
+    constexpr std::size_t kManyFailures = 100;
     std::vector<Candidate> beam{{{}, count_of(examples)}};
     std::vector<Rule> found;
     double best_score = 0;
@@ -125,6 +126,10 @@ std::vector<Rule> beam_search(const FactTable& table, const Examples& examples, 
         if (!whole.empty() && whole[0].score > best_score) {
             best_score = whole[0].score;
             found.push_back(whole[0].rule);
+        }
+        // Among many failures, a cause shows by its second term. Most searches of noise end here.
+        if (length == 2 && examples.failing.size() >= kManyFailures && (promising.empty() || promising[0].score < 0)) {
+            break;
         }
         beam = std::move(promising);
         beam.insert(beam.end(), whole.begin(), whole.end());
