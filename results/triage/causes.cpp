@@ -150,7 +150,8 @@ private:
                 continue;
             }
             const Rows passing = passing_for(outcome_of(look), outcomes);
-            if (const std::optional<Rule> rule = guess_rule(table_, {rows, passing})) {
+            // A runtime that throws one message twice has named the cause itself.
+            if (const std::optional<Rule> rule = guess_rule(table_, {rows, passing}, look.status == Status::kError)) {
                 adopt({{{*rule}, rows, passing, true}});
             }
         }

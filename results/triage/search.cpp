@@ -225,10 +225,12 @@ std::optional<Rule> find_rule(const FactTable& table, const Examples& examples, 
     return all.rate() >= 0.95 ? std::optional(Rule{}) : std::nullopt;
 }
 
-std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples) {
+std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples, bool one_cause) {
     constexpr double kMostRows = 2000;
+    constexpr double kMostLenientRows = 100;
+    constexpr double kLenientCost = 22;
     constexpr double kMostShortfall = 3;
-    constexpr double kExceptionCost = 3;
+    constexpr double kExceptionCost = 5;
     constexpr double kLeastDivisor = 16;
     const RowCounts all = count_of(examples);
     if (all.failing < 2 || all.total() > kMostRows) {
@@ -236,6 +238,9 @@ std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples)
     }
     // Two failures afford two of the cheapest terms.
     double bound = std::min(6.5 + 2 * all.failing, entropy_of(all) + kMostShortfall);
+    const bool lenient = one_cause && all.total() <= kMostLenientRows;
+    bound = lenient ? std::max(bound, kLenientCost) : bound;
+    const double most_exceptions = lenient ? all.failing : all.failing / 4;
     std::optional<Rule> best;
     std::vector<Rule> starts;
     const auto extend = [&](const Rule& start) {
@@ -245,7 +250,7 @@ std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples)
                 return;
             }
             const double cost = start.cost() + term.cost + kExceptionCost * counts.passing;
-            if (cost < bound && counts.passing * 4 <= counts.failing) {
+            if (cost < bound && counts.passing <= most_exceptions) {
                 best = start.with(term);
                 bound = cost;
             }

@@ -24,7 +24,8 @@ std::optional<Rule> find_rule(const FactTable& table, const Examples& examples, 
 
 // For too few rows to make anything significant: the cheapest rule of one or two terms that holds for every failing
 // row and hardly any passing one, if it is a cheap one.
-std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples);
+// Where the failures are known to have one cause, a few dozen rows may have a dearer rule that half of its rows fail.
+std::optional<Rule> guess_rule(const FactTable& table, const Examples& examples, bool one_cause);
 
 // `rule` without the terms that shut out only a few passes and say nothing of the cause. One that leaves the rule
 // inexact stands in for a fact that we lack, and one about a size marks the tensors too small to show the fault.

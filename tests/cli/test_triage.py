@@ -121,6 +121,15 @@ def test_a_few_failures_that_look_alike_are_a_tentative_finding(sweep):
     assert triage(sweep)["findings"] == []
 
 
+def test_a_message_that_the_runtime_throws_twice_in_a_short_run_is_a_finding(sweep):
+    thrown = {"status": "error", "stage": "op", "message": "kernel file 7 is missing"}
+    lines = [{"vector": vector(n, op), "status": "pass"} for n in range(6) for op in ("relu", "abs")]
+    load(sweep, [*lines, result(0, **thrown), result(1), result(2, **thrown)])
+    [finding] = triage(sweep)["findings"]
+    assert (finding["message"], finding["tentative"]) == ("kernel file N is missing", True)
+    assert (finding["failed"], finding["matched"]) == (2, 3)
+
+
 def run_squares(sweep, fault, sides):
     """Vectors whose size, grid, shards across and pages down all grow together."""
     lines = [
