@@ -18,6 +18,7 @@ struct Signature {
     std::string pattern{};
     std::string message{};
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied comparison with 0 for a pointer.
     auto operator<=>(const Signature&) const = default;
 };
 

@@ -64,7 +64,7 @@ std::string shared_values(const Failures& failures) {
     std::map<std::string, std::size_t> counts;
     for (const Failure* failure : failures) {
         const std::string& words = failure->damage.value().words;
-        const std::string values = words.substr(std::min(words.size(), words.find(':')));
+        std::string values = words.substr(std::min(words.size(), words.find(':')));
         if (++counts[values] * 10 > failures.size() * 7) {
             return values;
         }
