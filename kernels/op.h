@@ -92,8 +92,12 @@ struct UnaryOp {
     // Those of `dtypes` that TT-NN 0.59 refuses. They are swept on a newer runtime.
     std::vector<DType> newer_dtypes{};
     Implementation implementation = Implementation::kOneKernel;
-    // For a composite op none of whose steps takes two tensors: only those steps need tiles.
+    // For a composite op that tilizes its input.
     bool takes_row_major = false;
+    // For a composite op that puts a step's result in the output's config, and combines it with one in the input's.
+    bool mixes_configs = false;
+    // For a composite op in which a one-kernel step goes from the input's config to the output's.
+    bool one_kernel_output = false;
     // About how many kernel launches one call makes. It scales the timeout and the smoke suite.
     int cost = 1;
 

@@ -133,12 +133,11 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
                               std::move(spec.output_memory),
                               {},
                               expansion.seed};
-                if (expansion.suite.legal_only && rules.check(vector)) {
-                    continue;
-                }
                 for (const Scalars& params : scalars_of(group.scalars, op, draw.fork(kScalars))) {
                     vector.params = params;
-                    take_with_stimuli(expansion.suite, group.stimuli, vector, take);
+                    if (!expansion.suite.legal_only || !rules.check(vector)) {
+                        take_with_stimuli(expansion.suite, group.stimuli, vector, take);
+                    }
                 }
             }
         }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -34,8 +35,15 @@ struct Call {
     const Placement& input;
     const Placement& output;
     const Chip& chip;
+    const Scalars& params;
 
-    bool is_composite() const { return op.implementation == Implementation::kComposite; }
+    // No kernel takes None, so a call that leaves a scalar out is built from comparisons and masks.
+    bool masks() const {
+        return std::ranges::any_of(params, [](double value) { return std::isnan(value); });
+    }
+    bool is_composite() const { return op.implementation == Implementation::kComposite || masks(); }
+    // Otherwise a binary op makes the output, and that can move between interleaved and sharded, or to another grid.
+    bool one_kernel_output() const { return !is_composite() || op.one_kernel_output; }
     bool both_sharded() const { return input.is_sharded() && output.is_sharded(); }
 };
 
@@ -117,9 +125,9 @@ Reason row_major_shard_is_whole_tiles(const Call& call) {
 }
 
 Reason output_keeps_strategy(const Call& call) {
-    // A composite op ends in a binary op, which can move between interleaved and sharded.
-    const bool kept = call.both_sharded() ? call.input.sharding().strategy == call.output.sharding().strategy
-                                          : call.is_composite() || call.input.is_sharded() == call.output.is_sharded();
+    const bool kept = call.both_sharded()
+                          ? call.input.sharding().strategy == call.output.sharding().strategy
+                          : !call.one_kernel_output() || call.input.is_sharded() == call.output.is_sharded();
     if (kept) {
         return std::nullopt;
     }
@@ -128,7 +136,7 @@ Reason output_keeps_strategy(const Call& call) {
 }
 
 Reason output_keeps_core_count(const Call& call) {
-    if (call.is_composite() || !call.both_sharded() ||
+    if (!call.one_kernel_output() || !call.both_sharded() ||
         call.input.sharding().grid.core_count() == call.output.sharding().grid.core_count()) {
         return std::nullopt;
     }
@@ -136,11 +144,10 @@ Reason output_keeps_core_count(const Call& call) {
                        call.output.sharding().grid.core_count());
 }
 
-// The mask is built in the output's config and multiplied with the input, so the two must agree.
-Reason mask_keeps_shard_spec(const Call& call) {
-    if (call.op.kept_columns == nullptr || !call.both_sharded() ||
-        (call.input.shard == call.output.shard &&
-         call.input.sharding().grid.core_count() == call.output.sharding().grid.core_count() &&
+// A binary op refuses operands whose shard specs differ.
+Reason operands_share_shard_spec(const Call& call) {
+    if (!(call.op.mixes_configs || call.masks()) || !call.both_sharded() ||
+        (call.input.shard == call.output.shard && call.input.sharding().grid == call.output.sharding().grid &&
          call.input.sharding().orientation == call.output.sharding().orientation)) {
         return std::nullopt;
     }
@@ -168,7 +175,7 @@ constexpr auto kOpRules = std::to_array<OpRule>({
     {"row-major-shard-size", kUpTo059, row_major_shard_is_whole_tiles},
     {"output-strategy", kUpTo059, output_keeps_strategy},
     {"output-core-count", kUpTo059, output_keeps_core_count},
-    {"output-shard-spec", kUpTo059, mask_keeps_shard_spec},
+    {"output-shard-spec", kUpTo059, operands_share_shard_spec},
     {"l1-overflow-with-output", kEveryVersion, both_tensors_fit_l1},
 });
 
@@ -211,7 +218,7 @@ std::optional<Rejection> RuleBook::check(const Vector& vector) const {
     const auto output = vector.output_memory ? std::optional(vector.output_placement()) : std::nullopt;
     auto rejection = check_tensors(*this, RuleKind::kRuntime, input, output);
     if (!rejection && vector.op != nullptr) {
-        rejection = check_op(*this, {*vector.op, input, output ? *output : input, *chip});
+        rejection = check_op(*this, {*vector.op, input, output ? *output : input, *chip, vector.params});
     }
     return rejection ? rejection : check_tensors(*this, RuleKind::kPolicy, input, output);
 }

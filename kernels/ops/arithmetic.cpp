@@ -24,6 +24,7 @@ void add_records(Family& ops) {
     ops.push_back({
         .name = "cbrt",
         .implementation = Implementation::kComposite,
+        .one_kernel_output = true,
         .cost = 6,
         .knees = knees_at<0>,
         .tolerance = kApproximation,
@@ -65,6 +66,7 @@ void add_records(Family& ops) {
         .scalars = {{.name = "value", .default_value = 2, .allowed = {0, std::numeric_limits<float>::max()}}},
         .other_scalars = {{0.75}},
         .implementation = Implementation::kComposite,
+        .one_kernel_output = true,
         .cost = 8,
         .inputs = kAwayFromZero,
         .tolerance = kApproximation,

@@ -116,6 +116,8 @@ void add_records(Family& ops) {
         .scalars = {{.name = "eps", .default_value = 0.001, .optional = true, .allowed = {0, 0.5}}},
         .other_scalars = {{0.2}},
         .implementation = Implementation::kComposite,
+        .mixes_configs = true,
+        .one_kernel_output = true,
         .cost = 30,
         .inputs = {-0.25, 1.25},
         .knees =

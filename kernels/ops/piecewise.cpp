@@ -50,7 +50,6 @@ UnaryOp clamp_named(std::string_view name, std::vector<std::string_view> aliases
                     {.name = "max", .default_value = 3, .optional = true}},
         .other_scalars = {{0.5, kNone}, {kNone, -1.5}},
         // With both bounds it is two one-kernel ops, but with one it compares and masks.
-        .implementation = Implementation::kComposite,
         .cost = 6,
         .inputs = {-10, 10},
         .knees = knees_at_bounds,
@@ -179,6 +178,7 @@ void add_records(Family& ops) {
         .scalars = {kLambda},
         .other_scalars = {{1}},
         .implementation = Implementation::kComposite,
+        .mixes_configs = true,
         .cost = 7,
         .inputs = {-10, 10},
         .knees = knees_either_side,
@@ -197,6 +197,7 @@ void add_records(Family& ops) {
         .scalars = {{.name = "threshold", .default_value = 1}, {.name = "value", .default_value = -2}},
         .other_scalars = {{-2.5, 7}},
         .implementation = Implementation::kComposite,
+        .mixes_configs = true,
         .cost = 7,
         .inputs = {-10, 10},
         .knees = knee_at_scalar,

@@ -50,6 +50,7 @@ UnaryOp triangle(std::string_view name, std::string_view alias) {
         .scalars = {{.name = "diagonal", .integer = true, .allowed = {1 - 0x1p24, 0x1p24 - 1}}},
         .other_scalars = {{5}, {-19}},
         .implementation = Implementation::kComposite,
+        .mixes_configs = true,
         .cost = 2,
         .float32_tolerance = kBfloat16Accuracy,
         .tolerance_reason = kMaskedReason,

@@ -49,12 +49,23 @@ TEST(Legality, OutputConfigsThatTheRuntimeRefusesAreInvalid) {
     EXPECT_EQ(rule_for_output("heaviside", R"("DRAM")"), "output-strategy");
     EXPECT_EQ(rule_for_output("tril", sharding("HEIGHT", 2, 2, 64)), "output-shard-spec");
     EXPECT_EQ(rule_for_output("tril", sharding("HEIGHT", 2, 3)), "output-shard-spec");
+    EXPECT_EQ(rule_for_output("tril", sharding("HEIGHT", 1, 4)), "output-shard-spec");
+    EXPECT_EQ(rule_for_output("softshrink", sharding("HEIGHT", 2, 2, 32, "COL_MAJOR")), "output-shard-spec");
+    EXPECT_EQ(rule_for_output("trunc", R"("DRAM")"), "output-strategy");
+    EXPECT_EQ(rule_for_output("cosh", sharding("HEIGHT", 2, 3)), "output-core-count");
+}
+
+TEST(Legality, ClampIsCompositeOnlyWithOneBound) {
+    std::string vector = row_major("clamp", "bfloat16", 128, 32);
+    EXPECT_EQ(broken_rule(vector), "none");
+    EXPECT_EQ(broken_rule(vector.insert(1, R"("params":{"min":0},)")), "composite-row-major");
 }
 
 TEST(Legality, OutputConfigsThatTheRuntimeGetsWrongWithoutAWordStayLegal) {
     EXPECT_EQ(rule_for_output("heaviside", sharding("HEIGHT", 2, 2, 32, "COL_MAJOR")), "none");
     EXPECT_EQ(rule_for_output("heaviside", sharding("HEIGHT", 1, 4)), "none");
     EXPECT_EQ(rule_for_output("heaviside", sharding("HEIGHT", 2, 2, 64)), "none");
+    EXPECT_EQ(rule_for_output("cosh", sharding("HEIGHT", 1, 4)), "none");
     EXPECT_EQ(rule_for_output("hardswish", sharding("HEIGHT", 2, 3)), "none");
 }
 
