@@ -216,7 +216,7 @@ void unpack_block_tile(DType dtype, const std::byte* tile, Element* faces) {
 
 // A row at a time, since the rows of a wide tensor evict each other from the cache. Hardware does not follow 32 streams
 // at once, so each row asks for its part of a later tile.
-constexpr std::int64_t kPrefetchBytes = 128;
+constexpr std::int64_t kPrefetchBytes = 256;
 
 template <typename Element>
 void rows_to_faces(const std::byte* host, std::int64_t pitch_bytes, void* faces) {

@@ -39,12 +39,12 @@ std::string Lane::run() {
         loss = error.what();
     }
     if (!loss.empty()) {
-        schedule_.give_back(withdraw());
+        schedule_.give_back(withdraw(), end_);
     }
     for (const Suspect& suspect : suspects_) {
         under_way_.push_back(suspect.task);
     }
-    schedule_.give_back(under_way_);
+    schedule_.give_back(under_way_, end_);
     schedule_.lane_ended();
     supervisor_.worker().close();
     return loss;
@@ -72,14 +72,14 @@ bool Lane::must_pause() const {
 
 void Lane::feed() {
     while (!must_pause() && supervisor_.worker().wants_job()) {
-        const Task* task = schedule_.take();
+        const Task* task = schedule_.take(end_);
         if (task == nullptr) {
             return;
         }
         if (const auto struck = strikes_.find(task); struck != strikes_.end() && struck->second >= kStrikesToRunAlone) {
             running_alone_ = true;
             if (!under_way_.empty() || !unvouched_.empty()) {
-                schedule_.give_back({&task, 1});
+                schedule_.give_back({&task, 1}, end_);
                 return;
             }
         }
@@ -94,7 +94,7 @@ void Lane::collect() {
     const Task* task = under_way_.front();
     under_way_.erase(under_way_.begin());
     if (!supervisor_.worker().is_running()) {
-        schedule_.give_back(std::exchange(under_way_, {}));
+        schedule_.give_back(std::exchange(under_way_, {}), end_);
     }
     if (is_settled(result)) {
         finish(task, std::move(result));
@@ -179,7 +179,7 @@ bool Lane::vouch() {
     for (const Task* task : tasks) {
         ++strikes_[task];
     }
-    schedule_.give_back(tasks);
+    schedule_.give_back(tasks, end_);
     events_.push(
         Note{fmt::format("{}. It was reset, and {} verdicts were withdrawn and run again", sick, tasks.size())});
     return false;

@@ -9,8 +9,8 @@ namespace sweep {
 
 class Lane {
 public:
-    Lane(Supervisor& supervisor, Schedule& schedule, EventQueue& events)
-        : supervisor_(supervisor), schedule_(schedule), events_(events) {}
+    Lane(Supervisor& supervisor, Schedule& schedule, Schedule::End end, EventQueue& events)
+        : supervisor_(supervisor), schedule_(schedule), end_(end), events_(events) {}
 
     // Until nothing is left, a stop is requested or the device is lost. What it has not finished goes back to the
     // schedule. Returns why the device was lost, if it was.
@@ -35,6 +35,7 @@ private:
 
     Supervisor& supervisor_;
     Schedule& schedule_;
+    Schedule::End end_;
     EventQueue& events_;
     std::vector<const Task*> under_way_;
     // Failures that wait for their probe, retry and control.

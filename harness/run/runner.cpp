@@ -110,8 +110,11 @@ private:
         std::vector<std::jthread> lanes;
         try {
             for (Supervisor& supervisor : supervisors) {
-                lanes.emplace_back([&] {
-                    if (std::string loss = Lane(supervisor, schedule, queue).run(); !loss.empty()) {
+                // A budget's order puts what matters most in front.
+                const auto end =
+                    request_.deadline || lanes.size() % 2 == 0 ? Schedule::End::kFront : Schedule::End::kBack;
+                lanes.emplace_back([&, end] {
+                    if (std::string loss = Lane(supervisor, schedule, end, queue).run(); !loss.empty()) {
                         ++lost;
                         queue.push(Note{std::move(loss)});
                     }

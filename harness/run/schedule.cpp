@@ -44,11 +44,11 @@ bool Schedule::has_tasks() {
     return !waiting_.empty() && !stop_requested() && Clock::now() < deadline_;
 }
 
-const Task* Schedule::take() {
+const Task* Schedule::take(End end) {
     const std::scoped_lock lock(mutex_);
     while (has_tasks()) {
-        const Task* task = waiting_.front();
-        waiting_.pop_front();
+        const Task* task = end == End::kFront ? waiting_.front() : waiting_.back();
+        end == End::kFront ? waiting_.pop_front() : waiting_.pop_back();
         if (quarantine_.is_empty() || !quarantine_.holds(task->vector())) {
             return task;
         }
@@ -61,9 +61,13 @@ const Task* Schedule::take() {
     return nullptr;
 }
 
-void Schedule::give_back(std::span<const Task* const> tasks) {
+void Schedule::give_back(std::span<const Task* const> tasks, End end) {
     const std::scoped_lock lock(mutex_);
-    waiting_.insert(waiting_.begin(), tasks.begin(), tasks.end());
+    if (end == End::kFront) {
+        waiting_.insert(waiting_.begin(), tasks.begin(), tasks.end());
+    } else {
+        waiting_.insert(waiting_.end(), tasks.rbegin(), tasks.rend());
+    }
     changed_.notify_all();
 }
 

@@ -13,13 +13,16 @@ namespace sweep {
 
 class Schedule {
 public:
+    // Neighbouring tasks share inputs and kernels, so lanes that work from opposite ends make each of those only once.
+    enum class End : std::uint8_t { kFront, kBack };
+
     // No task starts after the deadline.
     Schedule(std::span<const Task* const> tasks, Quarantine quarantine, std::size_t lanes, Clock::time_point deadline);
 
     // Null if there is none at the moment.
-    const Task* take();
-    // They come next.
-    void give_back(std::span<const Task* const> tasks);
+    const Task* take(End end);
+    // They come next at that end.
+    void give_back(std::span<const Task* const> tasks, End end);
     // For a lane with nothing to do. False when no other lane can give anything back either.
     bool wait_for_tasks();
     void lane_ended();
