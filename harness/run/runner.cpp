@@ -74,9 +74,11 @@ private:
     // Stores the vectors in the selection's order, and the results of the invalid ones. Returns those to run.
     std::vector<const Task*> admit(Plan& plan) {
         std::vector<const Task*> tasks;
-        for (std::size_t first = 0; first < plan.size() && !stop_requested(); first += kWritesInTransaction) {
+        // Ids are random, so each commit rewrites most of their index. A fixed number of commits keeps that linear.
+        const std::size_t batch = std::max(kWritesInTransaction, plan.size() / 16);
+        for (std::size_t first = 0; first < plan.size() && !stop_requested(); first += batch) {
             WriteTransaction transaction(database_);
-            for (std::size_t i = first; i < std::min(plan.size(), first + kWritesInTransaction); ++i) {
+            for (std::size_t i = first; i < std::min(plan.size(), first + batch); ++i) {
                 const Vector vector = plan[i].vector();
                 plan[i].key = writer_.add_vector(vector);
                 if (done_.contains(plan[i].key)) {
@@ -94,7 +96,7 @@ private:
                 }
             }
             transaction.commit();
-            admitted_all_ = first + kWritesInTransaction >= plan.size();
+            admitted_all_ = first + batch >= plan.size();
         }
         admitted_all_ |= plan.empty();
         if (!tasks.empty() && run_.state != RunState::kRunning) {
