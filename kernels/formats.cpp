@@ -49,6 +49,20 @@ HWY_INLINE void store(Word bits, std::uint16_t* to) {
     hn::StoreU(hn::TruncateTo(kHalves, hn::ShiftRight<16>(hn::BitCast(kBits, bits))), kHalves, to);
 }
 
+// Two neighbouring vectors, which become bfloat16 in half the shuffles when taken together.
+template <typename Element>
+HWY_INLINE void store_pair(Word first, Word second, Element* to) {
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (std::is_same_v<Element, std::uint16_t>) {
+        constexpr hn::Repartition<std::uint16_t, Words> kPair;
+        hn::StoreU(hn::ConcatOdd(kPair, hn::BitCast(kPair, second), hn::BitCast(kPair, first)), kPair, to);
+        return;
+    }
+#endif
+    store(first, to);
+    store(second, to + kLanes);
+}
+
 // Adds what makes dropping the low `Dropped` bits round to nearest even.
 template <int Dropped>
 HWY_INLINE Word add_rounding(Word bits) {
@@ -93,7 +107,7 @@ constexpr std::array<float, 256> kSteps = [] {
 template <int Fraction, typename Element>
 HWY_INLINE void unpack_block(std::uint8_t exponent, const std::uint8_t* codes, Element* values) {
     const auto step = hn::Set(kFloats, kSteps<Fraction>[exponent]);
-    for (std::int64_t i = 0; i < kBlockElements; i += kLanes) {
+    const auto decode = [&](std::int64_t i) HWY_ATTR {
         const Word code = hn::PromoteTo(kWords, hn::LoadU(kBytes, codes + i));
         const auto steps = hn::ConvertTo(kFloats, hn::And(code, splat(0x7F)));
         Word magnitude = hn::BitCast(kWords, hn::Mul(steps, step));
@@ -102,7 +116,14 @@ HWY_INLINE void unpack_block(std::uint8_t exponent, const std::uint8_t* codes, E
             const Word raised = hn::Add(hn::BitCast(kWords, steps), splat((128 - Fraction) << 23));
             magnitude = hn::IfThenZeroElse(hn::Eq(magnitude, splat(0)), raised);
         }
-        store(hn::Or(magnitude, hn::ShiftLeft<24>(hn::And(code, splat(0x80)))), values + i);
+        return hn::Or(magnitude, hn::ShiftLeft<24>(hn::And(code, splat(0x80))));
+    };
+    if constexpr (kLanes == kBlockElements) {
+        store(decode(0), values);
+    } else {
+        for (std::int64_t i = 0; i < kBlockElements; i += 2 * kLanes) {
+            store_pair(decode(i), decode(i + kLanes), values + i);
+        }
     }
 }
 
@@ -110,7 +131,11 @@ HWY_INLINE void unpack_block(std::uint8_t exponent, const std::uint8_t* codes, E
 // The largest magnitudes of `Count` blocks, each in kLanes / Count neighbouring lanes.
 template <std::int64_t Count, typename Element>
 HWY_INLINE Word largest_magnitudes(const Element* values) {
-    if constexpr (Count == 1) {
+    if constexpr (Count == 1 && std::is_same_v<Element, std::uint16_t> && 2 * kLanes == kBlockElements) {
+        // A block of bfloat16 is one vector, with two elements in each lane.
+        const Word both = hn::LoadU(kWords, reinterpret_cast<const std::int32_t*>(values));
+        return hn::Max(hn::And(both, splat(0x7FFF0000)), hn::And(hn::ShiftLeft<16>(both), splat(0x7FFF0000)));
+    } else if constexpr (Count == 1) {
         Word largest = hn::And(load(values), splat(0x7FFFFFFF));
         for (std::int64_t i = kLanes; i < kBlockElements; i += kLanes) {
             largest = hn::Max(largest, hn::And(load(values + i), splat(0x7FFFFFFF)));
@@ -218,25 +243,35 @@ void unpack_block_tile(DType dtype, const std::byte* tile, Element* faces) {
 // at once, so each row asks for its part of a later tile.
 constexpr std::int64_t kPrefetchBytes = 256;
 
+// GCC's memcpy of a fixed size moves only 16 bytes at a time.
+template <typename Element>
+HWY_INLINE void copy_face_row(const void* from, void* to) {
+    constexpr hn::CappedTag<Element, kFaceSide> kRow;
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kFaceSide; i += hn::MaxLanes(kRow)) {
+        hn::StoreU(hn::LoadU(kRow, static_cast<const Element*>(from) + i), kRow, static_cast<Element*>(to) + i);
+    }
+}
+
 template <typename Element>
 void rows_to_faces(const std::byte* host, std::int64_t pitch_bytes, void* faces) {
     constexpr std::int64_t kHalfBytes = kFaceSide * sizeof(Element);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (std::int64_t row = 0; row < kTileSide; ++row, host += pitch_bytes) {
         __builtin_prefetch(host + kPrefetchBytes, 0, 2);
-        std::memcpy(static_cast<Element*>(faces) + face_index(row, 0), host, kHalfBytes);
-        std::memcpy(static_cast<Element*>(faces) + face_index(row, kFaceSide), host + kHalfBytes, kHalfBytes);
+        copy_face_row<Element>(host, static_cast<Element*>(faces) + face_index(row, 0));
+        copy_face_row<Element>(host + kHalfBytes, static_cast<Element*>(faces) + face_index(row, kFaceSide));
     }
 }
 
 template <typename Element>
 void faces_to_rows(const void* faces, std::byte* host, std::int64_t pitch_bytes) {
     constexpr std::int64_t kHalfBytes = kFaceSide * sizeof(Element);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (std::int64_t row = 0; row < kTileSide; ++row, host += pitch_bytes) {
         __builtin_prefetch(host + kPrefetchBytes, 0, 2);
-        std::memcpy(host, static_cast<const Element*>(faces) + face_index(row, 0), kHalfBytes);
-        std::memcpy(host + kHalfBytes, static_cast<const Element*>(faces) + face_index(row, kFaceSide), kHalfBytes);
+        copy_face_row<Element>(static_cast<const Element*>(faces) + face_index(row, 0), host);
+        copy_face_row<Element>(static_cast<const Element*>(faces) + face_index(row, kFaceSide), host + kHalfBytes);
     }
 }
 
@@ -263,10 +298,13 @@ void pack_elements(DType dtype, const float* values, std::int64_t count, std::by
     }
     auto* halves = reinterpret_cast<std::uint16_t*>(host);
     std::int64_t i = 0;
+    const auto rounded = [](const float* from) HWY_ATTR {
+        const auto is_nan = hn::RebindMask(kWords, hn::IsNaN(hn::LoadU(kFloats, from)));
+        return hn::Or(hn::VecFromMask(kWords, is_nan), add_rounding<16>(load(from)));
+    };
 #pragma GCC unroll 4
-    for (; i + kLanes <= count; i += kLanes) {
-        const auto is_nan = hn::RebindMask(kWords, hn::IsNaN(hn::LoadU(kFloats, values + i)));
-        store(hn::IfThenElse(is_nan, splat(-1), add_rounding<16>(load(values + i))), halves + i);
+    for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
+        store_pair(rounded(values + i), rounded(values + i + kLanes), halves + i);
     }
     for (; i < count; ++i) {
         halves[i] = to_bfloat16(values[i]);
@@ -289,7 +327,8 @@ void tilize(DType dtype, const std::byte* host, std::int64_t pitch_bytes, std::b
         rows_to_faces<std::uint16_t>(host, pitch_bytes, faces.data());
         pack_block_tile(dtype, faces.data(), tile);
     } else {
-        (dtype == DType::kBfloat16 ? rows_to_faces<std::uint16_t> : rows_to_faces<float>)(host, pitch_bytes, tile);
+        (dtype == DType::kBfloat16 ? rows_to_faces<std::uint16_t> : rows_to_faces<std::uint32_t>)(host, pitch_bytes,
+                                                                                                  tile);
     }
 }
 
@@ -299,7 +338,8 @@ void untilize(DType dtype, const std::byte* tile, std::byte* host, std::int64_t 
         unpack_block_tile(dtype, tile, faces.data());
         faces_to_rows<std::uint16_t>(faces.data(), host, pitch_bytes);
     } else {
-        (dtype == DType::kBfloat16 ? faces_to_rows<std::uint16_t> : faces_to_rows<float>)(tile, host, pitch_bytes);
+        (dtype == DType::kBfloat16 ? faces_to_rows<std::uint16_t> : faces_to_rows<std::uint32_t>)(tile, host,
+                                                                                                  pitch_bytes);
     }
 }
 

@@ -95,6 +95,35 @@ TEST_P(Formats, PackingAgreesWithQuantisingAtEveryExponentAndOnTies) {
     }
 }
 
+TEST_P(Formats, UntilizingPutsEachElementInItsRowAndColumn) {
+    Random random(6);
+    for (const DType dtype : {DType::kBfloat16, DType::kBfloat8B, DType::kBfloat4B}) {
+        Bytes stored(tile_bytes(dtype));
+        std::ranges::generate(stored, [&] { return static_cast<std::byte>(random.next()); });
+        Tile faces{};
+        unpack_tile(dtype, stored.data(), faces.data());
+        std::array<std::uint16_t, kTileElements> rows{};
+        untilize(dtype, stored.data(), reinterpret_cast<std::byte*>(rows.data()), kTileSide * 2);
+        for (std::int64_t i = 0; i < kTileElements; ++i) {
+            const auto want = std::bit_cast<std::uint32_t>(faces.at(face_index(i / kTileSide, i % kTileSide)));
+            ASSERT_EQ(rows.at(i), want >> 16U) << name_of(dtype) << " element " << i;
+        }
+    }
+}
+
+TEST_P(Formats, ARowOfAnyLengthRoundsAsItsElementsDoAlone) {
+    Random random(7);
+    for (std::int64_t count = 1; count < 200; ++count) {
+        std::vector<float> values(count);
+        std::ranges::generate(values, [&] { return std::bit_cast<float>(static_cast<std::uint32_t>(random.next())); });
+        std::vector<std::uint16_t> want(count);
+        std::ranges::transform(values, want.begin(), to_bfloat16);
+        std::vector<std::uint16_t> got(count);
+        pack_elements(DType::kBfloat16, values.data(), count, reinterpret_cast<std::byte*>(got.data()));
+        ASSERT_EQ(got, want);
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(OnEachPath, Formats, testing::Values(HWY_AVX3, HWY_AVX2, HWY_STATIC_TARGET),
                          [](const auto& path) { return std::string(hwy::TargetName(path.param)); });
 
