@@ -1,10 +1,12 @@
 """Against TT-NN 0.59 on the simulator, whose faults are known. Skipped unless SWEEP_TTNN_PYTHON is set."""
 
 import json
+from pathlib import Path
 
 import pytest
 from result_files import write_lines
 
+ROOT = Path(__file__).resolve().parents[2]
 SOUND_OPS = ["--op", "hardswish", "--op", "heaviside", "--op", "bitwise_not", "--suite", "smoke"]
 BLOCKS = {"strategy": "BLOCK", "orientation": "ROW_MAJOR", "grid": {"y": 2, "x": 2}}
 
@@ -46,6 +48,16 @@ def test_an_output_of_the_other_orientation_fails(sweep, on_runtime):
     vector = {"op": "heaviside", "shape": [64, 64], "memory": BLOCKS, "output_memory": turned}
     on_runtime("--vectors", write_lines(sweep.folder / "v.jsonl", [vector]), status=1)
     assert sweep.sql("SELECT status, stage FROM facts") == [{"status": "fail", "stage": "op"}]
+
+
+def test_the_hard_activations_fail_near_their_knee_in_block_floats_as_the_example_expects(sweep, on_runtime):
+    tensor = {"dtype": "bfloat8_b", "shape": [256, 256], "memory": "L1"}
+    vectors = write_lines(sweep.folder / "v.jsonl", [{"op": op, **tensor} for op in ("hardsigmoid", "hardswish")])
+    on_runtime("--vectors", vectors, "--known", ROOT / "examples" / "expected-failures-ttnn-0.59.json")
+    rows = sweep.sql("SELECT status, stage, worst FROM facts")
+    assert [(row["status"], row["stage"], json.loads(row["worst"])["input"]) for row in rows] == [
+        ("fail", "op", -2.78125)
+    ] * 2
 
 
 def test_odd_rows_get_no_innocent_vector_blamed(sweep, on_runtime):
