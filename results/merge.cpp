@@ -211,7 +211,7 @@ Merged merge_parts(const std::vector<std::string>& files, const std::filesystem:
     WriteTransaction transaction(database);
     const Part& first = parts.begin()->second;
     if (const auto same = same_run(database, first.run); same && count_results(database, *same) >= first.results) {
-        return {.run = find_run(database, *same), .unchanged = 1, .results = count_results(database, *same)};
+        return {.run = find_run(database, same), .unchanged = 1, .results = count_results(database, *same)};
     }
     const std::optional<std::int64_t> joined = run_to_join(database, parts);
     const std::int64_t run = joined ? *joined : start_run(database, parts);

@@ -160,6 +160,7 @@ std::vector<Memory> legal_shardings(Vector vector, Strategy strategy, Orientatio
     }
     const std::int64_t count = std::min(most, std::ssize(legal));
     std::vector<Memory> spread;
+    spread.reserve(count);
     for (std::int64_t i = 0; i < count; ++i) {
         spread.push_back(legal[std::ssize(legal) - 1 - i * std::ssize(legal) / count]);
     }

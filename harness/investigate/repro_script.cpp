@@ -93,6 +93,7 @@ std::string python_grid(const Sharding& sharding) {
                            sharding.grid.bounds().columns());
     }
     std::vector<std::string> ranges;
+    ranges.reserve(sharding.grid.ranges.size());
     for (const auto& [start, end] : sharding.grid.ranges) {
         ranges.push_back(fmt::format("ttnn.CoreRange(ttnn.CoreCoord({}, {}), ttnn.CoreCoord({}, {}))", start.x, start.y,
                                      end.x, end.y));

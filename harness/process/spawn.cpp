@@ -41,6 +41,7 @@ pid_t spawn(const Launch& launch) {
     const int count = static_cast<int>(launch.descriptors.size());
     // Copies above the child's numbers, so that placing one cannot overwrite another.
     std::vector<Descriptor> copies;
+    copies.reserve(launch.descriptors.size());
     for (const int descriptor : launch.descriptors) {
         copies.push_back(descriptor < 0 ? Descriptor() : Descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, count), "dup"));
     }

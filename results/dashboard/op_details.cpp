@@ -131,6 +131,7 @@ Json parse_curve(const std::string& text) {
 void add_curves(Database& database, const History& history, Json& details) {
     constexpr std::size_t kMostCurves = 4;
     std::vector<std::int64_t> runs;
+    runs.reserve(history.curve_runs.size());
     for (const auto& [op, run] : history.curve_runs) {
         runs.push_back(run);
     }

@@ -46,6 +46,7 @@ Phrase number(double value) {
 
 Phrase among_texts(const Feature& feature, const Term& term) {
     std::vector<std::string> texts;
+    texts.reserve(term.values.size());
     for (const std::size_t value : term.values) {
         texts.push_back(feature.texts[value]);
     }
@@ -98,6 +99,7 @@ Phrase phrase_of(const Feature& feature, const Term& term) {
 std::vector<Phrase> phrases_of(const FactTable& table, Rule rule) {
     std::ranges::sort(rule.terms, {}, [](const Term& term) { return std::pair(term.feature, term.number); });
     std::vector<Phrase> phrases;
+    phrases.reserve(rule.terms.size());
     for (const Term& term : rule.terms) {
         phrases.push_back(phrase_of(table.features()[term.feature], term));
     }
