@@ -1,11 +1,10 @@
 """Each C++ folder includes only itself and the folders before it, and only `results` and `harness` know SQLite."""
 
 import re
-from pathlib import Path
 
 import pytest
+from conftest import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = ["shard_spec", "kernels", "sweeps", "results", "harness"]
 INPUT_AND_OUTPUT = {"fstream", "iostream", "cstdio", "filesystem", "unistd.h"}
 

@@ -1,11 +1,9 @@
 """The whole catalogue: its suites on the model, its page, and the example of expected failures."""
 
 import json
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).resolve().parents[2]
+from conftest import ROOT
 
 
 def op_names(sweep):

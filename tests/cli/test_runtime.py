@@ -1,12 +1,11 @@
 """Against TT-NN 0.59 on the simulator, whose faults are known. Skipped unless SWEEP_TTNN_PYTHON is set."""
 
 import json
-from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from result_files import write_lines
 
-ROOT = Path(__file__).resolve().parents[2]
 SOUND_OPS = ["--op", "hardswish", "--op", "heaviside", "--op", "bitwise_not", "--suite", "smoke"]
 BLOCKS = {"strategy": "BLOCK", "orientation": "ROW_MAJOR", "grid": {"y": 2, "x": 2}}
 
