@@ -4,7 +4,7 @@
 
 namespace sweep {
 
-RuleBook rules_for(const DeviceOptions& options, const DeviceInfo& info) {
+RuleBook rules_for(const DeviceOptions& options, const Target& info) {
     const std::vector<std::string> allowed = split_at_commas(options.allow);
     return {&find_chip(options.chip),
             options.runtime.empty() ? info.runtime : options.runtime,

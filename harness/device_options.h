@@ -28,13 +28,20 @@ struct DeviceOptions {
     Criteria criteria{};
 };
 
-// What the device says of itself once it is open.
-struct DeviceInfo {
-    // "model", "simulator" or "card".
+// What the device says of itself once it is open. What a worker does not report is empty.
+struct Target {
+    // "model", "simulator", "mock" or "card".
     std::string platform{};
+    // "wormhole" or "blackhole".
+    std::string arch{};
+    std::string board{};
+    int grid_x = 0;
+    int grid_y = 0;
+    std::optional<std::int64_t> usable_l1_bytes{};
     std::string runtime{};
+    std::string runtime_commit{};
 };
 
-RuleBook rules_for(const DeviceOptions& options, const DeviceInfo& info);
+RuleBook rules_for(const DeviceOptions& options, const Target& info);
 
 }  // namespace sweep

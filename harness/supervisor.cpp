@@ -64,7 +64,7 @@ Supervisor::Supervisor(DeviceOptions options)
       worker_(options_.device == "model" ? make_model_worker(options_) : make_ttnn_worker(options_)),
       probes_(known_good_vectors()) {}
 
-DeviceInfo Supervisor::open() {
+Target Supervisor::open() {
     try {
         return worker_->open();
     } catch (const MachineError&) {

@@ -20,7 +20,7 @@ public:
     Worker& worker() { return *worker_; }
 
     // A device that does not open gets one reset and a second try. Throws InputError or MachineError.
-    DeviceInfo open();
+    Target open();
 
     Job job_for(Vector vector, Work work = Work::kOp) const;
     // Worker::receive, which also notes a crash or a hang.

@@ -17,7 +17,7 @@ public:
     explicit Tester(const DeviceOptions& options);
     ~Tester();
 
-    const DeviceInfo& info() const { return info_; }
+    const Target& info() const { return info_; }
     // The rules for this chip and runtime.
     const RuleBook& rules() const { return rules_; }
 
@@ -31,7 +31,7 @@ public:
 
 private:
     std::unique_ptr<Supervisor> supervisor_;
-    DeviceInfo info_;
+    Target info_;
     RuleBook rules_;
 };
 

@@ -25,7 +25,7 @@ void Worker::launch() {
     }
 }
 
-DeviceInfo Worker::open() {
+Target Worker::open() {
     launch();
     try {
         if (!info_) {

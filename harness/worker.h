@@ -19,7 +19,7 @@ public:
     // Starts a process, unless one runs. Several can so open their devices at once.
     void launch();
     // Launches, and waits until the device is open. Throws InputError or MachineError.
-    DeviceInfo open();
+    Target open();
     // Drops the jobs that are under way.
     void close();
     bool is_running() const { return process_ != nullptr; }
@@ -35,7 +35,7 @@ public:
 
 protected:
     virtual std::unique_ptr<Process> start_process() = 0;
-    virtual DeviceInfo await_device() = 0;
+    virtual Target await_device() = 0;
     virtual double seconds_to_close() const = 0;
     virtual bool has_room() const = 0;
     virtual void submit(const Job& job) = 0;
@@ -56,7 +56,7 @@ private:
 
     DeviceOptions options_;
     std::unique_ptr<Process> process_;
-    std::optional<DeviceInfo> info_;
+    std::optional<Target> info_;
     std::deque<Job> jobs_;
     std::int64_t number_ = 0;
     std::int64_t answered_ = 0;

@@ -15,7 +15,7 @@ namespace sweep {
 namespace {
 
 std::vector<std::string> column_names(Condition::Scope scope) {
-    std::vector<std::string> names{"id", "vector", "device", "chip", "runtime"};
+    std::vector<std::string> names{"id", "vector", "device", "chip", "runtime", "arch", "platform"};
     for (const Fact& fact : vector_facts()) {
         names.emplace_back(fact.name);
     }
@@ -80,7 +80,8 @@ bool Condition::holds(const Vector& vector, const RunFacts& run, const Result& r
     int index = 0;
     const auto bind = [&](const auto& value) { bind_value(query, ++index, value); };
     const std::string json = canonical_json(vector);
-    for (const std::string& text : {id_text(vector_id(json)), json, run.device, run.chip, run.runtime}) {
+    for (const std::string& text :
+         {id_text(vector_id(json)), json, run.device, run.chip, run.runtime, run.arch, run.platform}) {
         bind(text);
     }
     std::ranges::for_each(facts_of(vector), bind);

@@ -14,6 +14,8 @@ struct RunFacts {
     std::string device{};
     std::string chip{};
     std::string runtime{};
+    std::string arch{};
+    std::string platform{};
 };
 
 // Not for two threads at once.

@@ -20,6 +20,12 @@ enum class Stage : std::uint8_t { kUpload, kOp, kDownload };
 template <>
 inline constexpr auto kNames<Stage> = std::to_array<std::string_view>({"upload", "op", "download"});
 
+// Why a vector that was not invalid has no verdict.
+enum class NotRunCause : std::uint8_t { kBudget, kSimulator, kHeldBack, kDevice, kHarness, kModel };
+template <>
+inline constexpr auto kNames<NotRunCause> = std::to_array<std::string_view>({"budget", "simulator", "held_back",
+                                                                             "device", "harness", "model"});
+
 // Whether it counts in the pass rate.
 constexpr bool has_verdict(Status status) {
     return status != Status::kInvalid && status != Status::kNotRun;
@@ -37,6 +43,8 @@ struct Result {
     std::string message{};
     std::string rule{};
     std::string rule_kind{};
+    // Empty only for an imported result that does not say.
+    std::optional<NotRunCause> not_run_cause{};
 
     // Over the elements that are finite on both sides, against the unrounded reference.
     std::optional<double> pcc{};
@@ -122,6 +130,7 @@ void for_each_field(SomeResult& result, Visit&& visit) {
     visit("judge_us", result.judge_us);
     visit("warm_op_us", result.warm_op_us);
     visit("idle_us", result.idle_us);
+    visit("not_run_cause", result.not_run_cause);
 }
 
 // "TT_FATAL at 0x1f: 12 of 64" becomes "TT_FATAL at N: N of N", so that one cause has one text. First line only.

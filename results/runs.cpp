@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "results/binding.h"
 #include "shard_spec/chip.h"
 #include "shard_spec/error.h"
 #include "sweeps/json_input.h"
@@ -18,13 +19,21 @@ constexpr std::string_view kRandomUuid =
 
 Run read_run(SQLite::Statement& row) {
     const auto text = [&](const char* name) { return row.getColumn(name).getString(); };
+    std::optional<std::int64_t> usable_l1_bytes;
+    read_value(row.getColumn("usable_l1_bytes"), usable_l1_bytes);
     return {.number = row.getColumn("run").getInt64(),
             .uuid = text("uuid"),
             .state = parse_name<RunState>("run state", text("state")),
             .device = text("device"),
             .platform = text("platform"),
-            .chip = text("chip"),
+            .arch = text("arch"),
+            .board = text("board"),
+            .grid = text("grid"),
+            .usable_l1_bytes = usable_l1_bytes,
             .runtime = text("runtime"),
+            .runtime_commit = text("runtime_commit"),
+            .chip = text("chip"),
+            .series = text("series"),
             .seed = row.getColumn("seed").getInt64(),
             .host = text("host"),
             .git_commit = text("git_commit"),
@@ -57,13 +66,15 @@ void create_run(Database& database, Run& run) {
     SQLite::Statement insert(
         database,
         fmt::format("INSERT INTO runs VALUES (NULL, coalesce(nullif(?, ''), {}), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                    "?, ?, ?, ?, ?, coalesce(nullif(?, ''), {}), nullif(?, ''))",
+                    "?, ?, ?, ?, ?, coalesce(nullif(?, ''), {}), nullif(?, ''), ?, ?, ?, ?, ?, ?)",
                     kRandomUuid, kNow));
     int index = 0;
     const auto bind_all = [&](const auto&... values) { (insert.bind(++index, values), ...); };
     bind_all(run.uuid, std::string(name_of(run.state)), run.device, run.platform, run.chip, run.runtime, run.seed,
              run.host, run.git_commit, dump_json(run.tags), run.night, run.selection, run.partition_index,
-             run.partition_count, run.planned, dump_json(run.settings), run.started_at, run.finished_at);
+             run.partition_count, run.planned, dump_json(run.settings), run.started_at, run.finished_at, run.arch,
+             run.board, run.grid, run.runtime_commit, run.series);
+    bind_value(insert, ++index, run.usable_l1_bytes);
     insert.exec();
     run = find_run(database, database.getLastInsertRowid());
 }

@@ -22,10 +22,22 @@ struct Run {
     RunState state = RunState::kRunning;
     // "model" or "ttnn"; for an import, what the file says.
     std::string device{};
-    // "model", "simulator" or "card"; empty if it is not known.
+    // What the worker said of its device. Each is empty if it is not known.
+    // "model", "simulator", "mock" or "card".
     std::string platform{};
-    std::string chip{};
+    // "wormhole" or "blackhole".
+    std::string arch{};
+    std::string board{};
+    // "8x9", x by y.
+    std::string grid{};
+    std::optional<std::int64_t> usable_l1_bytes{};
+    // The release, and tt-metal's commit.
     std::string runtime{};
+    std::string runtime_commit{};
+    // The chip that the vectors were drawn for, which need not be the device's.
+    std::string chip{};
+    // The user's label for a series of their own.
+    std::string series{};
     std::int64_t seed = 0;
     std::string host{};
     std::string git_commit{};

@@ -17,7 +17,9 @@ CREATE TABLE runs (
     device TEXT NOT NULL, platform TEXT NOT NULL, chip TEXT NOT NULL, runtime TEXT NOT NULL, seed INTEGER NOT NULL,
     host TEXT NOT NULL, git_commit TEXT NOT NULL, tags TEXT NOT NULL, night TEXT NOT NULL,
     selection TEXT NOT NULL, partition_index INTEGER NOT NULL, partition_count INTEGER NOT NULL,
-    planned INTEGER NOT NULL, settings TEXT NOT NULL, started_at TEXT NOT NULL, finished_at TEXT);
+    planned INTEGER NOT NULL, settings TEXT NOT NULL, started_at TEXT NOT NULL, finished_at TEXT,
+    arch TEXT NOT NULL, board TEXT NOT NULL, grid TEXT NOT NULL, runtime_commit TEXT NOT NULL, series TEXT NOT NULL,
+    usable_l1_bytes INTEGER);
 CREATE TABLE notes (run INTEGER NOT NULL, note TEXT NOT NULL);
 CREATE TABLE parts (
     run INTEGER NOT NULL, partition_index INTEGER NOT NULL, partition_count INTEGER NOT NULL,
@@ -37,7 +39,9 @@ CREATE VIEW facts AS
     SELECT r.run, v.id{facts}{fields},
         (r.status NOT IN ('pass', 'invalid', 'not_run') OR r.unstable) AND r.expected IS NULL AS red,
         (SELECT device FROM runs WHERE run = r.run) AS device, (SELECT chip FROM runs WHERE run = r.run) AS chip,
-        (SELECT runtime FROM runs WHERE run = r.run) AS runtime, v.vector, r.vector_key
+        (SELECT runtime FROM runs WHERE run = r.run) AS runtime, v.vector, r.vector_key,
+        (SELECT nullif(arch, '') FROM runs WHERE run = r.run) AS arch,
+        (SELECT nullif(platform, '') FROM runs WHERE run = r.run) AS platform{newer_fields}
     FROM results r CROSS JOIN vectors v ON v.key = r.vector_key;
 CREATE VIEW pass_rates AS
     SELECT run, op, device, sum(status = 'pass') AS passed, sum(status NOT IN ('invalid', 'not_run')) AS judged,
@@ -71,17 +75,43 @@ void create_views(Database& database) {
     for (const Fact& fact : vector_facts()) {
         facts += fmt::format(", v.{}", fact.name);
     }
-    std::string fields;
-    for (const ResultColumn& column : result_columns()) {
-        fields += column.is_shared_text
-                      ? fmt::format(", (SELECT text FROM texts WHERE key = r.{0}) AS {0}", column.name)
-                      : fmt::format(", r.{}", column.name);
+    // A released column keeps its place in the view, so the fields that format 1 lacks come last.
+    constexpr std::size_t kFieldsOfFormat1 = 31;
+    std::array<std::string, 2> fields;
+    for (std::size_t index = 0; const ResultColumn& column : result_columns()) {
+        fields.at(index++ < kFieldsOfFormat1 ? 0 : 1) +=
+            column.is_shared_text ? fmt::format(", (SELECT text FROM texts WHERE key = r.{0}) AS {0}", column.name)
+                                  : fmt::format(", r.{}", column.name);
     }
-    database.exec(fmt::format(kViews, fmt::arg("facts", facts), fmt::arg("fields", fields)));
+    database.exec(fmt::format(kViews, fmt::arg("facts", facts), fmt::arg("fields", fields[0]),
+                              fmt::arg("newer_fields", fields[1])));
 }
 
+// Format 1 took any device with a large enough grid for an n150, so only a Blackhole's name tells its architecture.
+// It gave the cause of a `not_run` only as a sentence.
+constexpr const char* kToFormat2 = R"(
+ALTER TABLE runs ADD arch TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD board TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD grid TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD runtime_commit TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD series TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD usable_l1_bytes INTEGER;
+UPDATE runs SET arch = 'wormhole' WHERE device = 'model' AND chip IN ('n150', 'n300');
+UPDATE runs SET arch = 'blackhole' WHERE chip GLOB 'blackhole*';
+ALTER TABLE results ADD not_run_cause TEXT;
+UPDATE results SET not_run_cause = (
+    SELECT CASE
+        WHEN text GLOB 'the budget ran out*' THEN 'budget'
+        WHEN text GLOB 'the simulator lacks a feature*' THEN 'simulator'
+        WHEN text GLOB 'held back*' THEN 'held_back'
+        WHEN text GLOB 'the device was*' THEN 'device'
+        WHEN text GLOB 'the harness failed*' THEN 'harness' END
+    FROM texts WHERE key = message)
+WHERE status = 'not_run';
+)";
+
 // Step i takes the tables of version i + 1 to version i + 2. A new file is made at the newest version directly.
-constexpr std::array<void (*)(Database&), 0> kMigrations{};
+constexpr std::array kMigrations{kToFormat2};
 
 }  // namespace
 
@@ -93,8 +123,8 @@ void migrate(Database& database, int from_version) {
     if (from_version == 0) {
         create_tables(database);
     } else {
-        for (const auto step : std::span(kMigrations).subspan(from_version - 1)) {
-            step(database);
+        for (const char* step : std::span(kMigrations).subspan(from_version - 1)) {
+            database.exec(step);
         }
     }
     create_views(database);
@@ -107,7 +137,7 @@ const std::vector<ResultColumn>& result_columns() {
         const Result sample;
         for_each_field(sample, [&]<typename Field>(const char* name, const Field& /*field*/) {
             const char* type = "INTEGER";
-            if constexpr (std::is_same_v<Field, Status> || std::is_same_v<Field, std::optional<Stage>>) {
+            if constexpr (std::is_enum_v<Field> || requires { requires std::is_enum_v<typename Field::value_type>; }) {
                 type = "TEXT";
             } else if constexpr (std::is_same_v<Field, std::optional<double>>) {
                 type = "REAL";

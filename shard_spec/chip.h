@@ -9,6 +9,8 @@ namespace sweep {
 
 struct Chip {
     std::string_view name;
+    // "wormhole" or "blackhole".
+    std::string_view arch;
     int grid_x;
     int grid_y;
     std::int64_t l1_bytes;

@@ -81,8 +81,8 @@ class AuditCommand final : public Command {
         const std::vector<RuleAudit> audits = audit.run();
         const Run run{.device = options.device,
                       .platform = tester.info().platform,
-                      .chip = options.chip,
-                      .runtime = facts.runtime};
+                      .runtime = facts.runtime,
+                      .chip = options.chip};
         json_ ? print_json(run, audits) : print_text(run, audits);
         if (std::ranges::count(audits, RuleVerdict::kUntried, &RuleAudit::verdict) == std::ssize(audits)) {
             return kExitNothingToRun;

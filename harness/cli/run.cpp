@@ -91,12 +91,13 @@ class RunCommand final : public Command {
 
     void describe_run(const DeviceOptions& options, Crew& crew, const SelectionFlags::Outcome& outcome,
                       std::int64_t planned) {
-        const DeviceInfo& info = crew.open();
+        const Target& info = crew.open();
         request_.rules = rules_for(options, info);
         request_.notes = crew.notes();
         Run& run = request_.run;
         run.device = options.device;
         run.platform = info.platform;
+        run.arch = info.arch;
         run.chip = options.chip;
         run.runtime = request_.rules.runtime;
         run.seed = selection_.selection.seed;

@@ -26,7 +26,7 @@ Crew::~Crew() {
     }
 }
 
-const DeviceInfo& Crew::open() {
+const Target& Crew::open() {
     if (info_) {
         return *info_;
     }

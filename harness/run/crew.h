@@ -13,7 +13,7 @@ public:
 
     // Opens the devices, once. One that does not open is left out, with a note, as long as another does. Throws
     // InputError or MachineError.
-    const DeviceInfo& open();
+    const Target& open();
 
     std::span<Supervisor> supervisors() { return supervisors_; }
     const std::vector<std::string>& notes() const { return notes_; }
@@ -23,7 +23,7 @@ private:
     std::vector<std::int64_t> device_ids_;
     std::size_t jobs_;
     std::vector<Supervisor> supervisors_;
-    std::optional<DeviceInfo> info_;
+    std::optional<Target> info_;
     std::vector<std::string> notes_;
 };
 

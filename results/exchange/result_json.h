@@ -8,8 +8,11 @@
 namespace sweep {
 
 // The fields of a run that each line repeats, so that a line cut out of an export still says what ran.
-constexpr std::array<std::pair<const char*, std::string Run::*>, 4> kRunFields{
-    {{"device", &Run::device}, {"platform", &Run::platform}, {"chip", &Run::chip}, {"runtime", &Run::runtime}}};
+constexpr std::array<std::pair<const char*, std::string Run::*>, 5> kRunFields{{{"device", &Run::device},
+                                                                                {"platform", &Run::platform},
+                                                                                {"arch", &Run::arch},
+                                                                                {"chip", &Run::chip},
+                                                                                {"runtime", &Run::runtime}}};
 
 Json result_json(const Run& run, const StoredResult& stored);
 

@@ -38,7 +38,14 @@ private:
         return options().runtime.empty() ? std::string(kRecordedRuntime) : options().runtime;
     }
 
-    DeviceInfo await_device() override { return {"model", runtime()}; }
+    Target await_device() override {
+        const Chip& chip = find_chip(options().chip);
+        return {.platform = "model",
+                .arch = std::string(chip.arch),
+                .grid_x = chip.grid_x,
+                .grid_y = chip.grid_y,
+                .runtime = runtime()};
+    }
     double seconds_to_close() const override { return 0; }
 
     // Enough to hide the round trip, and little enough that the workers end together.

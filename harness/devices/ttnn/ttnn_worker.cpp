@@ -120,7 +120,7 @@ private:
         }
     }
 
-    DeviceInfo await_device() override {
+    Target await_device() override {
         const Json greeting = await_greeting();
         if (greeting.at("event") == "unusable") {
             throw InputError(
@@ -144,7 +144,7 @@ private:
                                          options().device_id, x, y, chip.grid_x, chip.grid_y, chip.name));
         }
         simulated_ = greeting.at("platform") == "simulator";
-        return {greeting.at("platform"), greeting.at("runtime")};
+        return {.platform = greeting.at("platform"), .grid_x = x, .grid_y = y, .runtime = greeting.at("runtime")};
     }
 
     double seconds_to_close() const override { return 20; }
