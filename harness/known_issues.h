@@ -15,6 +15,9 @@ public:
     // Throws InputError.
     explicit KnownIssues(const std::filesystem::path& path);
 
+    // A sentence for each op or dtype that an entry names and that does not exist.
+    const std::vector<std::string>& warnings() const { return warnings_; }
+
     std::optional<Rejection> skips(const Vector& vector, const RunFacts& run) const;
     bool expects_failures() const { return !expected_.empty(); }
     // Sets Result::expected for a failure that an entry excuses, and for a pass where one expects a failure. A failure
@@ -40,6 +43,7 @@ private:
 
     std::vector<Entry> skipped_;
     std::vector<Entry> expected_;
+    std::vector<std::string> warnings_;
 };
 
 }  // namespace sweep

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <atomic>
 #include <thread>
 
+#include "results/database_file.h"
 #include "results/schema.h"
 #include "shard_spec/error.h"
 
@@ -12,7 +14,32 @@ namespace sweep {
 namespace {
 
 constexpr int kApplicationId = 0x53574550;  // "SWEP"
-constexpr int kBusyTimeoutMs = 120'000;
+
+std::atomic<bool (*)()> stop_check = nullptr;
+
+bool should_stop() {
+    const auto check = stop_check.load();
+    return check != nullptr && check();
+}
+
+// Sleeps, unless it is time to give up.
+bool pause_for_lock(int pauses_so_far) {
+    constexpr std::chrono::milliseconds kPause(5);
+    const auto waited = kPause * pauses_so_far;
+    // With a rollback journal, a night's merge waits for every reader of the history, and they for it.
+    if (waited >= std::chrono::minutes(10) || (waited >= std::chrono::seconds(1) && should_stop())) {
+        return false;
+    }
+    std::this_thread::sleep_for(kPause);
+    return true;
+}
+
+Database connect(const std::filesystem::path& path, int flags) {
+    Database database(path.string(), flags | SQLite::OPEN_NOMUTEX);
+    sqlite3_busy_handler(
+        database.getHandle(), [](void* /*state*/, int pauses) { return pause_for_lock(pauses) ? 1 : 0; }, nullptr);
+    return database;
+}
 
 // 0 for an empty database.
 int checked_version(Database& database) {
@@ -33,13 +60,73 @@ int checked_version(Database& database) {
     return version;
 }
 
-// A write-ahead log lets readers work beside a writer. SQLite does not wait for the lock that this switch needs.
-void use_write_ahead_log(Database& database) {
-    constexpr int kPauseMs = 10;
-    for (int waited = 0; database.tryExec("PRAGMA journal_mode = WAL") == SQLITE_BUSY && waited < kBusyTimeoutMs;
-         waited += kPauseMs) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(kPauseMs));
+void bring_up_to_date(Database& database) {
+    WriteTransaction transaction(database);
+    migrate(database, checked_version(database));  // Another process may have done it meanwhile.
+    database.exec(fmt::format("PRAGMA application_id = {}", kApplicationId));
+    transaction.commit();
+}
+
+void refuse_if_empty(Database& database) {
+    if (checked_version(database) == 0) {
+        throw InputError(fmt::format("{} is an empty database: it holds no run", database.getFilename()));
     }
+}
+
+Database open_for_writing(const std::filesystem::path& path, bool create) {
+    Database database = connect(path, SQLite::OPEN_READWRITE | (create ? SQLite::OPEN_CREATE : 0));
+    if (!create) {
+        refuse_if_empty(database);
+    }
+    const int version = checked_version(database);
+    if (!is_on_local_disk(path)) {
+        choose_journal(database, Sharing::kBetweenHosts);
+    }
+    // This survives a killed process. With a write-ahead log, a power cut costs the last commits.
+    database.exec("PRAGMA synchronous = NORMAL");
+    if (version < schema_version()) {
+        bring_up_to_date(database);
+    }
+    return database;
+}
+
+// The connection keeps its file's name, and from now on reads a copy of `source` in memory.
+void read_from_memory(Database& database, Database& source) {
+    sqlite3_int64 bytes = 0;
+    unsigned char* image = sqlite3_serialize(source.getHandle(), "main", &bytes, 0);
+    if (image == nullptr || sqlite3_deserialize(database.getHandle(), "main", image, bytes, bytes,
+                                                SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY) != 0) {
+        throw MachineError(fmt::format("not enough memory for a copy of {}", database.getFilename()));
+    }
+}
+
+Database open_for_reading(const std::filesystem::path& path) {
+    if (!needs_new_log_files(path)) {
+        try {
+            Database database = connect(path, SQLite::OPEN_READONLY);
+            refuse_if_empty(database);
+            if (checked_version(database) == schema_version()) {
+                return database;
+            }
+        } catch (const SQLite::Exception& error) {
+            if (error.getErrorCode() != SQLITE_READONLY && error.getErrorCode() != SQLITE_CANTOPEN) {
+                throw;
+            }
+        }
+    }
+    // It must be migrated, recovered from a killed writer, or given a log. All that is done to a copy.
+    Database database = connect(path, SQLite::OPEN_READONLY);
+    const PrivateCopy copy(path);
+    Database source = connect(copy.path(), SQLite::OPEN_READWRITE);
+    source.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = DELETE");
+    if (const int version = source.execAndGet("PRAGMA user_version");
+        version > 0 && version < schema_version() &&
+        source.execAndGet("PRAGMA application_id").getInt() == kApplicationId) {
+        bring_up_to_date(source);
+    }
+    read_from_memory(database, source);
+    refuse_if_empty(database);
+    return database;
 }
 
 }  // namespace
@@ -53,29 +140,34 @@ Database open_database(const std::filesystem::path& path, IfMissing if_missing) 
         throw InputError(fmt::format("'{}' is not a database file", path.string()));
     }
     try {
-        Database database(path.string(),
-                          SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX | (create ? SQLite::OPEN_CREATE : 0),
-                          kBusyTimeoutMs);
-        const int version = checked_version(database);
-        if (version == 0 && !create) {
-            throw InputError(fmt::format("{} is an empty database: it holds no run", path.string()));
-        }
-        // With a write-ahead log this survives a killed process, and a power cut costs only the last commits.
-        database.exec("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536");
-        if (version < schema_version()) {
-            use_write_ahead_log(database);
-            WriteTransaction transaction(database);
-            migrate(database, checked_version(database));  // Another process may have done it meanwhile.
-            database.exec(fmt::format("PRAGMA application_id = {}", kApplicationId));
-            transaction.commit();
-        }
+        Database database = create || can_write(path) ? open_for_writing(path, create) : open_for_reading(path);
+        database.exec("PRAGMA cache_size = -65536");
         return database;
     } catch (const SQLite::Exception& error) {
+        if (error.getErrorCode() == SQLITE_BUSY && should_stop()) {
+            throw;
+        }
         if (error.getErrorCode() == SQLITE_NOTADB || error.getErrorCode() == SQLITE_CORRUPT || !create) {
             throw InputError(fmt::format("cannot open {}: {}", path.string(), error.what()));
         }
         throw MachineError(fmt::format("cannot write the database {}: {}", path.string(), error.what()));
     }
+}
+
+void choose_journal(Database& database, Sharing sharing) {
+    const bool log = sharing == Sharing::kOneHost && is_on_local_disk(database.getFilename());
+    // SQLite does not wait for the lock that this switch needs. To leave the log it needs every other connection to be
+    // closed, which may never happen; the file then stays as it is, and the next writer tries again.
+    constexpr int kMaxPauses = 400;
+    for (int pauses = 0;
+         database.tryExec(log ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE") == SQLITE_BUSY &&
+         pauses < kMaxPauses && pause_for_lock(pauses);
+         ++pauses) {
+    }
+}
+
+void set_stop_check(bool (*should_stop)()) {
+    stop_check = should_stop;
 }
 
 }  // namespace sweep

@@ -12,7 +12,18 @@ using Database = SQLite::Database;
 enum class IfMissing : std::uint8_t { kRefuse, kCreate };
 
 // Migrates an older file. Throws InputError, with the file untouched, if it is not ours or comes from a newer version.
+// With kRefuse, a file that the user cannot write, or whose folder they cannot, is opened for reading and not changed.
 Database open_database(const std::filesystem::path& path, IfMissing if_missing = IfMissing::kRefuse);
+
+enum class Sharing : std::uint8_t { kOneHost, kBetweenHosts };
+
+// A write-ahead log never makes a writer wait for a reader, but its index is in memory that only one host sees. So it
+// is used for kOneHost on a local disk, and a rollback journal otherwise. Call it outside any transaction.
+void choose_journal(Database& database, Sharing sharing);
+
+// Once `should_stop` returns true, a call that has waited a second for another process's lock gives up, and throws
+// SQLite::Exception with the code SQLITE_BUSY. The second lets a stopping run store its last results.
+void set_stop_check(bool (*should_stop)());
 
 // Takes the write lock at once, so that two writers queue instead of failing. Rolls back unless committed.
 class WriteTransaction : public SQLite::Transaction {

@@ -16,7 +16,7 @@ void check_run_condition(Database& database, std::int64_t run, const std::string
     // The handler's second call within one row stops it.
     bool called = false;
     sqlite3_progress_handler(
-        database.getHandle(), Condition::kMaxInstructions,
+        database.getHandle(), ConditionList::kMaxInstructions,
         [](void* state) { return std::exchange(*static_cast<bool*>(state), true) ? 1 : 0; }, &called);
     int code = SQLITE_ROW;
     for (; code == SQLITE_ROW; called = false) {
