@@ -19,9 +19,11 @@ struct DeviceOptions {
     // These two are lists with commas: planted faults, and rules that are switched off.
     std::string fault{};
     std::string allow{};
-    // Stands in for the version that the device reports.
+    // The release whose rules hold, in place of the device's.
     std::string runtime{};
     std::string reset_command{};
+    // $TT_SMI_RESET_COMMAND, which stands in for the flag on a card alone.
+    std::string card_reset_command{};
     std::int64_t device_id = 0;
     std::optional<double> timeout_seconds{};
     bool perf = false;

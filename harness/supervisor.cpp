@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <mutex>
+#include <cstdlib>
 
 #include "harness/devices/model/model_worker.h"
 #include "harness/devices/ttnn/ttnn_worker.h"
@@ -29,12 +29,11 @@ std::vector<Vector> known_good_vectors() {
 }
 
 // Returns what went wrong, if anything did.
-std::string run_reset_command(const DeviceOptions& options) {
-    static std::mutex one_at_a_time;
-    const std::scoped_lock lock(one_at_a_time);
-    Process shell({.program = "/bin/sh",
-                   .arguments = {"-c", options.reset_command},
-                   .environment = {fmt::format("SWEEP_DEVICE_ID={}", options.device_id)}},
+std::string run_reset_command(const std::string& command, const std::string& card) {
+    // An inherited list of visible cards would make tt-smi number them differently from `card`.
+    Process shell({.program = "/usr/bin/env",
+                   .arguments = {"-u", "TT_VISIBLE_DEVICES", "/bin/sh", "-c", command},
+                   .environment = {"SWEEP_DEVICE_ID=" + card}},
                   Process::Guardian::kShell);
     const Clock::time_point deadline = in_seconds(kResetSeconds);
     Process::Event event = Process::Event::kData;
@@ -59,21 +58,53 @@ auto find_in(const Map& map, std::string_view key) {
 
 }  // namespace
 
-Supervisor::Supervisor(DeviceOptions options)
+Supervisor::Supervisor(DeviceOptions options, std::shared_ptr<SimulatorLimits> limits)
     : options_(std::move(options)),
+      limits_(std::move(limits)),
       worker_(options_.device == "model" ? make_model_worker(options_) : make_ttnn_worker(options_)),
-      probes_(known_good_vectors()) {}
+      health_vectors_(known_good_vectors()) {
+    const char* simulator = std::getenv("TT_METAL_SIMULATOR");
+    if (options_.device != "model" && (simulator == nullptr || *simulator == '\0')) {
+        lease_.emplace(card_name(options_.device_id));
+    }
+}
 
-Target Supervisor::open() {
+void Supervisor::launch() {
+    if (lease_) {
+        lease_->acquire();
+    }
+    worker_->launch();
+}
+
+Target Supervisor::open_once() {
+    launch();
+    Target target = worker_->open();
+    if (target.platform != "card") {
+        lease_.reset();
+    }
+    return target;
+}
+
+Target Supervisor::open(const std::function<void()>& before_reset) {
     try {
-        return worker_->open();
+        return open_once();
+    } catch (const CardInUse&) {
+        throw;
     } catch (const MachineError&) {
-        if (stop_requested() || options_.reset_command.empty()) {
+        if (stop_requested() || reset_command().empty()) {
             throw;
         }
     }
+    before_reset();
     reset();
-    return worker_->open();
+    return open_once();
+}
+
+void Supervisor::close() {
+    worker_->close();
+    if (lease_) {
+        lease_->release();
+    }
 }
 
 Job Supervisor::job_for(Vector vector, Work work) const {
@@ -89,9 +120,23 @@ Job Supervisor::job_for(Vector vector, Work work) const {
     return {std::move(vector), work, standard, options_.perf};
 }
 
+std::optional<Result> Supervisor::send(Job job) {
+    if (std::optional<Result> limit = job.work == Work::kOp ? limits_->covering(job.vector) : std::nullopt) {
+        return limit;
+    }
+    open();
+    return worker_->send(std::move(job));
+}
+
 Result Supervisor::receive() {
+    const Job job = worker_->oldest_job();
     Result result = worker_->receive();
-    only_probed_ = false;
+    if (result.not_run_cause == NotRunCause::kSimulator) {
+        const auto run_op = [&](const Vector& plain) { return attempt({plain}); };
+        result = limits_->explain(job.vector, std::move(result), run_op);
+        worker_->close();
+    }
+    only_checked_ = false;
     needs_reset_ |= result.status == Status::kCrash || result.status == Status::kTimeout;
     return result;
 }
@@ -99,14 +144,21 @@ Result Supervisor::receive() {
 Result Supervisor::run(Job job) {
     if (needs_reset_) {
         reset();
+    } else if (is_in_the_way()) {
+        close();
     }
+    std::optional<Result> at_once = send(std::move(job));
+    return at_once ? std::move(*at_once) : receive();
+}
+
+Result Supervisor::attempt(Job job) {
     open();
-    worker_->send(std::move(job));
-    return receive();
+    std::optional<Result> at_once = worker_->send(std::move(job));
+    return at_once ? std::move(*at_once) : worker_->receive();
 }
 
 void Supervisor::freshen() {
-    if (!only_probed_) {
+    if (!only_checked_) {
         worker_->close();
     }
 }
@@ -129,39 +181,63 @@ void Supervisor::add_control(const Vector& vector, Result& result) {
     }
 }
 
+const std::string& Supervisor::reset_command() const {
+    return options_.reset_command.empty() && lease_ ? options_.card_reset_command : options_.reset_command;
+}
+
 void Supervisor::reset() {
-    worker_->close();
+    close();
     needs_reset_ = false;
-    if (std::string problem = options_.reset_command.empty() ? "" : run_reset_command(options_); !problem.empty()) {
-        complaint_ = std::move(problem);
-    } else {
+    const std::string& command = reset_command();
+    std::string problem;
+    const auto run_command = [&] {
+        problem =
+            run_reset_command(command, lease_ ? card_name(options_.device_id) : std::to_string(options_.device_id));
+    };
+    // A command that is not told which card to reset may reset them all.
+    const bool names_card = command.find("SWEEP_DEVICE_ID") != std::string::npos;
+    if (!command.empty() && !lease_) {
+        run_command();
+    } else if (!command.empty() && !lease_->alone_in(names_card ? CardLease::Scope::kCard : CardLease::Scope::kHost,
+                                                     2 * kResetSeconds, run_command)) {
+        problem = "the reset command was not run, because another worker did not let go of its card";
+    }
+    if (problem.empty()) {
         worker_->on_reset();
+    } else {
+        complaint_ = std::move(problem);
     }
 }
 
-// The device is healthy if any probe passes. A runtime that refuses every probe's op can still prove its transfers.
-Status Supervisor::probe() {
-    const auto attempt = [&](const Vector& vector, Work work) {
-        const bool fresh = only_probed_ || !worker_->is_running();
-        const Result result = run({vector, work});
-        only_probed_ = fresh;
-        symptom_ = result.message.substr(0, result.message.find('\n'));
+// The device is healthy if any op passes, so that one op's crash is not taken for a sick device. A runtime that refuses
+// them all can still prove its transfers.
+Status Supervisor::check_health() {
+    const auto check = [&](const Vector& vector, Work work) {
+        only_checked_ |= !worker_->is_running();
+        const Result result = attempt({vector, work});
+        if (result.status != Status::kPass) {
+            symptom_ = result.message.substr(0, result.message.find('\n'));
+        }
         return result.status;
     };
     Status worst = Status::kError;
     try {
-        for (Vector& vector : probes_) {
-            const Status status = attempt(vector, Work::kOp);
+        for (std::size_t tried = 0; tried < health_vectors_.size(); ++tried) {
+            const Status status = check(health_vectors_.front(), Work::kOp);
             if (status == Status::kPass) {
-                std::swap(vector, probes_.front());
-            }
-            if (status == Status::kPass || needs_reset_) {
                 return status;
             }
-            worst = status == Status::kFail ? status : worst;
+            std::ranges::rotate(health_vectors_, health_vectors_.begin() + 1);
+            if (status == Status::kTimeout) {
+                return status;
+            }
+            worst =
+                worst == Status::kFail || status == Status::kError || status == Status::kOutOfMemory ? worst : status;
         }
-        return worst == Status::kFail ? worst : attempt(probes_.front(), Work::kTransfer);
+        return worst == Status::kError ? check(health_vectors_.front(), Work::kTransfer) : worst;
     } catch (const Interrupted&) {
+        throw;
+    } catch (const CardInUse&) {
         throw;
     } catch (const std::runtime_error& error) {
         symptom_ = error.what();
@@ -170,22 +246,25 @@ Status Supervisor::probe() {
 }
 
 Supervisor::Health Supervisor::examine() {
+    if (needs_reset_) {
+        reset();
+    }
     const bool used = worker_->is_running();
-    const Status status = probe();
+    const Status status = check_health();
     if (status == Status::kPass) {
         return Health::kHealthy;
     }
-    // A probe that dies or is refused may only show that the process is spent. Wrong values speak of the device.
+    // A check that is refused may only show that the process is spent. Wrong values and hangs speak of the device.
     if (used && status != Status::kFail && status != Status::kTimeout) {
         worker_->close();
-        if (probe() == Status::kPass) {
+        if (check_health() == Status::kPass) {
             return Health::kHealthy;
         }
     }
     const std::string first_symptom = symptom_;
     for (int resets = 0; resets < kResetsBeforeGivingUp; ++resets) {
         reset();
-        if (probe() == Status::kPass) {
+        if (check_health() == Status::kPass) {
             symptom_ = first_symptom;
             return Health::kRecovered;
         }

@@ -17,6 +17,10 @@ void number_workers_after(std::int64_t number) {
     last_worker_number = number;
 }
 
+Result harness_failure(std::string_view cause) {
+    return {.message = fmt::format("the harness failed: {}", cause), .not_run_cause = NotRunCause::kHarness};
+}
+
 void Worker::launch() {
     if (!process_) {
         process_ = start_process();
@@ -47,10 +51,15 @@ void Worker::close() {
     jobs_.clear();
 }
 
-void Worker::send(Job job) {
+std::optional<Result> Worker::send(Job job) {
     open();
-    submit(job);
+    try {
+        submit(job);
+    } catch (const std::exception& error) {
+        return harness_failure(error.what());
+    }
     jobs_.push_back(std::move(job));
+    return std::nullopt;
 }
 
 Result Worker::receive() {
@@ -68,7 +77,10 @@ Result Worker::receive() {
     } catch (const Interrupted&) {
         throw;
     } catch (const std::exception& error) {
-        result = {.message = fmt::format("the harness failed: {}", error.what())};
+        result = harness_failure(error.what());
+    }
+    // A runtime that has given up on a hang cannot use its device again.
+    if (result->status == Status::kTimeout || result->status == Status::kNotRun) {
         process_.reset();
     }
     jobs_.erase(jobs_.begin(), process_ ? jobs_.begin() + 1 : jobs_.end());
@@ -82,15 +94,15 @@ Result Worker::lose_process(std::optional<double> hung_seconds) {
     const int wait_status = process_->end();
     const std::string log = process_->log_tail();
     process_.reset();
-    if (const std::string missing = hung_seconds ? "" : missing_feature(log); !missing.empty()) {
-        return {.stage = stage(), .message = "the simulator lacks a feature: " + missing};
+    if (std::optional<Result> result = hung_seconds ? std::nullopt : read_last_words(log)) {
+        return std::move(*result);
     }
     const std::string ending =
         hung_seconds ? fmt::format("gave no answer within {:.3g} s", *hung_seconds) : describe_ending(wait_status);
     const std::string tail = log.empty() ? "" : "\n" + log;
     const std::optional<Stage> reached = stage();
     if (!reached) {
-        return {.message = fmt::format("the harness failed: the worker {} outside the device{}", ending, tail)};
+        return harness_failure(fmt::format("the worker {} outside the device{}", ending, tail));
     }
     return {.status = hung_seconds ? Status::kTimeout : Status::kCrash,
             .stage = reached,

@@ -8,8 +8,18 @@
 #include "harness/job.h"
 #include "harness/process/process.h"
 #include "results/result.h"
+#include "shard_spec/error.h"
 
 namespace sweep {
+
+// Another process has the card open, so a reset would be the wrong cure.
+class CardInUse : public MachineError {
+public:
+    using MachineError::MachineError;
+};
+
+// No verdict, through no fault of the device.
+Result harness_failure(std::string_view cause);
 
 class Worker {
 public:
@@ -26,7 +36,10 @@ public:
 
     // Whether another job now would keep the device busier.
     bool wants_job() const { return jobs_.empty() || has_room(); }
-    void send(Job job);
+    const Job& oldest_job() const { return jobs_.front(); }
+    bool is_idle() const { return jobs_.empty(); }
+    // Returns a result at once if the job cannot be prepared, as when memory runs out.
+    std::optional<Result> send(Job job);
     // The oldest job's. If the process dies or hangs, that job takes the blame and the others are dropped.
     Result receive();
 
@@ -44,8 +57,8 @@ protected:
     // Where the oldest job has got to; empty while the harness itself is at work.
     virtual std::optional<Stage> stage() const = 0;
     virtual double default_timeout_seconds(const Vector& vector) const = 0;
-    // What the device's log says that it cannot do, if that is why the process ended.
-    virtual std::string missing_feature(const std::string& /*log*/) const { return {}; }
+    // What the log makes of a process that has ended, if it says more than that it crashed.
+    virtual std::optional<Result> read_last_words(const std::string& /*log*/) const { return std::nullopt; }
 
     const DeviceOptions& options() const { return options_; }
     Process& process() { return *process_; }

@@ -1,16 +1,18 @@
 #include "results/progress.h"
 
 #include <tuple>
+#include "results/binding.h"
+#include "results/series.h"
 
 namespace sweep {
 
 std::optional<Run> find_resumable(Database& database, const Run& wanted) {
     const auto identity = [](const Run& run) {
-        return std::tie(run.selection, run.seed, run.device, run.platform, run.chip, run.runtime, run.night,
-                        run.partition_index, run.partition_count, run.settings);
+        return std::tie(run.selection, run.seed, run.platform, run.arch, run.grid, run.runtime, run.runtime_commit,
+                        run.git_commit, run.night, run.partition_index, run.partition_count, run.settings);
     };
     std::optional<Run> latest;
-    for (const Run& run : all_runs(database)) {
+    for (const Run& run : series_of(database, wanted)) {
         if (identity(run) == identity(wanted)) {
             latest = run;
         }
@@ -21,24 +23,38 @@ std::optional<Run> find_resumable(Database& database, const Run& wanted) {
 std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like) {
     SQLite::Statement query(database,
                             "SELECT vector_key, status != 'pass' OR unstable FROM results "
-                            "WHERE run IN (SELECT run FROM runs WHERE device = ? AND chip = ?) "
-                            "AND status NOT IN ('invalid', 'not_run') ORDER BY run");
-    query.bind(1, like.device);
-    query.bind(2, like.chip);
+                            "WHERE run = ? AND status NOT IN ('invalid', 'not_run')");
     std::unordered_map<VectorKey, bool> failed;
-    while (query.executeStep()) {
-        failed[query.getColumn(0).getInt64()] = query.getColumn(1).getInt() != 0;
+    for (const Run& run : series_of(database, like)) {
+        query.bind(1, run.number);
+        while (query.executeStep()) {
+            failed[query.getColumn(0).getInt64()] = query.getColumn(1).getInt() != 0;
+        }
+        query.reset();
     }
     return failed;
 }
 
+std::unordered_set<VectorKey> judged_in(Database& database, std::int64_t run) {
+    SQLite::Statement query(database,
+                            "SELECT vector_key FROM results WHERE run = ? AND status NOT IN ('invalid', 'not_run')");
+    query.bind(1, run);
+    std::unordered_set<VectorKey> keys;
+    while (query.executeStep()) {
+        keys.insert(query.getColumn(0).getInt64());
+    }
+    return keys;
+}
+
 RunTotals totals_of(Database& database, std::int64_t run) {
     SQLite::Statement query(database,
-                            "SELECT count(*), total((status != 'pass' OR unstable) AND expected IS NULL), max(worker) "
-                            "FROM results WHERE run = ? AND status NOT IN ('invalid', 'not_run')");
+                            "SELECT total(status NOT IN ('invalid', 'not_run')), total(red), "
+                            "total(not_run_cause IN ('harness', 'device')), max(worker) FROM facts WHERE run = ?");
     query.bind(1, run);
     query.executeStep();
-    return {query.getColumn(0).getInt64(), query.getColumn(1).getInt64(), query.getColumn(2).getInt64()};
+    RunTotals totals;
+    read_row(query, totals.judged, totals.red, totals.owed, totals.last_worker);
+    return totals;
 }
 
 }  // namespace sweep

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "harness/process/stop.h"
+#include "harness/target_chip.h"
 
 namespace sweep {
 
@@ -18,7 +19,7 @@ Bench BenchFlags::open(const Run& run, DefaultCalls calls) {
     tester_ = std::make_unique<Tester>(options);
     opened_ = run;
     opened_.device = options.device;
-    opened_.chip = options.chip;
+    opened_.chip = chip_for(options, tester_->info()).name;
     opened_.settings["python"] = options.python;
     opened_.settings["fault"] = options.fault;
     opened_.settings["allow"] = options.allow;

@@ -32,7 +32,7 @@ std::string canonical_list(const std::vector<std::string>& lists, std::string_vi
 void DeviceFlags::declare(Flags& flags) {
     flags.add("--device", options.device, "model (the default; no hardware runs) or ttnn");
     flags.add("--python", options.python, "The interpreter that has ttnn; by default python3");
-    flags.add("--chip", options.chip, "The chip that vectors are made for; by default n150");
+    flags.add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
     flags.add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
     flags.add("--timeout", options.timeout_seconds,
               "Seconds for one vector; by default they suit the device, op and size", 0.001, 1e7);
@@ -47,14 +47,15 @@ void DeviceFlags::declare(Flags& flags) {
 DeviceOptions DeviceFlags::resolve() const {
     DeviceOptions resolved = options;
     resolved.device = kDevices.at(options.device.empty() ? 0 : index_of_name("device", options.device, kDevices));
-    resolved.chip = options.chip.empty() ? chips().front().name : find_chip(options.chip).name;
+    if (!options.chip.empty() || resolved.device == "model") {
+        resolved.chip = options.chip.empty() ? chips().front().name : find_chip(options.chip).name;
+    }
     resolved.fault = canonical_list(faults, "fault", fault_names());
     resolved.allow = canonical_list(allowed_rules, "rule", rule_names());
     resolved.device_id = device_ids.empty() ? 0 : device_ids.front();
     resolved.criteria.rule = verdict.empty() ? VerdictRule::kElements : parse_name<VerdictRule>("verdict", verdict);
-    if (const char* command = std::getenv("TT_SMI_RESET_COMMAND");
-        command != nullptr && options.reset_command.empty()) {
-        resolved.reset_command = command;
+    if (const char* command = std::getenv("TT_SMI_RESET_COMMAND")) {
+        resolved.card_reset_command = command;
     }
     if (std::set(device_ids.begin(), device_ids.end()).size() < device_ids.size()) {
         throw InputError("a --device-id is given twice");

@@ -38,6 +38,9 @@ int main(int argc, char** argv) {
         if (error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB) {
             return fail("the database is damaged: ", error.what(), sweep::kExitBadInput);
         }
+        if (error.getErrorCode() == SQLITE_BUSY) {
+            return fail("another process holds the database's lock: ", error.what(), sweep::kExitIncomplete);
+        }
         return fail("the database cannot be used (is the disk full, or read-only?): ", error.what(),
                     sweep::kExitIncomplete);
     } catch (const std::exception& error) {

@@ -9,6 +9,7 @@
 #include "harness/host.h"
 #include "harness/process/stop.h"
 #include "harness/run/crew.h"
+#include "harness/target_chip.h"
 #include "results/progress.h"
 #include "results/rates.h"
 #include "results/triage/triage.h"
@@ -51,12 +52,14 @@ class RunCommand final : public Command {
         flags.add("--resume", request_.resume, "Finish the latest run of the same command, if there is one");
         flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
         flags.add("--night", request_.run.night, "A label that the partitions of one night share");
+        flags.add("--series", request_.run.series, "A label for a series of its own, apart from the other runs");
         flags.add("--tag", request_.run.tags, "A label to store with the run");
         flags.add("--commit", request_.run.git_commit, "The commit under test; by default the current folder's");
     }
 
     ExitStatus run() override {
         stop_on_signals();
+        set_stop_check(stop_requested);
         std::signal(SIGPIPE, SIG_IGN);
         if (!budget_.empty()) {
             request_.deadline = in_seconds(parse_seconds(budget_));
@@ -65,13 +68,17 @@ class RunCommand final : public Command {
         const DeviceOptions options = device_.resolve();
         const KnownIssues known = known_file_.empty() ? KnownIssues() : KnownIssues(known_file_);
         Crew crew(options, device_.device_ids, jobs_);
-        // Opening a card takes seconds, so a typing error is found first, unless a condition may ask for its runtime.
-        const bool open_first = options.device == "model" || selection_.where.find("runtime") != std::string::npos;
-        const RunFacts facts{options.device, options.chip, open_first ? rules_for(options, crew.open()).runtime : ""};
-
+        // Opening a card takes seconds, so a typing error is found first.
+        if (options.device != "model") {
+            selection_.check(choice_.database);
+        }
+        describe_target(options, crew);
+        std::ranges::copy(known.warnings(), std::back_inserter(request_.notes));
+        const Run& wanted = request_.run;
+        const RunFacts facts{wanted.device, wanted.chip, wanted.runtime, wanted.arch, wanted.platform};
         Plan plan;
         const auto outcome =
-            selection_.for_each(find_chip(options.chip), choice_.database, facts, [&](Vector&& vector, VectorId id) {
+            selection_.for_each(find_chip(wanted.chip), choice_.database, facts, [&](Vector&& vector, VectorId id) {
                 plan.push_back({id, encode(vector)});
             });
         // An empty partition is stored all the same, or its merge would miss it.
@@ -79,27 +86,34 @@ class RunCommand final : public Command {
             fmt::print(stderr, "error: the selection holds no vector, so there is nothing to run\n");
             return kExitNothingToRun;
         }
-        describe_run(options, crew, outcome, std::ssize(plan));
+        describe_run(options, outcome, std::ssize(plan));
         Database database = open_database(choice_.database, IfMissing::kCreate);
         const Run run = [&] {
-            Terminal terminal(choice_.database);
+            Terminal terminal(choice_.database, request_.deadline);
             return execute_run(database, request_, plan, known, crew.supervisors(), terminal);
         }();
         plan = {};
         return conclude(database, run);
     }
 
-    void describe_run(const DeviceOptions& options, Crew& crew, const SelectionFlags::Outcome& outcome,
-                      std::int64_t planned) {
-        const Target& info = crew.open();
-        request_.rules = rules_for(options, info);
+    void describe_target(const DeviceOptions& options, Crew& crew) {
+        const Target& target = crew.open();
+        request_.rules = rules_for(options, target);
         request_.notes = crew.notes();
         Run& run = request_.run;
         run.device = options.device;
-        run.platform = info.platform;
-        run.arch = info.arch;
-        run.chip = options.chip;
-        run.runtime = request_.rules.runtime;
+        run.platform = target.platform;
+        run.arch = target.arch;
+        run.board = target.board;
+        run.grid = fmt::format("{}x{}", target.grid_x, target.grid_y);
+        run.usable_l1_bytes = target.usable_l1_bytes;
+        run.runtime = target.runtime;
+        run.runtime_commit = target.runtime_commit;
+        run.chip = chip_for(options, target).name;
+    }
+
+    void describe_run(const DeviceOptions& options, const SelectionFlags::Outcome& outcome, std::int64_t planned) {
+        Run& run = request_.run;
         run.seed = selection_.selection.seed;
         run.host = host_name();
         run.git_commit = run.git_commit.empty() ? current_commit() : run.git_commit;
@@ -123,9 +137,11 @@ class RunCommand final : public Command {
         }
         std::fputs(summary.c_str(), stdout);
         if (run.state != RunState::kFinished) {
-            throw MachineError(fmt::format("run {} is incomplete: {}; the same command with --resume finishes it",
-                                           run.number,
-                                           stop_requested() ? "it was interrupted" : "the device was lost"));
+            throw MachineError(fmt::format(
+                "run {} is incomplete: {}; the same command with --resume finishes it", run.number,
+                stop_requested() ? "it was interrupted"
+                                 : fmt::format("the harness or the device failed, and left {} without a verdict",
+                                               with_commas(totals.owed))));
         }
         if (totals.judged == 0) {
             std::fflush(stdout);

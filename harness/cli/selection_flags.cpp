@@ -4,6 +4,9 @@
 
 #include <charconv>
 
+#include <algorithm>
+#include <filesystem>
+#include "harness/process/stop.h"
 #include "results/store.h"
 #include "shard_spec/error.h"
 #include "sweeps/id_set.h"
@@ -55,6 +58,25 @@ void SelectionFlags::declare(Flags& flags) {
     flags.add("--partition", partition, "K/N: only the Kth of N parts, split by vector id");
 }
 
+void SelectionFlags::check(const std::string& database) const {
+    struct Enough {};
+    // A pipe can be read only once.
+    if (std::ranges::any_of(selection.vector_files,
+                            [](const std::string& path) { return std::filesystem::is_other(path); })) {
+        return;
+    }
+    if (!where.empty()) {
+        const Condition condition(where, Condition::Scope::kVector);
+    }
+    SelectionFlags unfiltered = *this;
+    unfiltered.where.clear();
+    try {
+        unfiltered.for_each(chips().front(), database, {}, [](Vector&&, VectorId) { throw Enough(); });
+    } catch (const Enough&) {
+        return;
+    }
+}
+
 SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::string& database, const RunFacts& run,
                                                  const std::function<void(Vector&&, VectorId)>& take) const {
     if (!selection.names_vectors() && vector_ids.empty()) {
@@ -68,6 +90,9 @@ SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::st
     IdSet seen;
     VectorId id_sum = 0;
     const auto offer = [&](Vector&& vector) {
+        if (stop_requested()) {
+            throw Interrupted();
+        }
         if (condition && vector.op == nullptr) {
             throw InputError("--where needs vectors that name an op");
         }

@@ -26,6 +26,8 @@ struct SelectionFlags {
 
     void declare(Flags& flags);
 
+    // Throws InputError for the mistakes that show by the first vector, on any chip.
+    void check(const std::string& database) const;
     // Hands over each vector once. `database` is opened only for --vector. Throws InputError, perhaps after some
     // vectors have been handed over, so store nothing until it returns. A selection that holds nothing is no error.
     Outcome for_each(const Chip& chip, const std::string& database, const RunFacts& run,

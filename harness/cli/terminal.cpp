@@ -32,7 +32,8 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Terminal::Terminal(std::string database) : database_(std::move(database)), interactive_(isatty(STDOUT_FILENO) != 0) {}
+Terminal::Terminal(std::string database, std::optional<Clock::time_point> deadline)
+    : database_(std::move(database)), deadline_(deadline), interactive_(isatty(STDOUT_FILENO) != 0) {}
 
 Terminal::~Terminal() {
     if (interactive_) {
@@ -101,8 +102,10 @@ std::string Terminal::progress() const {
     const std::int64_t filled = kBarWidth * done_ / std::max<std::int64_t>(tasks_, 1);
     const std::string bar = fmt::format("[{:{}}] ", std::string(filled, '#'), kBarWidth);
     const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-    const double left =
-        seconds * static_cast<double>(tasks_ - done_) / static_cast<double>(std::max<std::int64_t>(done_, 1));
+    double left = seconds * static_cast<double>(tasks_ - done_) / static_cast<double>(std::max<std::int64_t>(done_, 1));
+    if (deadline_) {
+        left = std::min(left, std::max(0.0, std::chrono::duration<double>(*deadline_ - Clock::now()).count()));
+    }
     return fmt::format("{}{} of {}, {} failed, ETA {}", interactive_ ? bar : "", with_commas(done_),
                        with_commas(tasks_), with_commas(failed_),
                        done_ == 0 ? "unknown" : clock_text(static_cast<std::int64_t>(left)));

@@ -7,7 +7,8 @@ namespace sweep {
 
 class Terminal final : public RunListener {
 public:
-    explicit Terminal(std::string database);
+    // No ETA lies past the deadline.
+    Terminal(std::string database, std::optional<Clock::time_point> deadline);
     ~Terminal() override;
 
     void on_start(const Run& run, std::int64_t tasks, bool resumed) override;
@@ -21,6 +22,7 @@ private:
     std::string progress() const;
 
     std::string database_;
+    std::optional<Clock::time_point> deadline_;
     bool interactive_;
     Run run_;
     std::int64_t tasks_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "harness/host.h"
 #include "harness/process/stop.h"
 
@@ -22,7 +23,7 @@ Crew::Crew(const DeviceOptions& options, std::vector<std::int64_t> device_ids, s
 
 Crew::~Crew() {
     for (Supervisor& supervisor : supervisors_) {
-        supervisor.worker().close();
+        supervisor.close();
     }
 }
 
@@ -30,21 +31,36 @@ const Target& Crew::open() {
     if (info_) {
         return *info_;
     }
+    const auto limits = std::make_shared<SimulatorLimits>();
     std::vector<Supervisor> starting;
     for (const std::int64_t id : device_ids_) {
         options_.device_id = id;
-        starting.emplace_back(options_).worker().launch();
+        starting.emplace_back(options_, limits).launch();
     }
+    std::vector<Supervisor*> working;
     for (Supervisor& supervisor : starting) {
         try {
-            info_ = supervisor.open();
-            supervisors_.push_back(std::move(supervisor));
+            // One thread opens them all, so it must itself close those that a reset would wait for.
+            const Target target = supervisor.open([&] { std::ranges::for_each(starting, &Supervisor::close); });
+            if (info_ && target.arch != info_->arch) {
+                throw InputError(fmt::format("device {} is a {} and the first a {}; a run has one target",
+                                             supervisor.options().device_id, target.arch, info_->arch));
+            }
+            // Harvesting leaves cards of one kind different grids, and every vector must fit them all.
+            if (!info_ || target.grid_x * target.grid_y < info_->grid_x * info_->grid_y) {
+                info_ = target;
+            }
+            working.push_back(&supervisor);
         } catch (const MachineError& error) {
+            supervisor.close();
             if (stop_requested() || (!info_ && &supervisor == &starting.back())) {
                 throw;
             }
             notes_.emplace_back(error.what());
         }
+    }
+    for (Supervisor* supervisor : working) {
+        supervisors_.push_back(std::move(*supervisor));
     }
     const std::size_t opened = supervisors_.size();
     if (jobs_ > device_ids_.size() && info_.value().platform == "card") {
@@ -52,7 +68,7 @@ const Target& Crew::open() {
     }
     for (std::size_t job = device_ids_.size(); job < jobs_; ++job) {
         options_.device_id = supervisors_[job % opened].options().device_id;
-        supervisors_.emplace_back(options_).worker().launch();
+        supervisors_.emplace_back(options_, limits).launch();
     }
     return info_.value();
 }

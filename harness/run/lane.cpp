@@ -11,20 +11,15 @@
 namespace sweep {
 namespace {
 
-// A probe comes after this many failures, and after this many results of any kind.
+// A health check comes after this many failures, and after this many results of any kind.
 constexpr std::size_t kStreak = 4;
-constexpr std::size_t kProbeInterval = 256;
+constexpr std::size_t kHealthCheckInterval = 256;
 constexpr int kStrikesToRunAlone = 2;
 
 std::string attempt_json(const Result& result) {
     return dump_json({{"status", name_of(result.status)},
                       {"stage", result.stage ? Json(name_of(*result.stage)) : Json()},
                       {"message", result.message}});
-}
-
-// A result without a verdict has a stage only if the simulator ended there for want of a feature.
-bool is_settled(const Result& result) {
-    return result.status == Status::kPass || (result.status == Status::kNotRun && result.stage);
 }
 
 }  // namespace
@@ -46,7 +41,7 @@ std::string Lane::run() {
     }
     schedule_.give_back(under_way_, end_);
     schedule_.lane_ended();
-    supervisor_.worker().close();
+    supervisor_.close();
     return loss;
 }
 
@@ -57,17 +52,27 @@ void Lane::work() {
             collect();
         } else if (!suspects_.empty()) {
             settle();
-        } else if (must_pause() || doubtful_ > 0) {
-            vouch();
-        } else if (!schedule_.wait_for_tasks()) {
+        } else if (!unconfirmed_.empty() || supervisor_.needs_reset() || running_alone_) {
+            confirm_verdicts();
+        } else if (supervisor_.is_in_the_way()) {
+            supervisor_.close();
+        } else if (!wait_for_tasks()) {
             return;
         }
     }
 }
 
+bool Lane::wait_for_tasks() {
+    // An idle worker would not notice another that waits to reset.
+    if (supervisor_.holds_card() && !schedule_.has_tasks()) {
+        supervisor_.close();
+    }
+    return schedule_.wait_for_tasks();
+}
+
 bool Lane::must_pause() const {
-    return !suspects_.empty() || supervisor_.needs_reset() || running_alone_ ||
-           unvouched_.size() + under_way_.size() >= kProbeInterval;
+    return !suspects_.empty() || supervisor_.needs_reset() || running_alone_ || supervisor_.is_in_the_way() ||
+           unconfirmed_.size() + under_way_.size() >= kHealthCheckInterval;
 }
 
 void Lane::feed() {
@@ -78,14 +83,17 @@ void Lane::feed() {
         }
         if (const auto struck = strikes_.find(task); struck != strikes_.end() && struck->second >= kStrikesToRunAlone) {
             running_alone_ = true;
-            if (!under_way_.empty() || !unvouched_.empty()) {
+            if (!under_way_.empty() || !unconfirmed_.empty()) {
                 schedule_.give_back({&task, 1}, end_);
                 return;
             }
         }
         under_way_.push_back(task);
-        supervisor_.open();
-        supervisor_.worker().send(supervisor_.job_for(task->vector()));
+        if (std::optional<Result> at_once = supervisor_.send(supervisor_.job_for(task->vector()))) {
+            under_way_.pop_back();
+            schedule_.observe(task->vector(), *at_once);
+            events_.push(Finished{task, std::move(*at_once)});
+        }
     }
 }
 
@@ -93,10 +101,10 @@ void Lane::collect() {
     Result result = supervisor_.receive();
     const Task* task = under_way_.front();
     under_way_.erase(under_way_.begin());
-    if (!supervisor_.worker().is_running()) {
+    if (supervisor_.worker().is_idle()) {
         schedule_.give_back(std::exchange(under_way_, {}), end_);
     }
-    if (is_settled(result)) {
+    if (result.status == Status::kPass) {
         finish(task, std::move(result));
     } else {
         suspects_.push_back({task, std::move(result)});
@@ -104,16 +112,19 @@ void Lane::collect() {
 }
 
 void Lane::settle() {
-    bool vouched = false;
+    bool confirmed = false;
     while (!suspects_.empty()) {
         Suspect& suspect = suspects_.front();
-        const bool again =
-            suspect.result.status == Status::kNotRun || schedule_.wants_retry(*suspect.task, suspect.result);
-        if (supervisor_.needs_reset() || (!vouched && (again || running_alone_ || doubtful_ + 1 >= kStreak))) {
-            if (!vouch()) {
+        // A simulator that stops on everything has no limit, but is sick.
+        const bool is_limit = suspect.result.not_run_cause == NotRunCause::kSimulator;
+        const bool again = !is_limit && (suspect.result.status == Status::kNotRun ||
+                                         schedule_.wants_retry(*suspect.task, suspect.result));
+        if (supervisor_.needs_reset() ||
+            (!confirmed && (again || is_limit || running_alone_ || doubtful_ + 1 >= kStreak))) {
+            if (!confirm_verdicts()) {
                 return;
             }
-            vouched = true;
+            confirmed = true;
         }
         if (again) {
             retry(suspect);
@@ -121,9 +132,9 @@ void Lane::settle() {
         supervisor_.add_control(suspect.task->vector(), suspect.result);
         finish(suspect.task, std::move(suspect.result));
         suspects_.pop_front();
-        // The probe came after the attempts of all these suspects, so it speaks for them.
-        if (vouched) {
-            unvouched_.clear();
+        // The health check came after the attempts of all these suspects, so it speaks for them.
+        if (confirmed) {
+            unconfirmed_.clear();
             doubtful_ = 0;
         }
     }
@@ -148,32 +159,36 @@ void Lane::retry(Suspect& suspect) {
 
 void Lane::finish(const Task* task, Result result) {
     schedule_.observe(task->vector(), result);
-    unvouched_.push_back({task, result.status});
+    unconfirmed_.push_back({task, result.status});
     doubtful_ += is_failure(result.status) ? 1 : 0;
     events_.push(Finished{task, std::move(result)});
 }
 
-bool Lane::vouch() {
+bool Lane::confirm_verdicts() {
     const Supervisor::Health health = supervisor_.examine();
     const bool alone = std::exchange(running_alone_, false);
     if (std::string complaint = supervisor_.take_complaint(); !complaint.empty()) {
         events_.push(Note{std::move(complaint)});
     }
     if (health == Supervisor::Health::kHealthy) {
-        unvouched_.clear();
+        unconfirmed_.clear();
         doubtful_ = 0;
         return true;
     }
-    const std::string sick = fmt::format("device {} was sick: a known-good probe failed ({})",
+    const std::string sick = fmt::format("device {} was sick: a health check failed ({})",
                                          supervisor_.options().device_id, supervisor_.symptom());
     if (health == Supervisor::Health::kSick) {
         throw MachineError(sick + ", and resets did not help");
     }
     const std::vector<const Task*> tasks = withdraw();
     if (alone && tasks.size() == 1 && strikes_[tasks[0]] >= kStrikesToRunAlone) {
-        const std::string reason = "the device was sick after it, each time that it ran";
-        events_.push(Finished{tasks[0], {.message = reason}});
-        events_.push(Note{fmt::format("{} has no verdict: {}", short_id(tasks[0]->id), reason)});
+        const Result wedged{
+            .status = Status::kCrash,
+            .stage = Stage::kOp,
+            .message = "it leaves the device sick each time, also when it runs alone\nthe health check after it: " +
+                       supervisor_.symptom()};
+        schedule_.observe(tasks[0]->vector(), wedged);
+        events_.push(Finished{tasks[0], wedged});
         return false;
     }
     for (const Task* task : tasks) {
@@ -187,7 +202,7 @@ bool Lane::vouch() {
 
 std::vector<const Task*> Lane::withdraw() {
     std::vector<const Task*> tasks;
-    for (const Withdrawn& withdrawn : std::exchange(unvouched_, {})) {
+    for (const Withdrawn& withdrawn : std::exchange(unconfirmed_, {})) {
         events_.push(withdrawn);
         tasks.push_back(withdrawn.task);
     }

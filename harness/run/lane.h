@@ -28,9 +28,10 @@ private:
     void settle();
     void retry(Suspect& suspect);
     void finish(const Task* task, Result result);
-    // False if the device was sick, and the verdicts since the last good probe have been withdrawn.
-    bool vouch();
+    // False if the device was sick, and the verdicts since the last good health check have been withdrawn.
+    bool confirm_verdicts();
     std::vector<const Task*> withdraw();
+    bool wait_for_tasks();
     bool must_pause() const;
 
     Supervisor& supervisor_;
@@ -38,12 +39,12 @@ private:
     Schedule::End end_;
     EventQueue& events_;
     std::vector<const Task*> under_way_;
-    // Failures that wait for their probe, retry and control.
+    // Failures that wait for their health check, retry and control.
     std::deque<Suspect> suspects_;
-    // The results since the last good probe, and how many of them a sick device could have given.
-    std::vector<Withdrawn> unvouched_;
+    // The results since the last good health check, and how many of them a sick device could have given.
+    std::vector<Withdrawn> unconfirmed_;
     std::size_t doubtful_ = 0;
-    // How often each task has been withdrawn. One that has twice is run alone, with a probe after it.
+    // How often each task has been withdrawn. One that has twice is run alone, with a health check after it.
     std::map<const Task*, int> strikes_;
     bool running_alone_ = false;
 };

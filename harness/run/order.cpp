@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "results/rates.h"
@@ -64,13 +63,12 @@ void order_for_budget(std::vector<const Task*>& tasks, const std::unordered_map<
     }
 }
 
-std::string describe_coverage(const std::vector<const Task*>& tasks, const std::deque<const Task*>& left_out) {
-    const std::set<const Task*> missed(left_out.begin(), left_out.end());
+std::string describe_coverage(const std::vector<const Task*>& tasks, const std::unordered_set<VectorKey>& judged) {
     const std::vector<Vector> vectors = vectors_of(tasks);
     std::vector<bool> ran;
     std::map<std::string_view, bool> op_ran;
     for (std::size_t i = 0; i < tasks.size(); ++i) {
-        ran.push_back(!missed.contains(tasks[i]));
+        ran.push_back(judged.contains(tasks[i]->key));
         op_ran[vectors[i].op->name] |= ran.back();
     }
     std::vector<std::string_view> untouched;
@@ -79,11 +77,12 @@ std::string describe_coverage(const std::vector<const Task*>& tasks, const std::
             untouched.push_back(name);
         }
     }
+    const std::int64_t covered = std::ranges::count(ran, true);
     const PairCoverage pairs = pair_coverage(vectors, ran);
     return fmt::format(
         "the budget covered {} of {} vectors, and with them {} of {} pairs of facts; {} were left out{}{}",
-        with_commas(std::ssize(tasks) - std::ssize(missed)), with_commas(std::ssize(tasks)), with_commas(pairs.covered),
-        with_commas(pairs.total), with_commas(std::ssize(missed)), untouched.empty() ? "" : ", among them all of ",
+        with_commas(covered), with_commas(std::ssize(tasks)), with_commas(pairs.covered), with_commas(pairs.total),
+        with_commas(std::ssize(tasks) - covered), untouched.empty() ? "" : ", among them all of ",
         fmt::join(untouched, ", "));
 }
 

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include <unordered_set>
 #include "harness/run/plan.h"
 
 namespace sweep {
@@ -16,6 +17,6 @@ void order_for_budget(std::vector<const Task*>& tasks, const std::unordered_map<
                       std::uint64_t seed);
 
 // "the budget ran out after 120 of 800 vectors, which cover ..."
-std::string describe_coverage(const std::vector<const Task*>& tasks, const std::deque<const Task*>& left_out);
+std::string describe_coverage(const std::vector<const Task*>& tasks, const std::unordered_set<VectorKey>& judged);
 
 }  // namespace sweep

@@ -13,18 +13,40 @@ constexpr std::size_t kMostLosses = 48;
 constexpr std::size_t kMostKinds = 32;
 constexpr std::size_t kMostSurvivors = 2048;
 
-// Names of facts. The first kCategories are compared for equality, and the others by size.
-constexpr auto kTraits = std::to_array<std::string_view>(
-    {"op", "composite", "dtype", "layout", "stimulus", "memory", "orientation", "padded", "uneven", "output_uneven",
-     "output_differs", "width", "shard_width", "total_height", "shard_height", "cores_used", "l1_bytes"});
-constexpr std::size_t kCategories = 11;
+// These facts must be equal in vectors that are alike. Every other count or flag can bound them from either side.
+constexpr auto kCategories =
+    std::to_array<std::string_view>({"op", "dtype", "layout", "stimulus", "memory", "orientation", "padded", "uneven",
+                                     "output_uneven", "output_differs"});
+
+// The categories, and then the others with the likeliest causes first, since the first of two equal bounds is taken.
+const std::vector<const Fact*>& trait_facts() {
+    static const std::vector<const Fact*> facts = [] {
+        std::vector<const Fact*> list;
+        const auto add = [&](std::string_view name) {
+            const Fact* fact = &*std::ranges::find(vector_facts(), name, &Fact::name);
+            if (std::ranges::find(list, fact) == list.end()) {
+                list.push_back(fact);
+            }
+        };
+        std::ranges::for_each(kCategories, add);
+        std::ranges::for_each(std::array{"rank", "width", "shard_width", "total_height", "shard_height", "cores_used"},
+                              add);
+        for (const Fact& fact : vector_facts()) {
+            if (fact.type == FactType::kCount || fact.type == FactType::kFlag) {
+                add(fact.name);
+            }
+        }
+        return list;
+    }();
+    return facts;
+}
 
 std::vector<FactValue> traits_of(const Vector& vector) {
     const FactSource source{vector, vector.input_placement(), vector.output_placement()};
     std::vector<FactValue> traits;
-    traits.reserve(kTraits.size());
-    for (const std::string_view name : kTraits) {
-        traits.push_back(std::ranges::find(vector_facts(), name, &Fact::name)->value(source));
+    traits.reserve(trait_facts().size());
+    for (const Fact* fact : trait_facts()) {
+        traits.push_back(fact->value(source));
     }
     return traits;
 }
@@ -44,7 +66,7 @@ void keep_latest(Queue& queue, std::size_t most) {
 
 std::string loss_kind(const Result& result) {
     const bool lost = result.status == Status::kCrash || result.status == Status::kTimeout ||
-                      (result.status == Status::kNotRun && result.worker);
+                      result.not_run_cause == NotRunCause::kHarness;
     return lost ? mask_numbers(result.message) : "";
 }
 
@@ -66,6 +88,7 @@ void Quarantine::observe(const Vector& vector, const Result& result) {
             losses.vectors.push_back(traits_of(vector));
             keep_latest(losses.vectors, kMostLosses);
             losses.message = first_line(result.message);
+            losses.cause = result.not_run_cause.value_or(NotRunCause::kHeldBack);
             regroup();
         }
     } else if (result.status == Status::kPass || result.status == Status::kFail) {
@@ -80,11 +103,11 @@ void Quarantine::observe(const Vector& vector, const Result& result) {
 std::optional<Quarantine::Group> Quarantine::enclose(const std::vector<const Traits*>& members) const {
     Group group;
     std::vector<Bound> limits;
-    for (std::size_t trait = 0; trait < kTraits.size(); ++trait) {
+    for (std::size_t trait = 0; trait < trait_facts().size(); ++trait) {
         const auto [least, most] = std::ranges::minmax(members, {}, [&](const Traits* one) { return (*one)[trait]; });
-        if (trait < kCategories && (*least)[trait] == (*most)[trait]) {
+        if (trait < kCategories.size() && (*least)[trait] == (*most)[trait]) {
             group.bounds.push_back({trait, Bound::Side::kEqual, (*least)[trait]});
-        } else if (trait >= kCategories && std::holds_alternative<std::int64_t>((*least)[trait])) {
+        } else if (trait >= kCategories.size() && std::holds_alternative<std::int64_t>((*least)[trait])) {
             limits.push_back({trait, Bound::Side::kAtLeast, (*least)[trait]});
             limits.push_back({trait, Bound::Side::kAtMost, (*most)[trait]});
         }
@@ -134,19 +157,21 @@ void Quarantine::regroup() {
             if (std::optional<Group> group = members.size() >= kFew ? enclose(members) : std::nullopt) {
                 group->reason =
                     fmt::format("held back, being like {} vectors on which {}", members.size(), losses.message);
+                group->cause = losses.cause;
                 groups_.push_back(std::move(*group));
             }
         }
     }
 }
 
-std::optional<std::string> Quarantine::holds(const Vector& vector) const {
+std::optional<Result> Quarantine::holds(const Vector& vector) const {
     if (groups_.empty()) {
         return std::nullopt;
     }
     const Traits traits = traits_of(vector);
     const auto group = std::ranges::find_if(groups_, [&](const Group& one) { return one.admits(traits); });
-    return group == groups_.end() ? std::nullopt : std::optional(group->reason);
+    return group == groups_.end() ? std::nullopt
+                                  : std::optional(Result{.message = group->reason, .not_run_cause = group->cause});
 }
 
 }  // namespace sweep

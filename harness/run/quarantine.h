@@ -20,8 +20,8 @@ public:
     bool is_empty() const { return groups_.empty(); }
     // Changes whenever what is held may have changed.
     std::int64_t version() const { return version_; }
-    // The reason, if the vector is like those that were lost.
-    std::optional<std::string> holds(const Vector& vector) const;
+    // Its `not_run` result, if the vector is like those that were lost.
+    std::optional<Result> holds(const Vector& vector) const;
 
 private:
     using Traits = std::vector<FactValue>;
@@ -40,6 +40,7 @@ private:
     struct Group {
         std::vector<Bound> bounds;
         std::string reason{};
+        NotRunCause cause{};
 
         bool admits(const Traits& traits) const;
     };
@@ -47,6 +48,8 @@ private:
     struct Losses {
         std::deque<Traits> vectors;
         std::string message;
+        // Vectors that are held for a failure of the harness have that as their cause, so that --resume runs them.
+        NotRunCause cause{};
     };
 
     struct Survivor {

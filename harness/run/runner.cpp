@@ -7,15 +7,13 @@
 #include "harness/process/stop.h"
 #include "harness/run/lane.h"
 #include "harness/run/order.h"
+#include "results/live_run.h"
 #include "results/progress.h"
 #include "sweeps/vector_json.h"
 
 namespace sweep {
 namespace {
 
-// The results with these two messages are run by a resumption.
-constexpr std::string_view kOutOfTime = "the budget ran out before its turn";
-constexpr std::string_view kDeviceLost = "the device was lost before it had a verdict";
 // Another run on the same database waits for no more than this many writes.
 constexpr std::size_t kWritesInTransaction = 8192;
 
@@ -33,8 +31,15 @@ public:
 
         Schedule schedule(tasks, std::move(quarantine_), supervisors.size(),
                           request_.deadline.value_or(Clock::time_point::max()));
-        const bool all_lost = drive(schedule, supervisors);
-        const bool whole = account_for_rest(schedule, tasks, all_lost);
+        bool all_lost = drive(schedule, supervisors);
+        // Holding vectors back spares a red night some time. It must not make a night green whose crashes are expected.
+        if (!all_lost && !schedule.held().empty()) {
+            if (const RunTotals totals = totals_of(database_, run_.number); totals.red + totals.owed == 0) {
+                schedule.release_held(supervisors.size());
+                all_lost = drive(schedule, supervisors);
+            }
+        }
+        const bool whole = account_for_rest(schedule, tasks, all_lost) && totals_of(database_, run_.number).owed == 0;
         if (!resumed || !tasks.empty() || run_.state != RunState::kFinished) {
             set_run_state(database_, run_.number, whole ? RunState::kFinished : RunState::kIncomplete);
         }
@@ -58,12 +63,15 @@ private:
             WriteTransaction transaction(database_);
             create_run(database_, run_);
             transaction.commit();
+            live_.emplace(database_, run_);
             return false;
         }
         run_ = *earlier;
+        live_.emplace(database_, run_);
         number_workers_after(totals_of(database_, run_.number).last_worker);
         for_each_result(database_, run_.number, [&](const StoredResult& stored) {
-            if (stored.result.message != kOutOfTime && stored.result.message != kDeviceLost) {
+            if (const auto cause = stored.result.not_run_cause;
+                cause != NotRunCause::kBudget && cause != NotRunCause::kDevice && cause != NotRunCause::kHarness) {
                 done_.insert(stored.vector.key);
                 quarantine_.observe(parse_vector_text(stored.vector.json), stored.result);
             }
@@ -143,23 +151,26 @@ private:
             return false;
         }
         std::vector<Event> events;
-        const auto leave = [&](const Task* task, std::string reason) {
-            events.emplace_back(Finished{task, {.message = std::move(reason)}});
+        const auto leave = [&](const Task* task, Result result) {
+            events.emplace_back(Finished{task, std::move(result)});
             if (events.size() == kWritesInTransaction) {
                 record(std::exchange(events, {}));
             }
         };
-        const std::string cause(all_lost ? kDeviceLost : kOutOfTime);
+        const Result cause =
+            all_lost ? Result{.message = "the device was lost before it had a verdict",
+                              .not_run_cause = NotRunCause::kDevice}
+                     : Result{.message = "the budget ran out before its turn", .not_run_cause = NotRunCause::kBudget};
         for (const Task* task : schedule.held()) {
             leave(task, schedule.quarantine().holds(task->vector()).value_or(cause));
         }
         for (const Task* task : schedule.untaken()) {
             leave(task, cause);
         }
-        if (request_.deadline && !all_lost && !tasks.empty()) {
-            events.emplace_back(Note{describe_coverage(tasks, schedule.untaken())});
-        }
         record(std::move(events));
+        if (request_.deadline && !all_lost && !tasks.empty()) {
+            record({Note{describe_coverage(tasks, judged_in(database_, run_.number))}});
+        }
         return !all_lost;
     }
 
@@ -194,8 +205,9 @@ private:
     const KnownIssues& known_;
     RunListener& listener_;
     Run run_;
-    RunFacts facts_{run_.device, run_.chip, run_.runtime};
+    RunFacts facts_{run_.device, run_.chip, run_.runtime, run_.arch, run_.platform};
     ResultWriter writer_{database_};
+    std::optional<LiveRun> live_;
     // What an earlier part of the run has done, and learnt.
     std::unordered_set<VectorKey> done_;
     Quarantine quarantine_;

@@ -32,7 +32,7 @@ Schedule::Schedule(std::span<const Task* const> tasks, Quarantine quarantine, st
       busy_lanes_(lanes),
       deadline_(deadline) {}
 
-bool Schedule::has_tasks() {
+bool Schedule::can_take() {
     if (waiting_.empty() && checked_version_ != quarantine_.version()) {
         checked_version_ = quarantine_.version();
         const auto freed = std::stable_partition(held_.begin(), held_.end(), [&](const Task* task) {
@@ -46,14 +46,14 @@ bool Schedule::has_tasks() {
 
 const Task* Schedule::take(End end) {
     const std::scoped_lock lock(mutex_);
-    while (has_tasks()) {
+    while (can_take()) {
         const Task* task = end == End::kFront ? waiting_.front() : waiting_.back();
         end == End::kFront ? waiting_.pop_front() : waiting_.pop_back();
         if (quarantine_.is_empty() || !quarantine_.holds(task->vector())) {
             return task;
         }
-        if (held_.size() >= next_parole_) {
-            next_parole_ *= 2;
+        if (held_.size() >= next_retry_) {
+            next_retry_ *= 2;
             return task;
         }
         held_.push_back(task);
@@ -71,12 +71,17 @@ void Schedule::give_back(std::span<const Task* const> tasks, End end) {
     changed_.notify_all();
 }
 
+bool Schedule::has_tasks() {
+    const std::scoped_lock lock(mutex_);
+    return can_take();
+}
+
 bool Schedule::wait_for_tasks() {
     std::unique_lock lock(mutex_);
     --busy_lanes_;
     changed_.notify_all();
     bool found = false;
-    changed_.wait(lock, [&] { return (found = has_tasks()) || busy_lanes_ == 0; });
+    changed_.wait(lock, [&] { return (found = can_take()) || busy_lanes_ == 0; });
     ++busy_lanes_;
     return found;
 }
@@ -89,7 +94,17 @@ void Schedule::lane_ended() {
 
 void Schedule::observe(const Vector& vector, const Result& result) {
     const std::scoped_lock lock(mutex_);
-    quarantine_.observe(vector, result);
+    if (holds_back_) {
+        quarantine_.observe(vector, result);
+    }
+}
+
+void Schedule::release_held(std::size_t lanes) {
+    waiting_.insert(waiting_.end(), held_.begin(), held_.end());
+    held_.clear();
+    quarantine_ = {};
+    holds_back_ = false;
+    busy_lanes_ = lanes;
 }
 
 bool Schedule::wants_retry(const Task& task, const Result& result) {

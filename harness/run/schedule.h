@@ -23,6 +23,7 @@ public:
     const Task* take(End end);
     // They come next at that end.
     void give_back(std::span<const Task* const> tasks, End end);
+    bool has_tasks();
     // For a lane with nothing to do. False when no other lane can give anything back either.
     bool wait_for_tasks();
     void lane_ended();
@@ -37,6 +38,8 @@ public:
     const std::deque<const Task*>& untaken() const { return waiting_; }
     const std::vector<const Task*>& held() const { return held_; }
     const Quarantine& quarantine() const { return quarantine_; }
+    // For so many new lanes: the held tasks wait again, and none is held from now on.
+    void release_held(std::size_t lanes);
 
 private:
     struct KindRecord {
@@ -44,7 +47,7 @@ private:
         bool unstable = false;
     };
 
-    bool has_tasks();
+    bool can_take();
 
     std::mutex mutex_;
     std::condition_variable changed_;
@@ -54,7 +57,8 @@ private:
     // The quarantine's version when every held task was last checked against it.
     std::int64_t checked_version_ = -1;
     // One task is let through each time the number held reaches this, in case the quarantine is too wide.
-    std::size_t next_parole_ = 8;
+    std::size_t next_retry_ = 8;
+    bool holds_back_ = true;
     std::map<std::string, KindRecord> kinds_;
     std::size_t busy_lanes_;
     Clock::time_point deadline_;

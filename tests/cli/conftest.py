@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from stand_in_host import Host
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -49,6 +50,11 @@ class Sweep:
 @pytest.fixture
 def sweep(tmp_path):
     return Sweep(tmp_path)
+
+
+@pytest.fixture
+def host(sweep):
+    return Host(sweep)
 
 
 @pytest.fixture(scope="module")

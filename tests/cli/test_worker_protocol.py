@@ -11,7 +11,7 @@ from result_files import write_lines
 from watching import background, is_alive, until
 
 FAKE = Path(__file__).with_name("fake_worker.py")
-# The probes are one tile wide, which none of these is.
+# The health checks are one tile wide, which none of these is.
 WIDTHS = [64, 96, 128, 160, 192, 224]
 
 
@@ -32,7 +32,12 @@ class Bench:
 
     def environment(self, **plan):
         folder = str(self.sweep.folder)
-        return {"FAKE_WORKER": json.dumps(plan), "FAKE_WORKER_STATE": folder, "TT_METAL_CACHE": folder}
+        return {
+            "FAKE_WORKER": json.dumps(plan),
+            "FAKE_WORKER_STATE": folder,
+            "TT_METAL_CACHE": folder,
+            "SWEEP_LOCK_DIR": folder,
+        }
 
     def run(self, *flags, status=0, env=None, **plan):
         return self.sweep(*self.command(*flags), status=status, env={**self.environment(**plan), **(env or {})})
@@ -75,12 +80,12 @@ def test_another_runtime_can_be_plugged_in(bench, sweep):
         ("bad_transfer", "fail", "download", ["without the op fail too"]),
         ("mismatch", "fail", "op", ["memory config is another"]),
         ("trespass", "fail", "op", ["after the output on core (3,1)"]),
-        ("unsupported", "not_run", "op", ["UnsupportedFunctionality: an instruction"]),
+        ("unsupported", "crash", "op", ["UnsupportedFunctionality: an instruction"]),
         ("garbage", "not_run", None, ["the harness failed"]),
     ],
 )
 def test_a_misbehaviour_costs_one_vector(bench, act, status, stage, words):
-    bench.run(status=0 if status == "not_run" else 1, **{act: [128]})
+    bench.run(status=3 if status == "not_run" else 1, **{act: [128]})
     assert bench.not_passed() == {128: status}
     result = bench.results()[128]
     assert result["stage"] == stage
@@ -120,8 +125,8 @@ def test_a_device_that_stays_sick_ends_the_run_and_blames_no_vector(bench, sweep
 
 
 def test_a_vector_that_always_wedges_the_device_does_not_eat_the_night(bench):
-    bench.run("--reset-command", "rm wedged-0", wedge=[128])
-    assert bench.not_passed() == {128: "not_run"}
+    bench.run("--reset-command", "rm wedged-0", status=1, wedge=[128])
+    assert bench.not_passed() == {128: "crash"}
 
 
 def test_each_card_gets_a_worker_and_an_absent_one_is_left_out(bench):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import mmap
-import re
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,17 +11,10 @@ from typing import Any
 import torch
 import ttnn
 from configs import memory_config
+from errors import describe_error, is_device_full, is_hang, is_host_failure
 from guards import Fence
 
 HOST_DTYPES = {"float32": torch.float32, "int32": torch.int32}
-OUT_OF_MEMORY = re.compile(r"out of memory|clash with L1 buffers|beyond max L1 size", re.IGNORECASE)
-
-
-def describe_error(error: Exception) -> str:
-    """The runtime's own sentence first, then where it was thrown, without the backtrace."""
-    where, _, sentence = str(error).split("\nbacktrace:")[0].partition("\ninfo:\n")
-    name = "" if type(error) is RuntimeError else f"{type(error).__name__}: "
-    return (name + "\n".join(part.strip() for part in (sentence, where) if part))[:2000]
 
 
 class Trial:
@@ -43,9 +35,11 @@ class Trial:
                 self.attempt(guarded)
                 break
             except Exception as error:
-                full = bool(OUT_OF_MEMORY.search(str(error)))
+                if is_host_failure(error):
+                    return {"event": "failed", "message": describe_error(error)}
+                full = is_device_full(error)
                 self.answer.update(event="refused", message=describe_error(error), out_of_memory=full)
-                if not (full or self.guarding):
+                if is_hang(error) or not (full or self.guarding):
                     break
         return self.answer
 
@@ -79,6 +73,8 @@ class Trial:
             tensor = result = self.upload(values, config)
             with self.own_work():
                 poisoned = self.lay_traps(fences, tensor, output_memory == "DRAM", output_config) if guarded else []
+            # Uploads are queued, so without this their hang would show at the op.
+            ttnn.synchronize_device(self.device)
 
         if call := self.request["call"]:
             self.announce("op")

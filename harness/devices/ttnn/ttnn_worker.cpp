@@ -6,9 +6,12 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "harness/devices/ttnn/card_lease.h"
+#include "harness/devices/ttnn/last_words.h"
 #include "harness/devices/ttnn/workspace.h"
 #include "harness/process/shared_memory.h"
 #include "harness/stopwatch.h"
+#include "harness/target_chip.h"
 #include "harness/verdict.h"
 #include "kernels/damage.h"
 #include "kernels/formats.h"
@@ -20,6 +23,8 @@ namespace {
 
 constexpr int kProtocol = 1;
 constexpr double kOpenSeconds = 300;
+// Long enough for the last user of a card to close it, and for ours to open it then.
+constexpr double kCardInUseSeconds = 60;
 // A composite op's temporaries may take the poisoned place, and push its output on by as many tensors.
 constexpr int kSparePoisonedTensors = 6;
 
@@ -51,6 +56,22 @@ void read_optional(const Json& message, const char* key, std::optional<Value>& v
     }
 }
 
+Target read_target(const Json& greeting) {
+    const auto text = [&](const char* key) {
+        const Json* value = optional_key(greeting, key);
+        return value == nullptr ? std::string() : value->get<std::string>();
+    };
+    Target target{.platform = greeting.at("platform"),
+                  .arch = text("arch"),
+                  .board = text("board"),
+                  .grid_x = greeting.at("grid").at("x"),
+                  .grid_y = greeting.at("grid").at("y"),
+                  .runtime = greeting.at("runtime"),
+                  .runtime_commit = text("commit")};
+    read_optional(greeting, "usable_l1_bytes", target.usable_l1_bytes);
+    return target;
+}
+
 // Two jobs are under way, so that the device works on one while we judge the last and prepare the next.
 class TtnnWorker final : public Worker {
 public:
@@ -73,7 +94,8 @@ private:
         stage_ = Stage::kUpload;
         Launch launch{.program = python(),
                       .arguments = {folder / "script" / "worker.py", std::to_string(options().device_id), folder},
-                      .environment = {"TT_METAL_CACHE=" + (folder / "kernels").string(), "PYTHONUNBUFFERED=1"},
+                      .environment = {"TT_METAL_CACHE=" + (folder / "kernels").string(), "PYTHONUNBUFFERED=1",
+                                      "TT_VISIBLE_DEVICES=" + card_name(options().device_id)},
                       .descriptors = {slots_[0].memory.descriptor(), slots_[1].memory.descriptor()}};
         try {
             return std::make_unique<Process>(std::move(launch), Process::Guardian::kShell);
@@ -96,8 +118,14 @@ private:
         return message;
     }
 
+    [[noreturn]] void throw_card_in_use(const std::string& words) const {
+        throw CardInUse(
+            fmt::format("device {} did not open: another process is using it\n{}", options().device_id, words));
+    }
+
     Json await_greeting() {
         const Clock::time_point deadline = in_seconds(kOpenSeconds);
+        Clock::time_point patience = in_seconds(kCardInUseSeconds);
         bool spoke = false;
         while (true) {
             if (const std::optional<Json> message = take_message()) {
@@ -105,7 +133,14 @@ private:
                     return *message;
                 }
                 spoke = true;
-            } else if (const Process::Event event = process().wait(deadline); event != Process::Event::kData) {
+            } else if (const Process::Event event = process().wait(std::min(deadline, in_seconds(1)));
+                       event == Process::Event::kDeadline && Clock::now() < deadline) {
+                if (!reports_card_in_use(process().log_tail())) {
+                    patience = in_seconds(kCardInUseSeconds);
+                } else if (Clock::now() >= patience) {
+                    throw_card_in_use(process().log_tail());
+                }
+            } else if (event != Process::Event::kData) {
                 const std::string ending = describe_ending(process().end());
                 if (!spoke) {
                     throw InputError(
@@ -129,6 +164,9 @@ private:
                             python(), greeting.value("message", "")));
         }
         if (greeting.at("event") != "ready") {
+            if (const std::string words = greeting.value("message", ""); reports_card_in_use(words)) {
+                throw_card_in_use(words);
+            }
             throw MachineError(
                 fmt::format("device {} did not open: {}", options().device_id, greeting.value("message", "")));
         }
@@ -136,15 +174,10 @@ private:
             throw InputError(
                 fmt::format("the worker speaks protocol {}, not {}", greeting.at("protocol").dump(), kProtocol));
         }
-        const Chip& chip = find_chip(options().chip);
-        const int x = greeting.at("grid").at("x");
-        const int y = greeting.at("grid").at("y");
-        if (x < chip.grid_x || y < chip.grid_y) {
-            throw InputError(fmt::format("device {} has a grid of {}x{} (x by y), smaller than the {}x{} of --chip {}",
-                                         options().device_id, x, y, chip.grid_x, chip.grid_y, chip.name));
-        }
-        simulated_ = greeting.at("platform") == "simulator";
-        return {.platform = greeting.at("platform"), .grid_x = x, .grid_y = y, .runtime = greeting.at("runtime")};
+        Target target = read_target(greeting);
+        chip_for(options(), target);
+        simulated_ = target.platform == "simulator";
+        return target;
     }
 
     double seconds_to_close() const override { return 20; }
@@ -176,6 +209,8 @@ private:
             const std::string event = message->at("event");
             if (event == "stage") {
                 stage_ = parse_name<Stage>("stage", message->at("stage").get<std::string>());
+            } else if (event == "failed") {
+                return harness_failure(message->value("message", ""));
             } else if (event == "done" || event == "refused") {
                 Result result = read_answer(job, *message, slots_.at(oldest_));
                 oldest_ = (oldest_ + 1) % slots_.size();
@@ -197,6 +232,7 @@ private:
             result.status = answer.value("out_of_memory", false) ? Status::kOutOfMemory : Status::kError;
             result.stage = stage_;
             result.message = answer.at("message");
+            result.status = reports_device_timeout(result.message) ? Status::kTimeout : result.status;
             return result;
         }
         read_optional(answer, "guards_adjacent", result.guards_adjacent);
@@ -227,16 +263,19 @@ private:
         return simulated_ ? 60 + vector.op->cost * (10 + tiles * 0.1) : 30 + vector.op->cost * 3 + tiles * 0.002;
     }
 
-    // ttsim prints "ERROR: <category>: ..." and exits. A failed assertion of its own is a crash.
-    std::string missing_feature(const std::string& log) const override {
-        for (const char* category :
-             {"UnsupportedFunctionality", "UnimplementedFunctionality", "UntestedFunctionality", "MissingSpecification",
-              "UndefinedBehavior", "NonContractualBehavior", "UnpredictableValueUsed"}) {
-            if (const std::size_t at = log.rfind(fmt::format("ERROR: {}", category)); at != std::string::npos) {
-                return log.substr(at, log.find('\n', at) - at);
+    std::optional<Result> read_last_words(const std::string& log) const override {
+        if (const std::optional<SimulatorStop> stop = simulated_ ? find_simulator_stop(log) : std::nullopt) {
+            if (stop->own_fault) {
+                return harness_failure("the simulator broke: " + stop->words);
             }
+            return Result{.stage = stage_, .message = stop->words, .not_run_cause = NotRunCause::kSimulator};
         }
-        return {};
+        if (reports_device_timeout(log)) {
+            return Result{.status = Status::kTimeout,
+                          .stage = stage_,
+                          .message = fmt::format("the runtime gave up on a hang at {}\n{}", name_of(stage_), log)};
+        }
+        return std::nullopt;
     }
 
     std::optional<Workspace> workspace_;

@@ -8,20 +8,16 @@ import os
 import socket
 import sys
 import time
-from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 PROTOCOL = 1
 CHANNEL = 3
 
 
-def runtime_version(ttnn: Any) -> str:
-    """conda-forge's build calls itself 0.0.0 in its wheel metadata, and has the real version in conda's."""
-    versions = [str(getattr(ttnn, "__version__", ""))]
-    versions += [found.version for found in metadata.distributions(name="ttnn")]
-    versions += [path.name.split("-")[2] for path in Path(sys.prefix, "conda-meta").glob("tt-metalium-[0-9]*.json")]
-    return next((version for version in versions if version not in ("", "0.0.0")), "unknown")
+def local_id(ttnn: Any, device_id: int) -> int:
+    """The one visible card is device 0, except in a release too old to heed TT_VISIBLE_DEVICES."""
+    count = getattr(ttnn, "GetNumPCIeDevices", lambda: 1)() if device_id > 0 else 1
+    return device_id if count > 1 else 0
 
 
 def main() -> None:
@@ -35,8 +31,10 @@ def main() -> None:
 
     say("starting")
     try:
+        import target
         import ttnn
-        from trial import Trial, describe_error
+        from errors import describe_error
+        from trial import Trial
     except ImportError as error:
         say("unusable", message=str(error))
         return
@@ -46,16 +44,16 @@ def main() -> None:
         if os.environ.get(name):
             os.environ[name] = os.path.abspath(os.environ[name])
     os.chdir(folder)
+    if target.platform() != "card":
+        os.environ.pop("TT_VISIBLE_DEVICES", None)
     try:
-        device = ttnn.open_device(device_id=device_id)
+        device = ttnn.open_device(device_id=local_id(ttnn, device_id))
     except Exception as error:
         say("unavailable", message=describe_error(error))
         return
     if hasattr(device, "enable_program_cache"):
         device.enable_program_cache()
-    grid = device.compute_with_storage_grid_size()
-    platform = "simulator" if os.environ.get("TT_METAL_SIMULATOR") else "card"
-    say("ready", protocol=PROTOCOL, runtime=runtime_version(ttnn), platform=platform, grid={"x": grid.x, "y": grid.y})
+    say("ready", protocol=PROTOCOL, **target.describe(device))
 
     idle_since = time.perf_counter()
     for line in channel.makefile("rb"):

@@ -1,0 +1,60 @@
+"""What the open device and its runtime say of themselves."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import ttnn
+
+
+def platform() -> str:
+    if os.environ.get("TT_METAL_SIMULATOR"):
+        return "simulator"
+    return "mock" if os.environ.get("TT_METAL_MOCK_CLUSTER_DESC_PATH") else "card"
+
+
+def release() -> str:
+    """conda-forge's build calls itself 0.0.0 in its wheel metadata, and has the real version in conda's."""
+    versions = [str(getattr(ttnn, "__version__", ""))]
+    versions += [found.version for found in metadata.distributions(name="ttnn")]
+    versions += [path.name.split("-")[2] for path in Path(sys.prefix, "conda-meta").glob("tt-metalium-[0-9]*.json")]
+    return next((version for version in versions if version not in ("", "0.0.0")), "unknown")
+
+
+def commit() -> str:
+    """A source build runs from its checkout. A wheel's version may end in `+g` and the commit."""
+    git = ["git", "-C", str(Path(ttnn.__file__).resolve().parent)]
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        # An environment inside some other repository is not tracked by it.
+        subprocess.run([*git, "ls-files", "--error-unmatch", Path(ttnn.__file__).name], check=True, capture_output=True)
+        return subprocess.run([*git, "rev-parse", "HEAD"], check=True, capture_output=True, text=True).stdout.strip()
+    found = re.search(r"[+.]g([0-9a-f]{7,40})", release())
+    return found[1] if found else ""
+
+
+def member_name(member: Any) -> str:
+    return str(member).rpartition(".")[2].lower()
+
+
+def describe(device: Any) -> dict[str, Any]:
+    """The fields of the protocol's `ready`. What this release cannot tell is left out."""
+    grid = device.compute_with_storage_grid_size()
+    fields = {"runtime": release(), "platform": platform(), "grid": {"x": grid.x, "y": grid.y}}
+    questions: dict[str, Callable[[], Any]] = {
+        "arch": lambda: member_name(device.arch()).removesuffix("_b0"),
+        "board": lambda: member_name(ttnn.cluster.get_cluster_type()),
+        "usable_l1_bytes": lambda: int(ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank),
+        "commit": commit,
+    }
+    for name, ask in questions.items():
+        with contextlib.suppress(AttributeError, TypeError, RuntimeError):
+            fields[name] = ask()
+    return fields

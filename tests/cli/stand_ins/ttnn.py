@@ -1,0 +1,155 @@
+"""A stand-in for TT-NN, so that the real worker and the repro scripts can run anywhere. It misbehaves on request.
+
+STAND_IN holds JSON. `faults` lists what to do (`act`) for the calls that match (`op`, `dtype`, `width`, `sharded`,
+`rank`), and the other keys describe the host. Its records and its cards' locks are in the folder STAND_IN_STATE.
+"""
+
+import enum
+import fcntl
+import json
+import os
+import signal
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import torch
+
+PLAN = json.loads(os.environ.get("STAND_IN", "{}"))
+STATE = Path(os.environ["STAND_IN_STATE"])
+CARDS = PLAN.get("cards", 1)
+__version__ = PLAN.get("version", "0.81.1")
+
+bfloat16, bfloat8_b, bfloat4_b, float32, int32 = "bfloat16", "bfloat8_b", "bfloat4_b", "float32", "int32"
+TILE_LAYOUT, ROW_MAJOR_LAYOUT = "TILE", "ROW_MAJOR"
+DRAM_MEMORY_CONFIG, L1_MEMORY_CONFIG = "DRAM", "L1"
+Arch = enum.Enum("Arch", "WORMHOLE_B0 BLACKHOLE")
+BufferType = enum.Enum("BufferType", "DRAM L1")
+ClusterType = enum.Enum("ClusterType", "N150 P150")
+ShardStrategy = enum.Enum("ShardStrategy", "HEIGHT WIDTH BLOCK")
+ShardOrientation = enum.Enum("ShardOrientation", "ROW_MAJOR COL_MAJOR")
+CoreGrid = create_sharded_memory_config_ = SimpleNamespace
+BLACKHOLE = PLAN.get("blackhole", False)
+cluster = SimpleNamespace(get_cluster_type=lambda: ClusterType.P150 if BLACKHOLE else ClusterType.N150)
+
+
+def note(name, value):
+    with (STATE / name).open("a") as record:
+        print(value, file=record)
+
+
+def visible_cards():
+    visible = os.environ.get("TT_VISIBLE_DEVICES")
+    return visible.split(",") if visible else [str(card) for card in range(CARDS)]
+
+
+class Device:
+    """As in tt-umd, opening one card locks all that are visible, and they are numbered from 0."""
+
+    def __init__(self, device_id):
+        self.card = visible_cards()[device_id]
+        cards = [] if os.environ.get("TT_METAL_SIMULATOR") else visible_cards()
+        self.locks = [(STATE / f"card-{card}").open("w") for card in cards]
+        for lock in self.locks:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise RuntimeError("Waiting for lock 'CHIP_IN_USE_0_PCIe'") from None
+        self.wedged = STATE / f"wedged-{self.card}"
+        self.queued_hang = False
+        note("opened", self.card)
+
+    def arch(self):
+        return Arch.BLACKHOLE if BLACKHOLE else Arch.WORMHOLE_B0
+
+    def compute_with_storage_grid_size(self):
+        return CoreGrid(x=13, y=10) if BLACKHOLE else CoreGrid(x=8, y=8)
+
+
+def open_device(device_id):
+    return Device(device_id)
+
+
+def close_device(device):
+    device.locks.clear()
+
+
+def get_memory_view(device, buffer_type):
+    return SimpleNamespace(total_bytes_per_bank=1_461_120 if BLACKHOLE else 1_393_312)
+
+
+def synchronize_device(device):
+    if device.queued_hang:
+        time.sleep(600)
+
+
+@dataclass
+class Tensor:
+    values: object
+    dtype: str
+    layout: str
+    device: Device
+    config: object
+
+    def memory_config(self):
+        return self.config
+
+    def buffer_address(self):
+        return id(self)
+
+    def acts(self, op):
+        shape = self.values.shape
+        call = {"op": op, "dtype": self.dtype, "width": shape[-1], "rank": len(shape)}
+        call["sharded"] = not isinstance(self.config, str)
+        faults = PLAN.get("faults", [])
+        return {fault["act"]: fault for fault in faults if all(fault.get(key, call[key]) == call[key] for key in call)}
+
+
+def from_torch(values, dtype, layout, device, memory_config):
+    tensor = Tensor(values.copy(), dtype, layout, device, memory_config)
+    device.queued_hang |= "hang_in_upload" in tensor.acts(None)
+    return tensor
+
+
+def to_torch(tensor):
+    return tensor.values
+
+
+def deallocate(tensor):
+    tensor.values = None
+
+
+def misbehave(acts, device):
+    if "throw" in acts:
+        raise RuntimeError(acts["throw"]["words"])
+    if "no_memory" in acts:
+        raise MemoryError
+    if "stop" in acts:
+        print(acts["stop"]["words"], flush=True)
+        os._exit(1)
+    if "crash" in acts:
+        os.kill(os.getpid(), signal.SIGBUS)
+    if "slow" in acts:
+        time.sleep(0.02)
+    if "wedge" in acts:
+        device.wedged.touch()
+
+
+def unary(name, function):
+    def op(tensor, memory_config, **scalars):
+        device, acts = tensor.device, tensor.acts(name)
+        note("calls", f"{name} {tensor.dtype} {tensor.values.shape[-1]}")
+        is_wrong = device.wedged.exists() or "wrong" in acts
+        misbehave(acts, device)
+        values = function(np.asarray(tensor.values, dtype=np.float64), **scalars) + is_wrong * 1000
+        values = values.astype(tensor.values.dtype).view(torch.Tensor)
+        return Tensor(values, tensor.dtype, tensor.layout, device, memory_config)
+
+    return op
+
+
+heaviside = unary("heaviside", lambda x, value: np.heaviside(x, value))
+trunc = unary("trunc", np.trunc)
+relu = unary("relu", lambda x: np.maximum(x, 0))
