@@ -1,9 +1,11 @@
 """Runs that are killed, stopped, starved of disk, or share their database."""
 
+import contextlib
 import json
 import random
 import resource
 import signal
+import sqlite3
 import subprocess
 import time
 from pathlib import Path
@@ -50,6 +52,22 @@ def test_a_signal_leaves_no_process_and_no_shared_memory(sweep, ending):
     assert (status, sweep.sql("SELECT state FROM runs")[0]["state"]) == expected
     assert sweep.sql("SELECT DISTINCT status FROM facts WHERE status != 'invalid'") == [{"status": "pass"}]
     sweep("report")
+
+
+@pytest.mark.parametrize("phase", ["generating", "waiting for the lock"])
+def test_sigterm_ends_a_run_that_has_not_begun(sweep, phase):
+    sweep("run", "--op", "frac", "--suite", "smoke")
+    endless = (
+        "(WITH RECURSIVE n(i) AS (VALUES (length(id)) UNION SELECT i + 1 FROM n WHERE i < 9000) SELECT max(i) FROM n)"
+    )
+    flags = ["--all", "--where", endless] if phase == "generating" else ["--op", "frac"]
+    with contextlib.closing(sqlite3.connect(sweep.folder / "sweep.db")) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        with background(sweep, "run", *flags) as run:
+            until(lambda: children_of(run.pid), "the workers")
+            run.terminate()
+            assert run.wait(30) == 3
+    assert len(sweep.sql("SELECT run FROM runs")) == 1
 
 
 def test_resume_takes_only_a_run_of_the_same_command(sweep):

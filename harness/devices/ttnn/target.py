@@ -34,7 +34,7 @@ def commit() -> str:
     git = ["git", "-C", str(Path(ttnn.__file__).resolve().parent)]
     with contextlib.suppress(OSError, subprocess.SubprocessError):
         # An environment inside some other repository is not tracked by it.
-        subprocess.run([*git, "ls-files", "--error-unmatch", Path(ttnn.__file__).name], check=True, capture_output=True)
+        subprocess.run([*git, "ls-files", "--error-unmatch", "__init__.py"], check=True, capture_output=True)
         return subprocess.run([*git, "rev-parse", "HEAD"], check=True, capture_output=True, text=True).stdout.strip()
     found = re.search(r"[+.]g([0-9a-f]{7,40})", release())
     return found[1] if found else ""
