@@ -1,17 +1,17 @@
 #include "harness/simulator_limits.h"
 
 #include <fmt/core.h>
+#include "harness/one_tile.h"
 
 namespace sweep {
 namespace {
 
 // The first speaks for the op and dtype. The second is for scalars that choose other instructions.
 std::array<Vector, 2> plain_vectors(const Vector& vector) {
-    const auto one_tile = [&](const Scalars& params) {
-        return Vector{
-            .op = vector.op, .params = params, .shape = {{1, 1, kTileSide, kTileSide}}, .dtype = vector.dtype};
-    };
-    return {one_tile(vector.op->default_scalars()), one_tile(vector.params)};
+    std::array<Vector, 2> plain;
+    plain.fill(one_tile(*vector.op, vector.dtype));
+    plain[1].params = vector.params;
+    return plain;
 }
 
 Result limit(const Vector& plain, const std::string& words) {
@@ -50,6 +50,9 @@ Result SimulatorLimits::explain(const Vector& vector, Result stop, const std::fu
         if (!words_.contains(id)) {
             lock.unlock();
             Result result = run(plain);
+            if (result.not_run_cause == NotRunCause::kSimulator) {
+                result = run(on_one_core(plain));
+            }
             if (result.not_run_cause == NotRunCause::kHarness) {
                 return result;
             }
@@ -63,7 +66,7 @@ Result SimulatorLimits::explain(const Vector& vector, Result stop, const std::fu
     }
     stop.status = Status::kCrash;
     stop.not_run_cause.reset();
-    stop.message = fmt::format("the simulator stopped, though it runs the op on a plain tensor: {}", stop.message);
+    stop.message = fmt::format("the simulator stopped, though it can run this op and dtype: {}", stop.message);
     return stop;
 }
 

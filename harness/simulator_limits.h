@@ -1,5 +1,6 @@
 // Telling what a simulator cannot do from a fault that it has caught. Its own words do not: a stray read stops it
-// with the same ones as a missing feature. What tells is whether it runs the op and dtype on a plain tensor.
+// with the same ones as a missing feature. What tells is whether it runs the op and dtype on one plain tile, in
+// DRAM or, should the fault lie in reading DRAM, on one core.
 #pragma once
 
 #include <functional>

@@ -7,6 +7,7 @@
 
 #include "harness/devices/model/model_worker.h"
 #include "harness/devices/ttnn/ttnn_worker.h"
+#include "harness/one_tile.h"
 #include "harness/process/stop.h"
 #include "kernels/catalogue.h"
 
@@ -16,16 +17,13 @@ namespace {
 constexpr double kResetSeconds = 600;
 constexpr int kResetsBeforeGivingUp = 2;
 
-// Two exact ops on different inputs, so that a fault of one op or one range is not taken for a sick device.
+// Two exact ops on different inputs and in different memory, so that one fault is not taken for a sick device.
 std::vector<Vector> known_good_vectors() {
-    const auto one_tile = [](std::string_view name, Interval range) {
-        const UnaryOp& op = find_op(name);
-        return Vector{.op = &op,
-                      .params = op.default_scalars(),
-                      .shape = {{1, 1, kTileSide, kTileSide}},
-                      .stimulus = {Stimulus::Kind::kUniform, range}};
-    };
-    return {one_tile("heaviside", {-100, 100}), one_tile("trunc", {256, 512})};
+    Vector interleaved = one_tile(find_op("heaviside"));
+    interleaved.stimulus = {Stimulus::Kind::kUniform, Interval{-100, 100}};
+    Vector sharded = on_one_core(one_tile(find_op("trunc")));
+    sharded.stimulus = {Stimulus::Kind::kUniform, Interval{256, 512}};
+    return {interleaved, sharded};
 }
 
 // Returns what went wrong, if anything did.

@@ -44,14 +44,20 @@ def test_a_true_limit_is_learnt_once_and_may_be_green(host, words):
     host.choose([relu(width, dtype=dtype) for dtype in ("float32", "bfloat16") for width in widths])
     done = host.run(faults=[{"act": "stop", "dtype": "float32", "words": words}], simulator=True)
     assert host.outcomes() == [(width, "not_run", "simulator") for width in widths]
-    assert [call for call in host.record("calls") if "float32" in call] == ["relu float32 64", "relu float32 32"]
+    assert [call for call in host.record("calls") if "float32" in call] == ["relu float32 64", *["relu float32 32"] * 2]
     assert {bool(row["warning"]) for row in host.results()} == {words == UNDEFINED}
     assert "0 of 10 judged" in done.stdout
 
 
-def test_a_simulator_that_stops_on_every_plain_tensor_is_not_green(host):
+def test_a_stop_in_the_reading_of_every_interleaved_tensor_is_no_limit(host):
     host.choose([relu(64, memory=SHARDED), relu(96)])
-    host.run(faults=[{"act": "stop", "sharded": False, "words": UNDEFINED}], simulator=True, status=3)
+    host.run(faults=[{"act": "stop", "sharded": False, "words": UNDEFINED}], simulator=True, status=1)
+    assert host.outcomes() == [(96, "crash", None)]
+
+
+def test_a_simulator_that_stops_on_everything_is_sick(host):
+    host.run(faults=[{"act": "stop", "words": UNDEFINED}], simulator=True, status=3)
+    assert {cause for _, _, cause in host.outcomes()} == {"device"}
 
 
 def test_a_card_that_dies_with_a_simulators_words_has_crashed(host):
