@@ -1,8 +1,9 @@
-// The user's own knowledge: vectors to skip, and failures to expect. docs/running.md has the file's format.
+// The user's own knowledge: vectors to skip, and failures to expect. docs/known-issues.md has the file's format.
 #pragma once
 
 #include <filesystem>
 
+#include "kernels/damage.h"
 #include "results/condition.h"
 #include "sweeps/json_input.h"
 #include "sweeps/legality.h"
@@ -25,23 +26,35 @@ public:
     void apply(const Vector& vector, const RunFacts& run, Result& result) const;
 
 private:
+    using Names = std::optional<std::vector<std::string>>;
+
+    // An expected failure, but for its condition. A bound that is not given allows anything.
     struct Entry {
-        Condition where;
         // The reason and the ticket.
         std::string label;
+        Names ops{};
         std::optional<Status> status{};
         std::optional<Stage> stage{};
+        Names damage{};
+        Names input_classes{};
+        std::optional<std::vector<Interval>> input_intervals{};
         std::optional<double> max_abs_error{};
         std::optional<double> max_ulp_error{};
         std::optional<double> max_wrong{};
+        bool non_finite = false;
 
         // Why the entry does not stretch to this failure; empty if it does.
-        std::string excess(const Result& result) const;
+        std::string excess_in_kind(const Result& result, const std::optional<Damage>& seen) const;
+        std::string excess_in_size(const Result& result, const std::optional<Damage>& seen) const;
     };
 
-    static Entry parse_entry(const Json& json, Condition::Scope scope);
+    static Entry parse_expected(const Json& json);
+    void warn_of_unknown_names(const Json& entry, const std::string& title);
 
-    std::vector<Entry> skipped_;
+    // Each condition has the index of its label or entry.
+    ConditionList skip_conditions_{Condition::Scope::kVector};
+    std::vector<std::string> skip_labels_;
+    ConditionList expected_conditions_{Condition::Scope::kResult};
     std::vector<Entry> expected_;
     std::vector<std::string> warnings_;
 };

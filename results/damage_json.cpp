@@ -1,5 +1,7 @@
 #include "results/damage_json.h"
 
+#include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "sweeps/json_input.h"
@@ -38,6 +40,17 @@ std::optional<Damage> parse_damage(std::string_view text) {
     } catch (const Json::exception&) {
         return std::nullopt;
     }
+}
+
+std::vector<Interval> wrong_inputs(const std::optional<Damage>& damage, std::string_view worst) {
+    std::vector<Interval> inputs = damage ? damage->intervals : std::vector<Interval>{};
+    const Json element = Json::parse(worst, nullptr, false);
+    if (element.contains("input") && element["input"].is_number()) {
+        if (const double input = element["input"]; std::abs(input) >= std::numeric_limits<float>::min()) {
+            inputs.push_back({input, input});
+        }
+    }
+    return inputs;
 }
 
 }  // namespace sweep

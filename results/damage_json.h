@@ -13,4 +13,10 @@ std::string damage_json(const Damage& damage);
 // Empty for an empty text, or one that is not in this form, as an import may bring.
 std::optional<Damage> parse_damage(std::string_view text);
 
+// The pattern that a file of known issues gives to a failure with no damage.
+constexpr std::string_view kNoDamage = "none";
+
+// The normal inputs that a result shows to be wrong: its damage's intervals, and the input of its worst element.
+std::vector<Interval> wrong_inputs(const std::optional<Damage>& damage, std::string_view worst);
+
 }  // namespace sweep

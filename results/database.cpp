@@ -79,8 +79,11 @@ Database open_for_writing(const std::filesystem::path& path, bool create) {
         refuse_if_empty(database);
     }
     const int version = checked_version(database);
-    if (!is_on_local_disk(path)) {
-        choose_journal(database, Sharing::kBetweenHosts);
+    if (!is_on_local_disk(path) && !choose_journal(database, Sharing::kBetweenHosts) && create) {
+        throw MachineError(
+            fmt::format("{} has a write-ahead log, which is not safe on this file system, and cannot lose "
+                        "it while another program has the file open",
+                        path.string()));
     }
     // This survives a killed process. With a write-ahead log, a power cut costs the last commits.
     database.exec("PRAGMA synchronous = NORMAL");
@@ -88,16 +91,6 @@ Database open_for_writing(const std::filesystem::path& path, bool create) {
         bring_up_to_date(database);
     }
     return database;
-}
-
-// The connection keeps its file's name, and from now on reads a copy of `source` in memory.
-void read_from_memory(Database& database, Database& source) {
-    sqlite3_int64 bytes = 0;
-    unsigned char* image = sqlite3_serialize(source.getHandle(), "main", &bytes, 0);
-    if (image == nullptr || sqlite3_deserialize(database.getHandle(), "main", image, bytes, bytes,
-                                                SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY) != 0) {
-        throw MachineError(fmt::format("not enough memory for a copy of {}", database.getFilename()));
-    }
 }
 
 Database open_for_reading(const std::filesystem::path& path) {
@@ -154,15 +147,28 @@ Database open_database(const std::filesystem::path& path, IfMissing if_missing) 
     }
 }
 
-void choose_journal(Database& database, Sharing sharing) {
+void read_from_memory(Database& database, Database& source) {
+    sqlite3_int64 bytes = 0;
+    unsigned char* image = sqlite3_serialize(source.getHandle(), "main", &bytes, 0);
+    if (image == nullptr) {
+        throw MachineError(fmt::format("cannot hold a copy of {} in memory", database.getFilename()));
+    }
+    // The header must not ask for a write-ahead log: https://sqlite.org/c3ref/deserialize.html
+    image[18] = image[19] = 1;
+    database.check(sqlite3_deserialize(database.getHandle(), "main", image, bytes, bytes,
+                                       SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY));
+}
+
+bool choose_journal(Database& database, Sharing sharing) {
     const bool log = sharing == Sharing::kOneHost && is_on_local_disk(database.getFilename());
     // SQLite does not wait for the lock that this switch needs. To leave the log it needs every other connection to be
-    // closed, which may never happen; the file then stays as it is, and the next writer tries again.
+    // closed, which may never happen.
     constexpr int kMaxPauses = 400;
-    for (int pauses = 0;
-         database.tryExec(log ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE") == SQLITE_BUSY &&
-         pauses < kMaxPauses && pause_for_lock(pauses);
-         ++pauses) {
+    for (int pauses = 0;; ++pauses) {
+        const int code = database.tryExec(log ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE");
+        if (code != SQLITE_BUSY || pauses == kMaxPauses || !pause_for_lock(pauses)) {
+            return code == SQLITE_OK;
+        }
     }
 }
 

@@ -15,11 +15,15 @@ enum class IfMissing : std::uint8_t { kRefuse, kCreate };
 // With kRefuse, a file that the user cannot write, or whose folder they cannot, is opened for reading and not changed.
 Database open_database(const std::filesystem::path& path, IfMissing if_missing = IfMissing::kRefuse);
 
+// From now on `database` reads a copy of `source` in memory, and cannot write. It keeps its file's name.
+void read_from_memory(Database& database, Database& source);
+
 enum class Sharing : std::uint8_t { kOneHost, kBetweenHosts };
 
 // A write-ahead log never makes a writer wait for a reader, but its index is in memory that only one host sees. So it
 // is used for kOneHost on a local disk, and a rollback journal otherwise. Call it outside any transaction.
-void choose_journal(Database& database, Sharing sharing);
+// Returns false, with the file as it was, if another connection prevents the change.
+bool choose_journal(Database& database, Sharing sharing);
 
 // Once `should_stop` returns true, a call that has waited a second for another process's lock gives up, and throws
 // SQLite::Exception with the code SQLITE_BUSY. The second lets a stopping run store its last results.

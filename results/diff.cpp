@@ -6,12 +6,13 @@
 
 #include "results/binding.h"
 #include "results/damage_json.h"
+#include "results/series.h"
 
 namespace sweep {
 namespace {
 
 // How many runs before the base are asked about a vector's past.
-constexpr int kHistoryRuns = 8;
+constexpr std::size_t kHistoryRuns = 8;
 // A regression and its fix are two changes of verdict.
 constexpr int kFlakyFlips = 3;
 
@@ -30,8 +31,6 @@ constexpr Growth kUlpGrowth{1.5, 0.25};
 constexpr Growth kAbsoluteGrowth{2, 1e-6};
 constexpr Growth kPccLossGrowth{2, 1e-5};
 constexpr Growth kWarmUsGrowth{2, 100};
-// A first call may have compiled kernels.
-constexpr Growth kFirstCallUsGrowth{3, 100'000};
 
 // Reads one run in the order of its keys, with only the fields that are compared.
 class Cursor {
@@ -39,7 +38,7 @@ public:
     Cursor(Database& database, std::int64_t run)
         : query_(database,
                  "SELECT vector_key, status, stage, message, damage, expected, unstable, pcc, max_abs_error, "
-                 "max_ulp_error, op_us, warm_op_us FROM facts WHERE run = ? ORDER BY vector_key") {
+                 "max_ulp_error, warm_op_us FROM facts WHERE run = ? ORDER BY vector_key") {
         query_.bind(1, run);
         advance();
     }
@@ -50,7 +49,7 @@ public:
             int index = 0;
             const auto read = [&](auto&... fields) { (read_value(query_.getColumn(index++), fields), ...); };
             read(key, result.status, result.stage, result.message, result.damage, result.expected, result.unstable,
-                 result.pcc, result.max_abs_error, result.max_ulp_error, result.op_us, result.warm_op_us);
+                 result.pcc, result.max_abs_error, result.max_ulp_error, result.warm_op_us);
         }
     }
 
@@ -110,15 +109,25 @@ std::string lost_accuracy(const Result& before, const Result& after) {
     return {};
 }
 
+// A first call may have compiled kernels, so its time says nothing.
 std::string lost_speed(const Result& before, const Result& after) {
-    const bool warm = before.warm_op_us && after.warm_op_us;
-    const auto time_us = warm ? &Result::warm_op_us : &Result::op_us;
-    if (!(warm ? kWarmUsGrowth : kFirstCallUsGrowth).is_met(before.*time_us, after.*time_us)) {
+    if (!kWarmUsGrowth.is_met(before.warm_op_us, after.warm_op_us)) {
         return {};
     }
-    return fmt::format("{} call {} us, was {}", warm ? "warm" : "first", (after.*time_us).value_or(0),
-                       (before.*time_us).value_or(0));
+    return fmt::format("warm call {} us, was {}", after.warm_op_us.value_or(0), before.warm_op_us.value_or(0));
 }
+
+// What only one of the two runs tells is no difference.
+bool same_runtime(const Run& one, const Run& other) {
+    return std::ranges::all_of(std::array{&Run::runtime, &Run::runtime_commit}, [&](std::string Run::*field) {
+        return one.*field == other.*field || (one.*field).empty() || (other.*field).empty();
+    });
+}
+
+struct Verdict {
+    const Run* run;
+    bool failed;
+};
 
 class Comparison {
 public:
@@ -126,15 +135,13 @@ public:
         : diff_(diff),
           name_(database, "SELECT id, op FROM vectors WHERE key = ?"),
           status_(database, "SELECT status FROM results WHERE run = ? AND vector_key = ?") {
-        SQLite::Statement earlier(
-            database, "SELECT run FROM runs WHERE run < ? AND device = ? AND chip = ? ORDER BY run DESC LIMIT ?");
-        earlier.bind(1, std::min(diff.base.number, diff.run.number));
-        earlier.bind(2, diff.base.device);
-        earlier.bind(3, diff.base.chip);
-        earlier.bind(4, kHistoryRuns);
-        while (earlier.executeStep()) {
-            earlier_runs_.push_back(earlier.getColumn(0).getInt64());
+        for (Run& run : series_of(database, diff.base)) {
+            if (run.number < std::min(diff.base.number, diff.run.number) && same_series(run, diff.run)) {
+                earlier_runs_.push_back(std::move(run));
+            }
         }
+        std::ranges::reverse(earlier_runs_);
+        earlier_runs_.resize(std::min(earlier_runs_.size(), kHistoryRuns));
     }
 
     // Null for a run that has no result for the vector.
@@ -159,7 +166,7 @@ public:
         ++diff_.newly_run;
         // An old failure does not become new by missing a night.
         if (is_failure(after->status)) {
-            if (const std::vector<bool> past = earlier_failures(); past.empty() || !past.front()) {
+            if (const std::vector<Verdict> past = earlier_verdicts(); past.empty() || !past.front().failed) {
                 add(ChangeKind::kNewlyFailing, reason_of(*after));
             }
         }
@@ -183,28 +190,30 @@ private:
             // The model's times are the host's, and say nothing about a device.
             add(ChangeKind::kSlower, diff_.run.device == "model" ? "" : lost_speed(before, after));
         }
-        if (fails != failed && !after.unstable) {
+        if (fails != failed && !after.unstable && same_runtime(diff_.base, diff_.run) &&
+            same_series(diff_.base, diff_.run)) {
             note_flips(failed);
         }
     }
 
+    // A change of verdict that comes with another runtime has a cause, and does not count.
     void note_flips(bool failed_in_base) {
-        const std::vector<bool> past = earlier_failures();
+        const std::vector<Verdict> past = earlier_verdicts();
         int flips = 1;
-        for (bool later = failed_in_base; const bool failed : past) {
-            flips += failed != later ? 1 : 0;
-            later = failed;
+        for (Verdict later{&diff_.base, failed_in_base}; const Verdict& verdict : past) {
+            flips += verdict.failed != later.failed && same_runtime(*verdict.run, *later.run) ? 1 : 0;
+            later = verdict;
         }
         if (flips >= kFlakyFlips) {
             add(ChangeKind::kFlaky, fmt::format("its verdict changed {} times in {} runs", flips, past.size() + 2));
         }
     }
 
-    // For each earlier run with a verdict, newest first, whether the vector failed.
-    std::vector<bool> earlier_failures() {
-        std::vector<bool> failures;
-        for (const std::int64_t run : earlier_runs_) {
-            status_.bind(1, run);
+    // Newest first.
+    std::vector<Verdict> earlier_verdicts() {
+        std::vector<Verdict> verdicts;
+        for (const Run& run : earlier_runs_) {
+            status_.bind(1, run.number);
             status_.bind(2, key_);
             Status status = Status::kNotRun;
             if (status_.executeStep()) {
@@ -212,10 +221,10 @@ private:
             }
             status_.reset();
             if (has_verdict(status)) {
-                failures.push_back(is_failure(status));
+                verdicts.push_back({&run, is_failure(status)});
             }
         }
-        return failures;
+        return verdicts;
     }
 
     void add(ChangeKind kind, std::string detail) {
@@ -241,7 +250,7 @@ private:
     Diff& diff_;
     SQLite::Statement name_;
     SQLite::Statement status_;
-    std::vector<std::int64_t> earlier_runs_;
+    std::vector<Run> earlier_runs_;
     VectorKey key_ = 0;
     const Result* before_ = nullptr;
     const Result* after_ = nullptr;
@@ -260,13 +269,15 @@ std::int64_t Diff::new_unexpected_failures() const {
 }
 
 std::optional<Run> previous_run(Database& database, const Run& run) {
-    SQLite::Statement query(database,
-                            "SELECT old.run FROM runs AS now JOIN runs AS old USING (device, chip) "
-                            "WHERE now.run = ? AND old.run < now.run ORDER BY "
-                            "(old.partition_index, old.partition_count) = (now.partition_index, now.partition_count) "
-                            "DESC, now.night = '' OR old.night != '' DESC, old.run DESC LIMIT 1");
-    query.bind(1, run.number);
-    return query.executeStep() ? std::optional(find_run(database, query.getColumn(0).getInt64())) : std::nullopt;
+    std::vector<Run> earlier = series_of(database, run);
+    std::erase_if(earlier, [&](const Run& other) { return other.number >= run.number; });
+    if (earlier.empty()) {
+        return std::nullopt;
+    }
+    return std::ranges::max(earlier, {}, [&](const Run& other) {
+        return std::tuple(other.partition_index == run.partition_index && other.partition_count == run.partition_count,
+                          run.night.empty() || !other.night.empty(), other.number);
+    });
 }
 
 Diff diff_runs(Database& database, const Run& base, const Run& run) {

@@ -58,7 +58,7 @@ struct Diff {
     std::int64_t new_unexpected_failures() const;
 };
 
-// The run before it on the same device and chip. One of the same partition, and for a labelled night another night,
+// The run before it in its series. One of the same partition, and for a labelled night another night,
 // is preferred, so that a rerun by hand does not come between two nights.
 std::optional<Run> previous_run(Database& database, const Run& run);
 

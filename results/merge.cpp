@@ -33,10 +33,10 @@ auto progress(const Part& part) {
     return std::tuple(part.is_whole(), part.settled, part.results);
 }
 
-Parts gather(const std::vector<std::string>& files) {
+Parts gather(const std::vector<std::string>& files, const std::filesystem::path& destination) {
     Parts parts;
     for (const std::string& file : files) {
-        for (Part& part : read_parts(file)) {
+        for (Part& part : read_parts(file, destination)) {
             for (const auto& [index, other] : parts) {
                 std::string difference = difference_between(other.run, part.run);
                 if (difference.empty() && index == part.run.partition_index && other.run.uuid != part.run.uuid) {
@@ -161,8 +161,11 @@ void copy_part(Database& database, std::int64_t run, const Part& part) {
         .exec();
     statement(database,
               "UPDATE runs SET started_at = min(started_at, ?), finished_at = max(coalesce(finished_at, ''), ?), "
-              "platform = max(platform, ?), runtime = max(runtime, ?) WHERE run = ?",
-              source.started_at, std::max(source.started_at, source.finished_at), source.platform, source.runtime, run)
+              "platform = max(platform, ?), runtime = max(runtime, ?), runtime_commit = max(runtime_commit, ?), "
+              "arch = max(arch, ?), board = max(board, ?), grid = max(grid, ?), "
+              "usable_l1_bytes = coalesce(usable_l1_bytes, nullif(?, 0)) WHERE run = ?",
+              source.started_at, std::max(source.started_at, source.finished_at), source.platform, source.runtime,
+              source.runtime_commit, source.arch, source.board, source.grid, source.usable_l1_bytes.value_or(0), run)
         .exec();
     const std::string prefix = fmt::format("part {}/{}: ", source.partition_index, source.partition_count);
     statement(database, "DELETE FROM notes WHERE run = ? AND note GLOB ? || '*'", run, prefix).exec();
@@ -206,17 +209,22 @@ std::int64_t count_results(Database& database, std::int64_t run) {
 }  // namespace
 
 Merged merge_parts(const std::vector<std::string>& files, const std::filesystem::path& database_path) {
-    const Parts parts = gather(files);
+    const Parts parts = gather(files, database_path);
     Database database = open_database(database_path, IfMissing::kCreate);
+    const bool has_log = !choose_journal(database, Sharing::kBetweenHosts);
     WriteTransaction transaction(database);
     const Part& first = parts.begin()->second;
     if (const auto same = same_run(database, first.run); same && count_results(database, *same) >= first.results) {
-        return {.run = find_run(database, same), .unchanged = 1, .results = count_results(database, *same)};
+        return {.run = find_run(database, same),
+                .unchanged = 1,
+                .results = count_results(database, *same),
+                .lost = count_lost(database, *same),
+                .has_log = has_log};
     }
     const std::optional<std::int64_t> joined = run_to_join(database, parts);
     const std::int64_t run = joined ? *joined : start_run(database, parts);
 
-    Merged merged;
+    Merged merged{.has_log = has_log};
     const std::map<int, Slot> slots = slots_of(database, run);
     for (const auto& [index, part] : parts) {
         const auto slot = slots.find(index);
@@ -229,6 +237,11 @@ Merged merge_parts(const std::vector<std::string>& files, const std::filesystem:
         }
     }
     merged.gaps = gaps_in(slots_of(database, run), first.run.partition_count);
+    merged.lost = count_lost(database, run);
+    if (merged.lost > 0) {
+        merged.gaps.push_back(fmt::format("{} result{} lost to a failure of the harness or the device",
+                                          with_commas(merged.lost), merged.lost == 1 ? " was" : "s were"));
+    }
     if (merged.taken > 0) {
         statement(database,
                   "UPDATE runs SET state = ?2, planned = (SELECT sum(planned) FROM parts WHERE run = ?1), "

@@ -7,6 +7,7 @@
 
 #include "results/exchange/result_json.h"
 #include "results/store.h"
+#include "results/unjudged.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector_json.h"
 
@@ -39,6 +40,7 @@ void check_rows(Part& part) {
         ++part.results;
         part.settled += stored.result.status != Status::kNotRun ? 1 : 0;
     });
+    part.lost = count_lost(*part.database, run.number);
     if (part.database->execAndGet(fmt::format("SELECT count(*) FROM results WHERE run = {}", run.number)).getInt64() !=
         part.results) {
         throw InputError(fmt::format("run {} has results whose vectors are gone", run.number));
@@ -68,9 +70,13 @@ std::vector<Part> read_checked(const std::shared_ptr<Database>& database) {
 
 }  // namespace
 
-std::vector<Part> read_parts(const std::string& file) {
+std::vector<Part> read_parts(const std::string& file, const std::filesystem::path& destination) {
     const auto database = std::make_shared<Database>(open_database(file));
     try {
+        // Otherwise the merge would wait for its own reading to end.
+        if (std::error_code missing; std::filesystem::equivalent(file, destination, missing)) {
+            read_from_memory(*database, *database);
+        }
         return read_checked(database);
     } catch (const std::bad_alloc&) {
         throw;
@@ -94,7 +100,11 @@ std::string difference_between(const Run& one, const Run& other) {
              Aspect{"device", one.device, other.device},
              Aspect{"chip", one.chip, other.chip},
              Aspect{"platform", one.platform, other.platform, true},
+             Aspect{"architecture", one.arch, other.arch, true},
+             Aspect{"board", one.board, other.board, true},
+             Aspect{"series", one.series, other.series},
              Aspect{"runtime", one.runtime, other.runtime, true},
+             Aspect{"runtime's commit", one.runtime_commit, other.runtime_commit, true},
              Aspect{"planted fault", setting(one, "fault"), setting(other, "fault")},
              Aspect{"list of rules switched off", setting(one, "allow"), setting(other, "allow")},
              Aspect{"selection", one.selection, other.selection},

@@ -2,36 +2,50 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "results/binding.h"
+#include "results/live_run.h"
 #include "results/schema.h"
+#include "results/series.h"
 
 namespace sweep {
 
 std::vector<std::int64_t> old_runs(Database& database, std::optional<std::int64_t> keep,
                                    std::optional<std::int64_t> days) {
-    SQLite::Statement query(
-        database,
-        "SELECT run FROM (SELECT *, row_number() OVER (PARTITION BY device, chip ORDER BY run DESC) AS age FROM runs) "
-        "WHERE age > coalesce(?1, 0) AND (?2 IS NULL OR julianday('now') - julianday(started_at) > ?2) ORDER BY run");
-    bind_value(query, 1, keep);
-    bind_value(query, 2, days);
-    std::vector<std::int64_t> runs;
-    while (query.executeStep()) {
-        runs.push_back(query.getColumn(0).getInt64());
+    SQLite::Statement old_enough(database, "SELECT 1 WHERE ?1 IS NULL OR julianday('now') - julianday(?2) > ?1");
+    bind_value(old_enough, 1, days);
+    const std::vector<Run> runs = all_runs(database);
+    std::vector<std::int64_t> old;
+    for (auto run = runs.begin(); run != runs.end(); ++run) {
+        // A run that does not know its target is in several series, and must not push the runs of each out.
+        const auto supersedes = [&](const Run& later) {
+            return same_series(*run, later) && (!later.platform.empty() || run->platform.empty());
+        };
+        std::int64_t newer = 0;
+        for (auto later = run + 1; later != runs.end() && newer < keep.value_or(0); ++later) {
+            newer += supersedes(*later) ? 1 : 0;
+        }
+        old_enough.bind(2, run->started_at);
+        if (newer == keep.value_or(0) && old_enough.executeStep() && !is_live(database, *run)) {
+            old.push_back(run->number);
+        }
+        old_enough.reset();
     }
-    return runs;
+    return old;
 }
 
-Pruned drop_runs(Database& database, const std::vector<std::int64_t>& runs) {
-    Pruned pruned;
+Pruned drop_old_runs(Database& database, std::optional<std::int64_t> keep, std::optional<std::int64_t> days) {
+    // No run can become live until it ends.
     WriteTransaction transaction(database);
-    const auto drop_from = [&](std::string_view table) {
-        return database.exec(fmt::format("DELETE FROM {} WHERE run IN ({})", table, fmt::join(runs, ", ")));
+    Pruned pruned{.runs = old_runs(database, keep, days)};
+    pruned.in_use = std::ranges::any_of(all_runs(database), [&](const Run& run) { return is_live(database, run); });
+    database.exec(fmt::format("DELETE FROM runs WHERE run IN ({})", fmt::join(pruned.runs, ", ")));
+    const auto drop_orphans = [&](std::string_view table) {
+        return database.exec(fmt::format("DELETE FROM {} WHERE run NOT IN (SELECT run FROM runs)", table));
     };
-    pruned.results = drop_from("results");
-    for (const std::string_view table : {"notes", "parts", "runs"}) {
-        drop_from(table);
-    }
+    pruned.results = drop_orphans("results");
+    drop_orphans("notes");
+    drop_orphans("parts");
     std::vector<std::string> uses;
     for (const ResultColumn& column : result_columns()) {
         if (column.is_shared_text) {
@@ -41,12 +55,11 @@ Pruned drop_runs(Database& database, const std::vector<std::int64_t>& runs) {
     pruned.texts =
         database.exec(fmt::format("DELETE FROM texts WHERE key NOT IN ({})", fmt::join(uses, " UNION ALL ")));
     // A run may store a vector some time before its result.
-    pruned.in_use = database.execAndGet("SELECT count(*) FROM runs WHERE state = 'running'").getInt() > 0;
     if (!pruned.in_use) {
         pruned.vectors = database.exec("DELETE FROM vectors WHERE key NOT IN (SELECT vector_key FROM results)");
     }
     transaction.commit();
-    if (!pruned.in_use && (!runs.empty() || pruned.vectors + pruned.texts > 0)) {
+    if (!pruned.in_use && (!pruned.runs.empty() || pruned.results + pruned.vectors + pruned.texts > 0)) {
         database.exec("VACUUM");
     }
     return pruned;

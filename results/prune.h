@@ -8,19 +8,20 @@
 
 namespace sweep {
 
-// The runs that are not among the newest `keep` of their device and chip, and that started more than `days` ago.
+// The runs that are not live, are not among the newest `keep` of their series, and started more than `days` ago.
 std::vector<std::int64_t> old_runs(Database& database, std::optional<std::int64_t> keep,
                                    std::optional<std::int64_t> days);
 
 struct Pruned {
+    std::vector<std::int64_t> runs{};
     std::int64_t results = 0;
     std::int64_t vectors = 0;
     std::int64_t texts = 0;
-    // A run may be at work, so its vectors were left, and the file keeps its size.
+    // A run is live, so unused vectors were left, and the file keeps its size.
     bool in_use = false;
 };
 
-// Also frees the vectors and texts that no result uses, and shrinks the file.
-Pruned drop_runs(Database& database, const std::vector<std::int64_t>& runs);
+// Drops the old runs, and every row that no run uses. Shrinks the file.
+Pruned drop_old_runs(Database& database, std::optional<std::int64_t> keep, std::optional<std::int64_t> days);
 
 }  // namespace sweep

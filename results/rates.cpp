@@ -107,13 +107,18 @@ Rates count_rates(Database& database, std::int64_t run, const RateQuery& query) 
         check_run_condition(database, run, query.where);
     }
     SQLite::Statement rows(database, fmt::format("SELECT status, unstable, weak, rule, rule_kind, warning, expected, "
-                                                 "iif(status = 'not_run', message, NULL), \"{}\" FROM facts "
+                                                 "iif(status = 'not_run', message, NULL), not_run_cause, op, dtype, "
+                                                 "\"{}\" FROM facts "
                                                  "WHERE run = {} AND ({}\n)",
                                                  rates.query.by, run, query.where.empty() ? "1" : query.where));
     std::map<FactValue, Counts> groups;
+    UnjudgedTally unjudged;
+    std::string op;
+    std::string dtype;
     for (Result result; rows.executeStep();) {
         read_row(rows, result.status, result.unstable, result.weak, result.rule, result.rule_kind, result.warning,
-                 result.expected, result.message);
+                 result.expected, result.message, result.not_run_cause, op, dtype);
+        unjudged.add(op, dtype, result);
         rates.counts.add(result);
         groups[group_value(rows.getColumn(rows.getColumnCount() - 1))].add(result);
         tally_texts(rates, result);
@@ -121,6 +126,7 @@ Rates count_rates(Database& database, std::int64_t run, const RateQuery& query) 
     for (const auto& [value, counts] : groups) {
         rates.groups.emplace_back(group_name(value), counts);
     }
+    rates.unjudged = unjudged.groups();
     rates.not_run_reasons = merge_alike(rates.not_run_reasons);
     rates.warnings = merge_alike(rates.warnings);
     return rates;

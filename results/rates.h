@@ -7,6 +7,7 @@
 
 #include "results/result.h"
 #include "results/runs.h"
+#include "results/unjudged.h"
 
 namespace sweep {
 
@@ -44,6 +45,7 @@ struct Rates {
     Counts counts{};
     // In SQL's order of the values. NULL is "none".
     std::vector<std::pair<std::string, Counts>> groups{};
+    std::vector<Unjudged> unjudged{};
     Tally runtime_rules{};
     Tally policy_rules{};
     // These two have their numbers masked where texts differ in nothing else.

@@ -11,6 +11,12 @@ Json run_json(const Run& run) {
             {"platform", run.platform},
             {"chip", run.chip},
             {"runtime", run.runtime},
+            {"runtime_commit", run.runtime_commit},
+            {"arch", run.arch},
+            {"board", run.board},
+            {"grid", run.grid},
+            {"usable_l1_bytes", run.usable_l1_bytes ? Json(*run.usable_l1_bytes) : Json()},
+            {"series", run.series},
             {"description", describe_device(run)},
             {"seed", run.seed},
             {"host", run.host},
@@ -37,6 +43,23 @@ Json counts_json(const Counts& counts) {
     return json;
 }
 
+Json unjudged_json(const std::vector<Unjudged>& groups) {
+    Json list = Json::array();
+    for (const Unjudged& group : groups) {
+        list.push_back({{"name", group.name},
+                        {"ops", group.ops},
+                        {"dtypes", group.dtypes},
+                        {"judged", group.counts.judged},
+                        {"legal", group.counts.legal()},
+                        {"causes", Json::object()},
+                        {"text", describe(group)}});
+        for (const auto& [cause, count] : group.counts.not_run) {
+            list.back()["causes"][std::string(cause ? name_of(*cause) : "unknown")] = count;
+        }
+    }
+    return list;
+}
+
 Json report_json(Database& database, const Run& run, const RateQuery& query) {
     const Rates rates = count_rates(database, run.number, query);
     Json groups = Json::array();
@@ -50,6 +73,7 @@ Json report_json(Database& database, const Run& run, const RateQuery& query) {
             {"groups", groups},
             {"invalid", {{"runtime", rates.runtime_rules}, {"policy", rates.policy_rules}}},
             {"not_run", rates.not_run_reasons},
+            {"unjudged", unjudged_json(rates.unjudged)},
             {"warnings", rates.warnings},
             {"expected_failures", rates.expected_failures},
             {"unexpected_passes", rates.unexpected_passes},

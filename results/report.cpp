@@ -36,6 +36,11 @@ std::string heading(const Run& run, const Rates& rates) {
     };
     add("started", run.started_at);
     add("seed", std::to_string(run.seed));
+    if (run.device != "model") {
+        add("tt-metal", run.runtime_commit.substr(0, 12));
+        add("grid", run.grid);
+        add("usable L1", run.usable_l1_bytes ? with_commas(*run.usable_l1_bytes) + " bytes" : "");
+    }
     add("night", run.night);
     add("commit", run.git_commit.substr(0, 12));
     add("tags", fmt::format("{}", fmt::join(run.tags, " ")));
@@ -104,6 +109,17 @@ std::string list(std::string_view title, const Tally& tally) {
     return text;
 }
 
+std::string list_unjudged(const std::vector<Unjudged>& groups) {
+    std::string text = groups.empty() ? "" : "\nWithout a verdict:\n";
+    for (const Unjudged& group : std::span(groups).first(std::min(groups.size(), kMostTallyLines))) {
+        text += fmt::format("  {}\n", one_line(describe(group)));
+    }
+    if (groups.size() > kMostTallyLines) {
+        text += fmt::format("  and {} more (see `sweep report --json`)\n", groups.size() - kMostTallyLines);
+    }
+    return text;
+}
+
 std::string summary(const Counts& counts) {
     std::string text = counts.judged() == 0
                            ? "No vector has a verdict"
@@ -137,7 +153,7 @@ std::string format_report(Database& database, const Run& run, const RateQuery& q
     text += list("Warnings", rates.warnings);
     text += list("Expected failures", rates.expected_failures);
     text += list("Unexpected passes (expected to fail)", rates.unexpected_passes);
-    text += "\n";
+    text += list_unjudged(rates.unjudged) + "\n";
     for (const std::string& note : run_notes(database, run.number)) {
         text += fmt::format("note: {}\n", one_line(note));
     }

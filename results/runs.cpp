@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include "results/binding.h"
 #include "shard_spec/chip.h"
 #include "shard_spec/error.h"
@@ -125,18 +126,35 @@ std::vector<std::string> run_notes(Database& database, std::int64_t run) {
     return notes;
 }
 
+std::string target_name(const Run& run) {
+    const auto drawn = std::ranges::find(chips(), run.chip, &Chip::name);
+    if (run.device != "model" && !run.board.empty()) {
+        return run.board;
+    }
+    return run.arch.empty() || (drawn != chips().end() && drawn->arch == run.arch) ? run.chip : run.arch;
+}
+
 std::string describe_device(const Run& run) {
-    const std::string chip = run.chip.empty() ? "chip" : run.chip;
+    const std::string series = run.series.empty() ? "" : ", series " + run.series;
     if (run.device == "model") {
         const auto fault = run.settings.find("fault");
-        return fmt::format("the built-in model of {}{} (no hardware ran)", chip,
-                           fault == run.settings.end() ? "" : " with the planted fault " + fault->second);
+        return fmt::format("the built-in model of {}{} (no hardware ran){}", run.chip.empty() ? "chip" : run.chip,
+                           fault == run.settings.end() ? "" : " with the planted fault " + fault->second, series);
     }
-    const std::string runtime = run.runtime.empty() ? run.device : run.device + " " + run.runtime;
-    if (run.platform.empty()) {
-        return run.chip.empty() ? runtime : fmt::format("{} on {}", runtime, chip);
+    std::string text = run.runtime.empty() ? run.device : run.device + " " + run.runtime;
+    std::string target = run.arch == "wormhole" ? "Wormhole" : run.arch == "blackhole" ? "Blackhole" : run.arch;
+    if (!run.board.empty() && !equal_ignoring_case(run.board, run.arch)) {
+        target += (target.empty() ? "" : " ") + run.board;
     }
-    return fmt::format("{} on {} ({})", runtime, chip, run.platform);
+    const bool name_chip = !target.empty() && !run.chip.empty() && !equal_ignoring_case(run.chip, run.board) &&
+                           !equal_ignoring_case(run.chip, run.arch);
+    if (!target.empty() || !run.chip.empty()) {
+        text += " on " + (target.empty() ? run.chip : target);
+    }
+    if (!run.platform.empty()) {
+        text += fmt::format(" ({})", run.platform == "mock" ? "mock device: no hardware ran" : run.platform);
+    }
+    return text + (name_chip ? ", with vectors drawn for " + run.chip : "") + series;
 }
 
 std::string rerun_line(const Run& run, std::string_view id, const std::string& database) {
@@ -144,12 +162,14 @@ std::string rerun_line(const Run& run, std::string_view id, const std::string& d
     std::string line = "sweep run --vector " + shell_word(id.substr(0, kIdDigits));
     const auto add = [&](std::string_view flag, std::string_view value, std::string_view default_value) {
         if (!value.empty() && value != default_value) {
-            line += fmt::format(" --{} {}", flag, shell_word(value));
+            line += fmt::format(" --{}{}{}", flag, value.starts_with('-') ? '=' : ' ', shell_word(value));
         }
     };
     // An import from an unnamed device speaks of a real runtime, not of the model.
     add("device", run.device == "model" ? "model" : "ttnn", "model");
-    add("chip", run.chip, chips().front().name);
+    // A real device would choose its own chip.
+    add("chip", run.chip, run.device == "model" ? chips().front().name : "");
+    add("series", run.series, "");
     for (const char* flag : {"python", "fault", "verdict", "suite", "runtime", "allow"}) {
         if (const auto setting = run.settings.find(flag); setting != run.settings.end()) {
             add(flag, setting->second, "");

@@ -70,7 +70,11 @@ std::vector<Run> all_runs(Database& database);
 void add_note(Database& database, std::int64_t run, const std::string& note);
 std::vector<std::string> run_notes(Database& database, std::int64_t run);
 
-// "the built-in model of n150 (no hardware ran)", or "TT-NN 0.59.0 on a simulated n150".
+// One word for what ran: the board, else the chip, unless the vectors were drawn for another architecture.
+std::string target_name(const Run& run);
+
+// "the built-in model of n150 (no hardware ran)", or
+// "ttnn 0.81.1 on Blackhole p150 (simulator), with vectors drawn for n150, series mine".
 std::string describe_device(const Run& run);
 
 // In quotes, if a shell needs them.

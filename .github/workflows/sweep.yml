@@ -57,9 +57,12 @@ jobs:
           PART: ${{ matrix.part }}
           PYTHON: ${{ vars.SWEEP_PYTHON }}
           KNOWN: ${{ vars.SWEEP_KNOWN }}
+          CHIP: ${{ vars.SWEEP_CHIP }}
+          SERIES: ${{ vars.SWEEP_SERIES }}
         # Failures (1) are for the report job to show, and a part may hold nothing (4).
         run: |
           scripts/nightly --device "$DEVICE" --night "$NIGHT" --part "$PART/$PARTS" \
+            ${CHIP:+--chip "$CHIP"} ${SERIES:+--series "$SERIES"} \
             ${PYTHON:+--python "$PYTHON"} ${KNOWN:+--known "$KNOWN"} || [[ $? == [14] ]]
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
@@ -67,7 +70,7 @@ jobs:
           name: part-${{ matrix.part }}
           path: nightly/parts
           overwrite: true
-          retention-days: 7
+          retention-days: 90 # Later nights merge it into the last snapshot of the history.
 
   report:
     needs: part
@@ -75,15 +78,24 @@ jobs:
     runs-on: ubuntu-24.04
     container: debian:12
     timeout-minutes: 45
+    permissions:
+      contents: read
+      actions: read
     steps:
       - uses: actions/checkout@v4
       - run: scripts/build
-      - name: Restore the history
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates gh unzip
+      - name: Take over a history that an older workflow left in the cache
         uses: actions/cache/restore@v4
         with:
           path: history.db
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: history-
+      - name: Restore the history
+        id: history
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: .github/restore-history build/sweep history.db
       - uses: actions/download-artifact@v4
         with:
           pattern: part-*
@@ -94,18 +106,19 @@ jobs:
       - if: ${{ !cancelled() && hashFiles('nightly/summary.md') != '' }}
         run: cat nightly/summary.md >>"$GITHUB_STEP_SUMMARY"
       # A red night belongs to the history too.
-      - name: Save the history
-        if: ${{ !cancelled() && hashFiles('history.db') != '' }}
-        uses: actions/cache/save@v4
+      - name: Save a snapshot of the history, once a week
+        if: ${{ !cancelled() && steps.history.outputs.snapshot == 'due' && hashFiles('history.db') != '' }}
+        uses: actions/upload-artifact@v4
         with:
+          name: history
           path: history.db
-          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+          overwrite: true
+          retention-days: 90
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
           name: night
           path: |
             nightly
-            history.db
             !nightly/parts
           overwrite: true

@@ -4,6 +4,7 @@
 
 #include "harness/cli/command.h"
 #include "results/diff_report.h"
+#include "results/series.h"
 
 namespace sweep {
 namespace {
@@ -13,8 +14,7 @@ public:
     void declare(Flags& flags) override {
         constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
         choice_.declare(flags);
-        flags.add("--base", base_, "The run to compare with; by default the one before, on the same device and chip", 1,
-                  kMost);
+        flags.add("--base", base_, "The run to compare with; by default the one before in its series", 1, kMost);
         flags.add("--json", json_, "Every change with its id, as one JSON object");
         flags.add("--top", top_, "How many changes of each kind to name", 0, kMost);
     }
@@ -24,6 +24,10 @@ public:
         const SQLite::Transaction reading(database);
         const Run run = find_run(database, choice_.run);
         const std::optional<Run> base = base_ ? find_run(database, base_) : previous_run(database, run);
+        if (base && !same_series(*base, run)) {
+            fmt::print(stderr, "note: run {} is of another series, on {}\n", base->number,
+                       printable(describe_device(*base)));
+        }
         const Diff diff = base ? diff_runs(database, *base, run) : Diff{.run = run};
         std::vector<NewFailures> groups;
         if (!diff.of(ChangeKind::kNewlyFailing).empty()) {
@@ -34,7 +38,7 @@ public:
         } else if (base) {
             fmt::print("{}", format_diff(diff, groups, choice_.database, top_));
         } else {
-            fmt::print("run {} is the first on its device and chip: there is nothing to compare it with\n", run.number);
+            fmt::print("run {} is the first of its series: there is nothing to compare it with\n", run.number);
         }
         return diff.new_unexpected_failures() > 0 ? kExitFailures : kExitOk;
     }

@@ -19,6 +19,7 @@ public:
         flags.add("--device", request_.run.device, "The device that ran, in place of what the files say");
         flags.add("--chip", request_.run.chip, "The chip, likewise");
         flags.add("--runtime", request_.run.runtime, "The runtime's version, likewise");
+        flags.add("--series", request_.run.series, "The label of the series, likewise");
         flags.add("--night", request_.run.night, "A label for the night");
         flags.add("--tag", request_.run.tags, "A tag for the run; may be repeated");
     }

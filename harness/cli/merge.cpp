@@ -25,7 +25,13 @@ public:
         for (const std::string& gap : merged.gaps) {
             fmt::print("{}\n", gap);
         }
-        return kExitOk;
+        if (merged.has_log) {
+            fmt::print(stderr,
+                       "note: another program has {} open, so it keeps its write-ahead log; "
+                       "do not use it from another host until a merge has had it alone\n",
+                       choice_.database);
+        }
+        return merged.lost > 0 ? kExitIncomplete : kExitOk;
     }
 
 private:

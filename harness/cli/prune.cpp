@@ -14,7 +14,7 @@ public:
     void declare(Flags& flags) override {
         constexpr std::int64_t kMost = 1'000'000;
         choice_.declare_database(flags);
-        flags.add("--keep", keep_, "Keep the newest N runs of each device and chip", 1, kMost);
+        flags.add("--keep", keep_, "Keep the newest N runs of each series", 1, kMost);
         flags.add("--older-than", days_, "Drop only runs that started more than N days ago", 1, kMost);
         flags.add("--dry-run", dry_run_, "Only say which runs would go");
     }
@@ -24,15 +24,16 @@ public:
             throw InputError("say which runs are old: --keep N, --older-than DAYS, or both");
         }
         Database database = open_database(choice_.database);
-        const std::vector<std::int64_t> runs = old_runs(database, keep_, days_);
+        const Pruned pruned =
+            dry_run_ ? Pruned{.runs = old_runs(database, keep_, days_)} : drop_old_runs(database, keep_, days_);
+        const std::vector<std::int64_t>& runs = pruned.runs;
         fmt::print("{} {} run{}{}{}\n", dry_run_ ? "would drop" : "dropping", runs.size(), runs.size() == 1 ? "" : "s",
                    runs.empty() ? "" : ": ", fmt::join(runs, ", "));
         if (!dry_run_) {
-            const Pruned pruned = drop_runs(database, runs);
             fmt::print("freed {} results, {} vectors and {} texts\n", with_commas(pruned.results),
                        with_commas(pruned.vectors), with_commas(pruned.texts));
             if (pruned.in_use) {
-                fmt::print("a run is still going, or was killed: unused vectors stay, and the file keeps its size\n");
+                fmt::print("a run is still going: it stays, as do unused vectors, and the file keeps its size\n");
             }
         }
         return kExitOk;

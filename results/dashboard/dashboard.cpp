@@ -121,6 +121,7 @@ std::filesystem::path write_dashboard(Database& database, const Run& run, const 
                   {"results", rates.counts.total()},
                   {"notes", run_notes(database, run.number)},
                   {"not_run", tally_json(rates.not_run_reasons)},
+                  {"unjudged", unjudged_json(rates.unjudged)},
                   {"warnings", tally_json(rates.warnings)},
                   {"expected_failures", tally_json(rates.expected_failures)},
                   {"unexpected_passes", tally_json(rates.unexpected_passes)},

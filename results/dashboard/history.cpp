@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
+#include "results/series.h"
+
 namespace sweep {
 namespace {
 
 std::vector<Night> nights_up_to(Database& database, const Run& run, std::int64_t most) {
     std::vector<Night> nights;
-    for (Run& other : all_runs(database)) {
-        const bool same_platform = other.platform == run.platform || other.platform.empty() || run.platform.empty();
-        if (other.number <= run.number && other.device == run.device && other.chip == run.chip && same_platform) {
+    for (Run& other : series_of(database, run)) {
+        if (other.number <= run.number) {
             nights.push_back({.run = std::move(other)});
         }
     }

@@ -40,7 +40,7 @@ struct History {
 std::vector<std::string_view> status_names();
 std::size_t status_index(Status status, bool unstable);
 
-// Reads the last `nights` runs up to `run` on its device, platform and chip, each once.
+// Reads the last `nights` runs up to `run` in its series, each once.
 History read_history(Database& database, const Run& run, std::int64_t nights, const std::vector<VectorKey>& followed);
 
 }  // namespace sweep

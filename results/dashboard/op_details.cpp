@@ -67,6 +67,7 @@ private:
 struct Cell {
     Rate rate{};
     std::int64_t unjudged = 0;
+    std::int64_t not_run = 0;
 };
 
 struct BrokenRule {
@@ -84,6 +85,7 @@ struct OpTally {
         Cell& cell = cells[place];
         cell.rate.add(result.status);
         cell.unjudged += has_verdict(result.status) ? 0 : 1;
+        cell.not_run += result.status == Status::kNotRun ? 1 : 0;
         pcc.add(result.pcc ? std::optional(-*result.pcc) : std::nullopt, result.status);
         ulp.add(result.max_ulp_error, result.status);
         if (result.status == Status::kInvalid) {
@@ -102,7 +104,8 @@ struct OpTally {
                                         {"format", place.second},
                                         {"passed", cell.rate.passed},
                                         {"judged", cell.rate.judged},
-                                        {"unjudged", cell.unjudged}});
+                                        {"unjudged", cell.unjudged},
+                                        {"not_run", cell.not_run}});
         }
         for (const auto& [name, rule] : rules) {
             details["invalid"].push_back({name, rule.count, rule.example});

@@ -79,6 +79,9 @@ void learn_run(const Json& line, const Run& chosen, Run& run) {
         }
         run.*field = text;
     }
+    if (const Json* bytes = optional_key(line, kUsableL1Field)) {
+        run.usable_l1_bytes = as_integer(*bytes, kUsableL1Field, 0, std::numeric_limits<std::int32_t>::max());
+    }
 }
 
 // Empty unless SQLite can read it as a time.
@@ -133,11 +136,12 @@ Run import_results(const ImportRequest& request, const std::filesystem::path& da
     run.planned = staging.size();
     run.started_at = in_utc(database, run.started_at);
     create_run(database, run);
-    set_run_state(database, run.number, RunState::kFinished);
     for (const std::string& remark : tt_metal.remarks()) {
         add_note(database, run.number, remark);
     }
     staging.copy_to(database, run.number);
+    set_run_state(database, run.number,
+                  count_lost(database, run.number) > 0 ? RunState::kIncomplete : RunState::kFinished);
     transaction.commit();
     return find_run(database, run.number);
 }

@@ -14,7 +14,7 @@ struct ImportRequest {
     std::vector<std::string> files{};
     // tt-metal's exported vectors, which its older results need.
     std::vector<std::string> vector_files{};
-    // Its device, chip, runtime, night and tags, where given, stand in for what the files say.
+    // Its device, chip, runtime, series, night and tags, where given, stand in for what the files say.
     Run run{};
 };
 

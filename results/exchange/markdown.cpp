@@ -58,6 +58,17 @@ std::string heading(const Export& job, const Counts& counts) {
     return text;
 }
 
+std::string list_unjudged(const std::vector<Unjudged>& groups) {
+    if (groups.empty()) {
+        return {};
+    }
+    std::string text = "### Without a verdict\n\n";
+    for (const Unjudged& group : std::span(groups).first(std::min(groups.size(), kMostListed))) {
+        text += fmt::format("- {}\n", plain(describe(group)));
+    }
+    return text + (groups.size() > kMostListed ? "\n`sweep report --json` has the rest.\n\n" : "\n");
+}
+
 std::string what_changed(const Export& job, const Triage& findings) {
     const std::optional<Run> base = previous_run(job.database, job.run);
     if (!base) {
@@ -124,8 +135,8 @@ std::string table_of_ops(Rates rates) {
 void write_markdown(const Export& job) {
     const Rates rates = count_rates(job.database, job.run.number);
     const Triage findings = triage(job.database, job.run.number);
-    job.print(heading(job, rates.counts) + what_changed(job, findings) + list_findings(job, findings) +
-              table_of_ops(rates));
+    job.print(heading(job, rates.counts) + list_unjudged(rates.unjudged) + what_changed(job, findings) +
+              list_findings(job, findings) + table_of_ops(rates));
 }
 
 }  // namespace sweep

@@ -56,6 +56,7 @@ Json result_json(const Run& run, const StoredResult& stored) {
     for (const auto& [name, field] : kRunFields) {
         line[name] = to_value(name, run.*field);
     }
+    line[kUsableL1Field] = to_value(kUsableL1Field, run.usable_l1_bytes);
     for_each_field(stored.result, [&](const char* name, const auto& field) { line[name] = to_value(name, field); });
     return line;
 }

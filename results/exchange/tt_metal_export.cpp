@@ -31,8 +31,8 @@ std::string or_unknown(const std::string& text) {
 // A dashboard that filters by card must not count the model or a simulator as one.
 std::string card_type(const Run& run) {
     const std::string& stand_in = run.device == "model" ? run.device : run.platform;
-    return stand_in.empty() || stand_in == "card" ? or_unknown(run.chip)
-                                                  : fmt::format("{} of {}", stand_in, or_unknown(run.chip));
+    const std::string target = or_unknown(target_name(run));
+    return stand_in.empty() || stand_in == "card" ? target : fmt::format("{} of {}", stand_in, target);
 }
 
 const std::string& end_of(const Run& run) {

@@ -6,41 +6,63 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include <map>
+#include "results/triage/seen_failures.h"
 #include "shard_spec/error.h"
 #include "sweeps/json_input.h"
 
 namespace sweep {
 namespace {
 
-Json entry_for(Database& database, std::int64_t run, const Finding& finding) {
-    // "Every vector" was said of the ops that ran, and must not excuse the others.
-    const std::string where =
-        finding.words.empty() ? fmt::format("op IN ('{}')", fmt::join(finding.ops, "', '")) : finding.condition;
-    const std::string& look = finding.damage.empty() ? finding.message : finding.damage;
-    Json entry{{"where", where}, {"reason", describe_outcome(finding) + (look.empty() ? "" : ": " + look)}};
-    // The entry excuses no other status or stage than the finding's, unless its own members differ.
-    bool one_status = true;
-    bool one_stage = finding.stage.has_value();
-    const auto compare = [&](const StoredResult& stored) {
+// One for each status and stage among the finding's members.
+std::vector<Json> entries_for(Database& database, std::int64_t run, const Finding& finding) {
+    std::map<std::pair<Status, std::optional<Stage>>, SeenFailures> ways;
+    const auto add = [&](const StoredResult& stored) {
         if (std::ranges::binary_search(finding.members, stored.vector.key)) {
-            one_status = one_status && stored.result.status == finding.status;
-            one_stage = one_stage && stored.result.stage == finding.stage;
+            ways[{stored.result.status, stored.result.stage}].add(stored);
         }
     };
-    for_each_result(database, run, compare, fmt::format("status != 'pass' AND ({})", where));
-    if (one_status) {
-        entry["status"] = name_of(finding.status);
+    for_each_result(database, run, add, fmt::format("status != 'pass' AND ({})", finding.condition));
+    std::vector<Json> entries;
+    for (const auto& [way, seen] : ways) {
+        std::string reason = describe_outcome({.status = way.first, .stage = way.second});
+        const std::string& look = finding.damage.empty() ? finding.message : finding.damage;
+        if (way == std::pair(finding.status, finding.stage) && !look.empty()) {
+            reason += ": " + look;
+        }
+        entries.push_back(seen.bounds());
+        entries.back().update({{"where", finding.condition}, {"reason", reason}});
     }
-    if (one_stage && finding.stage) {
-        entry["stage"] = name_of(*finding.stage);
-    }
-    return entry;
+    return entries;
 }
 
-bool excuses_the_same(const Json& left, const Json& right) {
-    return left.is_object() && std::ranges::all_of(std::array{"where", "status", "stage"}, [&](const char* key) {
-               return left.value(key, Json()) == right.value(key, Json());
-           });
+// It has the same condition, and no bound but those of `entry`.
+bool covers(const Json& listed, const Json& entry) {
+    if (!listed.contains("where")) {
+        return false;
+    }
+    for (const auto& [key, value] : listed.items()) {
+        if (key != "reason" && key != "ticket" && value != entry.value(key, Json())) {
+            return false;
+        }
+    }
+    return !entry.contains("non_finite") || listed.contains("non_finite") || !listed.contains("max_abs_error");
+}
+
+// A line for each key of an entry, so that its lists do not take a line for each item.
+std::string format_file(const Json& json, int depth = 0) {
+    constexpr int kDepthOfValues = 3;
+    if (depth == kDepthOfValues || !json.is_structured() || json.empty()) {
+        return dump_json(json);
+    }
+    const std::string indent(std::size_t{2} * depth, ' ');
+    std::vector<std::string> lines;
+    for (const auto& [key, value] : json.items()) {
+        lines.push_back(fmt::format("{}  {}{}", indent, json.is_object() ? dump_json(key) + ": " : "",
+                                    format_file(value, depth + 1)));
+    }
+    return fmt::format("{}\n{}\n{}{}", json.is_object() ? '{' : '[', fmt::join(lines, ",\n"), indent,
+                       json.is_object() ? '}' : ']');
 }
 
 // Through a second file, so that a full disk leaves the user's entries as they were.
@@ -62,11 +84,10 @@ void replace_file(const std::filesystem::path& path, const std::string& text) {
 
 std::size_t write_known_entries(const std::filesystem::path& path, Database& database, std::int64_t run,
                                 const Triage& triage, const std::string& ticket) {
-    constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20U;
     Json file = Json::object();
     Json entries = Json::array();
     if (std::filesystem::exists(path)) {
-        read_json_file(path, kMaxFileBytes, [&](const Json& json) {
+        read_json_file(path, kMaxKnownIssuesBytes, [&](const Json& json) {
             expect_keys(json, "the file of known issues", {"skip", "expected_failures"});
             file = json;
             if (const Json* listed = optional_key(json, "expected_failures")) {
@@ -79,15 +100,20 @@ std::size_t write_known_entries(const std::filesystem::path& path, Database& dat
         if (!finding.expected.empty()) {
             continue;
         }
-        Json entry = entry_for(database, run, finding);
-        if (std::ranges::none_of(entries, [&](const Json& other) { return excuses_the_same(other, entry); })) {
-            entry["ticket"] = ticket;
-            entries.push_back(std::move(entry));
+        for (Json& entry : entries_for(database, run, finding)) {
+            if (std::ranges::none_of(entries, [&](const Json& listed) { return covers(listed, entry); })) {
+                entry["ticket"] = ticket;
+                entries.push_back(std::move(entry));
+            }
         }
     }
     file["expected_failures"] = entries;
     if (entries.size() > before || !std::filesystem::exists(path)) {
-        replace_file(path, file.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+        const std::string text = format_file(file) + "\n";
+        if (text.size() > kMaxKnownIssuesBytes) {
+            throw InputError(fmt::format("{} would pass 1 MiB, which is the most that --known reads", path.string()));
+        }
+        replace_file(path, text);
     }
     return entries.size() - before;
 }

@@ -21,11 +21,10 @@ def note(line):
 
 def run_task(options, script, task):
     output = "%".join(piece.replace("%a", task) for piece in options.output.split("%%"))
+    env = {**os.environ, "SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": task}
     while True:
         with open(output, options.open_mode[0]) as log:
-            status = subprocess.call(
-                [script, *options.arguments], env={**os.environ, "SLURM_ARRAY_TASK_ID": task}, stdout=log, stderr=log
-            )
+            status = subprocess.call([script, *options.arguments], env=env, stdout=log, stderr=log)
         if status >= 0 or not options.requeue or os.environ.get("STAND_IN_NEVER_REQUEUES"):
             return abs(status)
         note(f"requeued {task}")
@@ -39,12 +38,16 @@ def main():
         parser.add_argument(name, required=True)
     parser.add_argument("--open-mode", choices=["append"], default="write")
     parser.add_argument("--partition")
+    parser.add_argument("--gres")
+    parser.add_argument("--exclusive", action="store_true")
     parser.add_argument("script")
     parser.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     if options.partition not in (None, "main"):
+        note("refused")
         sys.exit("sbatch: error: invalid partition specified")
-    note(f"submitted {options.array}")
+    note(" ".join(filter(None, ["submitted", options.array, options.gres, options.exclusive and "exclusive"])))
+    print("Submitted batch job 7", flush=True)
     tasks = options.array.split(",")
     with tempfile.TemporaryDirectory() as spool, ThreadPoolExecutor(len(tasks)) as pool:
         script = shutil.copy(options.script, f"{spool}/slurm_script")

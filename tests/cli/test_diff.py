@@ -42,7 +42,7 @@ def kinds_in(diff):
         ([{**PASS, "pcc": 0.99999}, {**PASS, "pcc": 0.9992}], ["less_accurate"], 0),
         ([{**PASS, "warm_op_us": 200}, {**PASS, "warm_op_us": 900}], ["slower"], 0),
         ([{**PASS, "warm_op_us": 20}, {**PASS, "warm_op_us": 60}], [], 0),
-        ([{**PASS, "op_us": 200_000}, {**PASS, "op_us": 900_000}], ["slower"], 0),
+        ([{**PASS, "op_us": 200_000}, {**PASS, "op_us": 900_000}], [], 0),
         ([FAIL, None], ["no_longer_run"], 0),
         ([PASS, {"status": "invalid"}], ["no_longer_run"], 0),
     ],
@@ -62,7 +62,7 @@ def test_vectors_that_did_not_run_move_no_rate(sweep):
     assert "pass rate 50.0% (1 of 2), was 50.0% (1 of 2)" in sweep("diff").stdout
 
 
-def test_the_base_is_the_last_night_on_the_same_device_and_chip(sweep):
+def test_the_base_is_the_last_night_of_the_series(sweep):
     load(sweep, [result(0)], "--device", "ttnn", "--chip", "n150", "--night", "monday")
     assert changes(sweep)["base"] is None
     load(sweep, [result(0, "fail")], "--device", "ttnn", "--chip", "n150")
@@ -112,11 +112,37 @@ def test_prune_keeps_the_newest_of_each_device_and_frees_the_rest(sweep):
     assert (sweep.folder / "sweep.db").stat().st_size < size / 2
 
 
-def test_prune_by_age_spares_the_vectors_of_a_run_at_work(sweep):
-    load(sweep, [result(0)])
-    load(sweep, [result(1)])
+def test_prune_by_age_takes_a_killed_run_and_leaves_no_orphan(sweep):
+    for number in range(3):
+        load(sweep, [result(number, "fail", message=f"text {number}")] * 2)
     sweep.sql("UPDATE runs SET started_at = strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-31 days') WHERE run = 1")
-    sweep.sql("UPDATE runs SET state = 'running' WHERE run = 2")
+    sweep.sql("UPDATE runs SET state = 'running'")
+    sweep.sql("DELETE FROM runs WHERE run = 2")
     sweep("prune", "--older-than", 30)
-    assert runs(sweep) == [2]
-    assert len(sweep.sql("SELECT * FROM vectors")) == 2
+    assert runs(sweep) == [3]
+    assert [len(sweep.sql(f"SELECT * FROM {table}")) for table in ("results", "vectors", "texts", "notes")] == [1] * 4
+
+
+CARD = {"device": "ttnn", "platform": "card", "arch": "wormhole", "board": "n150", "chip": "n150"}
+
+
+@pytest.mark.parametrize(
+    "other", [{"platform": "simulator"}, {"arch": "blackhole"}, {"board": "n300"}, {"series": "a"}]
+)
+def test_diff_and_prune_keep_to_a_series(sweep, other):
+    load(sweep, [result(0, **CARD)])
+    load(sweep, [result(0, "fail", **{**CARD, **other})])
+    assert changes(sweep)["base"] is None
+    load(sweep, [result(0, "fail", **CARD)])
+    assert changes(sweep, status=1)["base"]["number"] == 1
+    assert "another series" in sweep("diff", "--base", 2).stderr
+    sweep("prune", "--keep", 1)
+    assert runs(sweep) == [2, 3]
+
+
+@pytest.mark.parametrize("field", ["runtime", "runtime_commit"])
+@pytest.mark.parametrize(("runtimes", "flaky"), [("aaaa", True), ("abab", False), ("aaab", False), ("abbb", False)])
+def test_a_verdict_that_changes_with_the_runtime_is_not_flaky(sweep, field, runtimes, flaky):
+    for status, runtime in zip(["pass", "fail"] * 2, runtimes):
+        load(sweep, [result(0, status, **{field: runtime})])
+    assert bool(changes(sweep, status=1)["flaky"]) == flaky

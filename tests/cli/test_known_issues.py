@@ -57,6 +57,11 @@ def test_an_unexpected_pass_is_reported(sweep):
         ({"status": "fail", "stage": "op"}, 0),
         ({"status": "crash"}, 1),
         ({"stage": "download"}, 1),
+        ({"ops": ["Hardswish"], "input_classes": ["normal"], "input_intervals": [[2.2, 2.8]]}, 0),
+        ({"ops": ["frac"]}, 1),
+        ({"damage": ["misplaced"]}, 1),
+        ({"input_classes": ["nan"]}, 1),
+        ({"input_intervals": [[2.2, 2.5]]}, 1),
     ],
 )
 def test_an_entry_excuses_only_what_it_bounds(sweep, bound, status):
@@ -64,9 +69,46 @@ def test_an_entry_excuses_only_what_it_bounds(sweep, bound, status):
     sweep(*FAULTY, status=status)
 
 
-def test_a_known_inaccuracy_does_not_hide_a_write_out_of_bounds(sweep):
-    expect(sweep, max_abs_error=3)
+@pytest.mark.parametrize("bound", [{"max_abs_error": 3}, {"input_intervals": [[-1e9, 1e9]]}])
+def test_a_known_inaccuracy_does_not_hide_a_write_out_of_bounds(sweep, bound):
+    expect(sweep, **bound)
     sweep(*SMOKE, "--fault", "overrun", status=1)
+
+
+def write_known(sweep, fault):
+    know(sweep)
+    sweep(*SMOKE, "--fault", fault, status=1)
+    sweep("triage", "--write-known", "known.json")
+    return json.loads((sweep.folder / "known.json").read_text())["expected_failures"]
+
+
+def test_an_entry_written_for_an_interval_excuses_no_write_out_of_bounds(sweep):
+    [entry] = write_known(sweep, "bad-range")
+    [(low, high)] = entry["input_intervals"]
+    assert (low, high) == pytest.approx((2.25, 2.75), abs=0.04)
+    assert (entry["ops"], entry["input_classes"]) == (["hardswish"], ["normal"])
+    assert 2.5 < entry["max_abs_error"] < 4.1
+    sweep(*FAULTY)
+    sweep(*SMOKE, "--fault", "overrun", status=1)
+    damaged = "run = 3 AND damage ->> 'pattern' = 'out-of-bounds'"
+    assert sweep.sql(f"SELECT DISTINCT red FROM facts WHERE {damaged}") == [{"red": 1}]
+
+
+@pytest.mark.parametrize("fault", ["overrun", "wrong-op"])
+def test_a_written_entry_excuses_its_own_run_and_not_another_fault(sweep, fault):
+    assert write_known(sweep, fault)
+    sweep(*SMOKE, "--fault", fault)
+    sweep(*FAULTY, status=1)
+
+
+def test_among_many_entries_the_first_that_holds_is_named(sweep):
+    skips = [{"where": f"width = {width} AND rank > {width % 2 * 9}", "reason": f"w{width}"} for width in range(1000)]
+    know(sweep, skip=[*skips, {"where": "1", "reason": "rest"}])
+    sweep(*SMOKE, status=None)
+    rows = sweep.sql("SELECT width, message FROM facts")
+    assert rows
+    for row in rows:
+        assert row["message"] == (f"w{row['width']}" if row["width"] in range(0, 1000, 2) else "rest")
 
 
 def test_a_file_saved_on_windows_reads_the_same(sweep):
@@ -86,9 +128,10 @@ def test_a_file_saved_on_windows_reads_the_same(sweep):
         ('{"skip": [{"where": "status = \'fail\'", "reason": "r"}]}', "status"),
         ('{"skip": [{"where": "1; DROP TABLE runs", "reason": "r"}]}', "known.json"),
         ('{"expected_failures": [{"where": "1", "reason": "r", "max_abs_error": -1}]}', "negative"),
+        ('{"expected_failures": [{"where": "1", "reason": "r", "input_intervals": [[2, 1]]}]}', "[low, high]"),
         (" " * (2**20 + 1) + "{}", "known.json"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_file_is_refused_before_anything_runs(sweep, text, cause):
     (sweep.folder / "known.json").write_text(text)

@@ -100,6 +100,42 @@ def test_parts_may_share_a_file(sweep, whole):
         sweep("run", *SELECTION, "--partition", f"{index}/2", "--db", "both.db")
     sweep("merge", "both.db")
     assert verdicts(sweep) == whole
+    sweep("merge", "both.db", "--db", "both.db")
+    assert verdicts(sweep, "--db", "both.db") == whole
+
+
+@pytest.mark.parametrize(("cause", "status"), [("harness", 3), ("device", 3), ("simulator", 0), ("budget", 0)])
+@pytest.mark.usefixtures("whole")
+def test_results_lost_to_the_harness_or_the_device_make_the_run_incomplete(sweep, cause, status):
+    shutil.copy(sweep.folder / "a2.db", sweep.folder / "resumed.db")
+    sweep.sql("UPDATE results SET status = 'not_run', not_run_cause = ? WHERE vector_key = 1", cause, db="a2.db")
+    for _ in range(2):
+        sweep("merge", "a1.db", "a2.db", "a3.db", status=status)
+        assert states(sweep) == ["incomplete" if status else "finished"]
+    sweep("merge", "resumed.db")
+    assert states(sweep) == ["finished"]
+
+
+@pytest.mark.usefixtures("whole")
+def test_the_run_takes_its_target_from_the_parts_that_know_it(sweep):
+    target = {"board": "p150", "grid": "13x10", "runtime_commit": "abc", "usable_l1_bytes": 7}
+    sweep.sql("UPDATE runs SET board = '', grid = '', runtime_commit = '', usable_l1_bytes = NULL", db="a1.db")
+    for part in ("a2.db", "a3.db"):
+        sweep.sql(f"UPDATE runs SET ({', '.join(target)}) = (?, ?, ?, ?)", *target.values(), db=part)
+    sweep("merge", "a1.db", "a2.db")
+    assert sweep.sql(f"SELECT {', '.join(target)} FROM runs") == [target]
+    sweep.sql("UPDATE runs SET series = 'mine'", db="a3.db")
+    assert "the series" in sweep("merge", "a2.db", "a3.db", status=2).stderr
+
+
+@pytest.mark.usefixtures("whole")
+def test_parts_and_the_history_have_no_write_ahead_log_even_if_they_had_one(sweep):
+    sweep("merge", "a1.db")
+    for file in ("a2.db", "sweep.db"):
+        assert sweep.sql("PRAGMA journal_mode", db=file) == [{"journal_mode": "delete"}]
+    sweep.sql("PRAGMA journal_mode = WAL")
+    sweep("merge", "a2.db")
+    assert sweep.sql("PRAGMA journal_mode") == [{"journal_mode": "delete"}]
 
 
 @pytest.mark.parametrize(

@@ -131,3 +131,18 @@ def test_a_planted_read_back_fault_is_named_as_the_regression(sweep):
 def test_the_released_runtimes_read_back_fault_is_named_as_the_regression(sweep, ttnn_python, ttnn_python_as_released):
     ttnn = ["--device", "ttnn", "--python"]
     check_that_the_read_back_fault_is_the_regression(sweep, [*ttnn, ttnn_python], [*ttnn, ttnn_python_as_released])
+
+
+@pytest.mark.parametrize("fault", ["lost file", "harness"])
+def test_a_night_is_incomplete_if_its_run_is_whatever_the_parts_said(sweep, fault):
+    flags = [*SMALL, "--op", "frac", "--night", "n", "--chip", "n300"]
+    for index in (1, 2):
+        nightly(sweep, *flags, "--part", f"{index}/2")
+    part = sweep.folder / "nightly/parts/n/2.db"
+    if fault == "lost file":
+        part.unlink()
+    else:
+        sweep.sql("UPDATE results SET status = 'not_run', not_run_cause = 'harness'", db=part)
+    nightly(sweep, *flags, "--join", 2, status=3)
+    assert sweep.sql("SELECT state, chip FROM runs") == [{"state": "incomplete", "chip": "n300"}]
+    assert "unfinished" in (sweep.folder / "nightly/summary.md").read_text()

@@ -37,6 +37,7 @@ def stand_in(tmp_path_factory, monkeypatch):
     source = Path(__file__).with_name("stand_in_sbatch.py")
     write_program(folder / "sbatch", f'#!/bin/sh\nexec "{sys.executable}" "{source}" "$@"\n')
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    return folder
 
 
 @pytest.mark.parametrize("recovery", ["requeued 2", "submitted 2"])
@@ -66,4 +67,34 @@ def test_the_cause_is_named_when_no_task_can_run(sweep):
     assert "unknown op" in nightly(sweep, "--device", "model", "--op", "frak", "--slurm", 2, status=2).stderr
     refused = nightly(sweep, *SMALL, "--slurm", 2, "--sbatch", "--partition=other", status=3)
     assert "invalid partition" in refused.stderr
+    assert "sbatch refused the job" in refused.stderr
+    assert (sweep.folder / "sbatch.log").read_text().splitlines() == ["submitted 1,2", "refused"]
     assert not (sweep.folder / "sweep.db").exists()
+
+
+def cards_of_tasks(sweep, *flags, status=4):
+    """What each task's program is shown. It has nothing to run, so no device opens."""
+    program = write_program(sweep.folder / "spy", '#!/bin/sh\necho "$TT_VISIBLE_DEVICES" >>cards\nexit 4\n')
+    (sweep.folder / "cards").touch()
+    nightly(sweep, "--device", "ttnn", "--slurm", 2, *flags, program=program, status=status)
+    return sorted((sweep.folder / "cards").read_text().splitlines())
+
+
+@pytest.mark.parametrize("flags", [["--gres", "tt:1"], ["--sbatch", "--gres=tt:1"]])
+def test_each_task_sees_only_the_cards_that_slurm_granted(sweep, stand_in, monkeypatch, flags):
+    monkeypatch.setenv("TT_VISIBLE_DEVICES", "9")
+    grants = '[ "$4" = 7_1 ] && echo " Mem=0 GRES=tt:1(IDX:1)" || echo " GRES=nic:1(IDX:5),tt:n300:3(IDX:0,2-3)"'
+    write_program(stand_in / "scontrol", f"#!/bin/sh\n{grants}\n")
+    assert cards_of_tasks(sweep, *flags) == ["0,2,3", "1"]
+    assert (sweep.folder / "sbatch.log").read_text() == "submitted 1,2 tt:1\n"
+
+
+def test_a_task_that_cannot_tell_its_card_runs_nothing(sweep, stand_in):
+    write_program(stand_in / "scontrol", '#!/bin/sh\necho " GRES=tt(CNT:1)"\n')
+    assert cards_of_tasks(sweep, "--gres", "tt:1", status=2) == []
+
+
+@pytest.mark.parametrize(("flags", "asked"), [([], " exclusive"), (["--gres", "none"], "")])
+def test_without_a_grant_a_task_on_cards_takes_the_whole_node(sweep, flags, asked):
+    cards_of_tasks(sweep, *flags)
+    assert (sweep.folder / "sbatch.log").read_text() == f"submitted 1,2{asked}\n"

@@ -1,24 +1,28 @@
 // One op: where it fails, how accurate it is, and what was not run.
 "use strict";
 
-// A cell is {memory, format, passed, judged, unjudged}.
+// A cell is {memory, format, passed, judged, unjudged, not_run}.
 function heatMap(op, cells) {
   // A row or column of invalid vectors alone, such as a dtype that the op does not take, would only be noise.
-  const judged = cells.filter((cell) => cell.judged > 0);
-  if (judged.length === 0) {
+  const legal = cells.filter((cell) => cell.judged + cell.not_run > 0);
+  if (legal.length === 0) {
     return remark("No vector of this op has a verdict.");
   }
-  const distinct = (key) => [...new Set(judged.map((cell) => cell[key]))];
+  const distinct = (key) => [...new Set(legal.map((cell) => cell[key]))];
   const interleaved = (memory) => !memory.includes(" ");
   const memories = distinct("memory").sort((a, b) => interleaved(a) - interleaved(b) || a.localeCompare(b));
   const formats = distinct("format").sort();
   const twoLines = (name) => [name.split(" ")[0], html("small", name.split(" ")[1] ?? "interleaved")];
   const draw = (memory, format) => {
     const cell = cells.find((other) => other.memory === memory && other.format === format);
-    if (!cell || cell.judged === 0) {
-      return html("td", html("div.cell.empty", cell ? [commas(cell.unjudged), html("small", "invalid or not run")] : "–"));
+    if (!legal.includes(cell)) {
+      return html("td", html("div.cell.empty", cell ? [commas(cell.unjudged), html("small", "invalid")] : "–"));
     }
-    const words = [html("b", `${SIGNS[cell.passed === cell.judged ? "good" : "bad"]} ${percent(cell)}`), html("small", fraction(cell))];
+    const coverage = cell.not_run > 0 && html("small", `${commas(cell.judged)} of ${commas(cell.judged + cell.not_run)} judged`);
+    if (cell.judged === 0) {
+      return html("td", html("div.cell.empty", "no verdict", coverage));
+    }
+    const words = [html("b", `${SIGNS[cell.passed === cell.judged ? "good" : "bad"]} ${percent(cell)}`), html("small", fraction(cell)), coverage];
     if (cell.passed === cell.judged) {
       return html("td", html("div.cell.whole", words));
     }

@@ -8,7 +8,8 @@ const stateBadge = (run) => badge(run.state === "finished" ? "quiet" : "warn", r
 
 // On every page, so that a model's result is never taken for a card's.
 function deviceBadge(run) {
-  const text = run.device === "model" ? "model: no hardware ran" : [run.device, run.platform].filter(Boolean).join(" · ");
+  const target = run.device === "model" ? ["model: no hardware ran"] : [run.device, run.arch, run.platform];
+  const text = [...target, run.series].filter(Boolean).join(" · ");
   return html("span.tag", { title: run.description }, `run ${run.number} · ${text}`);
 }
 
@@ -21,6 +22,9 @@ function verdictBadge({ total, run }) {
   }
   if (total.judged === 0) {
     return badge("warn", "No vector has a verdict");
+  }
+  if (total.statuses.not_run > 0) {
+    return badge("warn", `${commas(total.judged)} of ${commas(total.judged + total.statuses.not_run)} judged, with no unexpected failure`);
   }
   return badge("good", total.failed + total.unstable > 0 ? "Only expected failures" : "No failures");
 }
@@ -51,7 +55,7 @@ function rateCard(counts, diff = null) {
 
 function changesCard({ diff }) {
   if (!diff) {
-    return card("What changed", null, remark("This is the first run on this device and chip, so there is nothing to compare it with."));
+    return card("What changed", null, remark("This is the first run of its series, so there is nothing to compare it with."));
   }
   const line = ({ name, words, count }) => {
     const parts = [html("span", words), html("span.number", commas(count))];
@@ -88,6 +92,8 @@ function overviewPage(site) {
     run.started_at.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC"),
     run.partition[1] > 1 && `partition ${run.partition.join("/")}`,
     run.git_commit && `commit ${run.git_commit.slice(0, 10)}`,
+    run.runtime_commit && `tt-metal ${run.runtime_commit.slice(0, 10)}`,
+    run.grid && `grid ${run.grid}`,
     `seed ${run.seed}`,
     run.settings.verdict && `verdict ${run.settings.verdict}`,
   ];
@@ -98,6 +104,7 @@ function overviewPage(site) {
       verdictBadge(site)),
     run.state !== "finished" && html("p.notice", `This run did not finish${progress}.`),
     html("div.columns.headline.three", rateCard(site.total, site.diff), card("Trend", null, trendChart(siteTrend(site), 200)), changesCard(site)),
+    site.unjudged.length > 0 && card("Without a verdict", null, site.unjudged.map((group) => html("p", group.text))),
     topFindingsCard(site),
     opsCard(site),
     html("div.columns",

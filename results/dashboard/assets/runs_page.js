@@ -16,6 +16,6 @@ function runsPage(site) {
     html("div.title", html("h1", "Runs")),
     card("Pass rate", null, trendChart(siteTrend(site), 240),
       remark("A run with fewer than a tenth of this one's verdicts, such as a rerun, is listed below but not drawn.")),
-    card(`${plural(site.runs.length, "run")} on this device and chip`, null, table.node),
+    card(`${plural(site.runs.length, "run")} of this series`, null, table.node),
   ];
 }
