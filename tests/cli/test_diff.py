@@ -143,6 +143,6 @@ def test_diff_and_prune_keep_to_a_series(sweep, other):
 @pytest.mark.parametrize("field", ["runtime", "runtime_commit"])
 @pytest.mark.parametrize(("runtimes", "flaky"), [("aaaa", True), ("abab", False), ("aaab", False), ("abbb", False)])
 def test_a_verdict_that_changes_with_the_runtime_is_not_flaky(sweep, field, runtimes, flaky):
-    for status, runtime in zip(["pass", "fail"] * 2, runtimes):
+    for status, runtime in zip(["pass", "fail"] * 2, runtimes, strict=True):
         load(sweep, [result(0, status, **{field: runtime})])
     assert bool(changes(sweep, status=1)["flaky"]) == flaky

@@ -137,3 +137,19 @@ def test_a_bad_file_is_refused_before_anything_runs(sweep, text, cause):
     (sweep.folder / "known.json").write_text(text)
     assert cause in sweep(*SMOKE, status=2).stderr
     assert not (sweep.folder / "sweep.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("where", "said"),
+    [
+        ("op = 'hardswsh'", "did you mean 'hardswish'"),
+        ("op IN ('frac', 'Hardswish')", "must be written 'hardswish'"),
+        ("DTYPE = 'fp32'", "names no real dtype"),
+        ("op = 'frac' AND dtype LIKE 'bfloat%'", None),
+    ],
+)
+def test_a_name_that_matches_nothing_gets_a_note(sweep, where, said):
+    know(sweep, skip=[{"where": where, "reason": "slow"}])
+    sweep(*SMOKE)
+    notes = sweep.sql("SELECT note FROM notes WHERE note LIKE 'known.json%'")
+    assert [said in row["note"] for row in notes] == ([True] if said else [])
