@@ -54,6 +54,8 @@ target_compile_definitions(kernels PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_S
 
 file(GLOB suites CONFIGURE_DEPENDS sweeps/suites/*.json)
 embed_files(sweeps suite_files ${suites})
+file(GLOB releases CONFIGURE_DEPENDS sweeps/releases/*.json)
+embed_files(sweeps release_files ${releases})
 file(GLOB worker CONFIGURE_DEPENDS harness/devices/ttnn/*.py)
 embed_files(harness worker_files ${worker})
 file(GLOB assets CONFIGURE_DEPENDS results/dashboard/assets/*)

@@ -22,7 +22,7 @@ struct Bench {
     explicit Bench(DType dtype) : vector(make_vector(dtype)) {
         upload(expected.input.data, input);
         run_kernel();
-        download(output, host.data());
+        download(output, host.data(), {chips().front()});
     }
 
     static Vector make_vector(DType dtype) {
@@ -44,7 +44,7 @@ struct Bench {
     Vector vector;
     Oracle oracle;
     Expected expected = oracle.expect(vector.input_spec(), vector.shape);
-    DeviceMemory memory{chips().front()};
+    DeviceMemory memory{{chips().front()}};
     DeviceTensor input = memory.allocate(vector.input_placement(), 0, 0);
     DeviceTensor output = memory.allocate(vector.input_placement(), 0, 1);
     std::vector<std::byte> host = std::vector<std::byte>(expected.input.bytes());
@@ -90,7 +90,7 @@ BENCHMARK_CAPTURE(stage, pack_and_tilize, [](Bench& bench) {
 BENCHMARK_CAPTURE(stage, kernel, [](Bench& bench) { bench.run_kernel(); })->Apply(each_format);
 
 BENCHMARK_CAPTURE(stage, unpack_and_untilize, [](Bench& bench) {
-    download(bench.output, bench.host.data());
+    download(bench.output, bench.host.data(), {chips().front()});
 })->Apply(each_format);
 
 BENCHMARK_CAPTURE(stage, compare_new_output, [](Bench& bench) {

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "results/triage/triage.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 #include "sweeps/selection.h"
 
 namespace sweep {

@@ -4,7 +4,7 @@
 #include "kernels/catalogue.h"
 #include "sweeps/coverage_order.h"
 #include "sweeps/id_set.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 #include "sweeps/selection.h"
 
 namespace sweep {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "kernels/criteria.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 
 namespace sweep {
 

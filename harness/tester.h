@@ -5,7 +5,7 @@
 
 #include "harness/device_options.h"
 #include "results/result.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 
 namespace sweep {
 

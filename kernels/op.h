@@ -56,7 +56,7 @@ struct Tolerance {
     double relative = 0;
 };
 
-// How TT-NN 0.59 runs the op, which decides the layouts and output configs that it takes.
+// How TT-NN 0.59 runs the op. It is the stored fact `composite`.
 enum class Implementation : std::uint8_t { kOneKernel, kComposite };
 
 // Columns `first` up to, but not including, `last`.
@@ -89,16 +89,13 @@ struct UnaryOp {
     std::vector<Scalars> other_scalars{};
 
     std::vector<DType> dtypes{DType::kBfloat16, DType::kBfloat8B, DType::kBfloat4B, DType::kFloat32};
-    // Those of `dtypes` that TT-NN 0.59 refuses. They are swept on a newer runtime.
-    std::vector<DType> newer_dtypes{};
+    // These four decide which vectors are drawn, so they never change. What a release does is in sweeps/releases/.
+    // Those of `dtypes` that came after the op's first vectors. They are drawn beside the others, and displace none.
+    std::vector<DType> added_dtypes{};
     Implementation implementation = Implementation::kOneKernel;
-    // For a composite op that tilizes its input.
-    bool takes_row_major = false;
-    // For a composite op that puts a step's result in the output's config, and combines it with one in the input's.
-    bool mixes_configs = false;
-    // For a composite op in which a one-kernel step goes from the input's config to the output's.
-    bool one_kernel_output = false;
-    // About how many kernel launches one call makes. It scales the timeout and the smoke suite.
+    // For a composite op: it is given ROW_MAJOR shards of whole tiles where only legal vectors are drawn.
+    bool tilizes = false;
+    // About the most kernel launches that one call makes in any release. It scales the smoke suite.
     int cost = 1;
 
     // Where TT-NN promises an answer. Finite inputs outside it are not judged.
@@ -117,6 +114,8 @@ struct UnaryOp {
 
     // For int32 the result is truncated toward zero, and saturates.
     double (*reference)(double x, const Scalars&) = nullptr;
+    // Stands in for `reference` where an int32 result wraps around.
+    std::int32_t (*int_reference)(std::int32_t x) = nullptr;
     // For an op that depends on position: the columns of a row that get `reference`. The others are 0.
     ColumnSpan (*kept_columns)(std::int64_t row, std::int64_t width, const Scalars&) = nullptr;
     void (*kernel)(const KernelArgs<float>&) = nullptr;

@@ -39,8 +39,10 @@ void Reference::apply(const std::byte* input, std::int64_t count, float* want) {
     answered_ += halves ? count : 0;
     if (!halves || answered_ < kBfloat16Values / 2) {
         const HostTensor values{input, dtype_, count};
+        const bool wraps = dtype_ == DType::kInt32 && op_->int_reference != nullptr;
         for (std::int64_t i = 0; i < count; ++i) {
-            const double answer = op_->reference(values[i], scalars_);
+            const double answer =
+                wraps ? op_->int_reference(static_cast<std::int32_t>(values[i])) : op_->reference(values[i], scalars_);
             want[i] = dtype_ == DType::kInt32 ? as_int32_bits(answer) : static_cast<float>(answer);
         }
         return;

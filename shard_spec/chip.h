@@ -15,11 +15,7 @@ struct Chip {
     int grid_y;
     std::int64_t l1_bytes;
 
-    // What the runtime keeps of each core's L1, as measured on Wormhole with TT-NN 0.59.
-    static constexpr std::int64_t kReservedL1Bytes = 97'248;
-
     int core_count() const { return grid_x * grid_y; }
-    std::int64_t usable_l1_bytes() const { return l1_bytes - kReservedL1Bytes; }
 };
 
 // The first is the default.

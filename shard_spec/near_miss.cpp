@@ -1,6 +1,7 @@
 #include "shard_spec/near_miss.h"
 
 #include "shard_spec/shardings.h"
+#include "shard_spec/rules.h"
 
 namespace sweep {
 namespace {
@@ -44,7 +45,7 @@ struct Start {
     }
     // One tile more than a share of L1 holds, on one core.
     TensorSpec past_l1(std::int64_t shares) const {
-        const std::int64_t tiles = chip.usable_l1_bytes() / shares / tile_bytes(dtype) + 1;
+        const std::int64_t tiles = TensorLimits{chip}.usable_l1_bytes() / shares / tile_bytes(dtype) + 1;
         return {{{tiles * kTileSide, kTileSide}},
                 Layout::kTile,
                 Memory::sharded({Strategy::kHeight, orientation, false, false, Grid::rectangle(1, 1)})};

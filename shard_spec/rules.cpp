@@ -13,7 +13,7 @@ bool on_tiles(std::int64_t side) {
     return side % kTileSide == 0;
 }
 
-Reason helper_has_two_dimensions(const Placement& placement, const Chip& /*chip*/) {
+Reason helper_has_two_dimensions(const Placement& placement, const TensorLimits& /*limits*/) {
     if (!placement.is_sharded() || placement.sharding().shard_shape || placement.shape.rank() >= 2) {
         return std::nullopt;
     }
@@ -21,7 +21,7 @@ Reason helper_has_two_dimensions(const Placement& placement, const Chip& /*chip*
                        placement.shape.rank());
 }
 
-Reason tile_layout_has_a_whole_side(const Placement& placement, const Chip& /*chip*/) {
+Reason tile_layout_has_a_whole_side(const Placement& placement, const TensorLimits& /*limits*/) {
     const auto [height, width] = placement.shard;
     if (!placement.is_sharded() || !placement.sharding().tile_layout || on_tiles(height) || on_tiles(width)) {
         return std::nullopt;
@@ -29,14 +29,14 @@ Reason tile_layout_has_a_whole_side(const Placement& placement, const Chip& /*ch
     return fmt::format("tile_layout is set, but neither side of the {}x{} shard is a multiple of 32", height, width);
 }
 
-Reason block_float_is_tiled(const Placement& placement, const Chip& /*chip*/) {
+Reason block_float_is_tiled(const Placement& placement, const TensorLimits& /*limits*/) {
     if (!is_block_float(placement.dtype) || placement.is_tiled()) {
         return std::nullopt;
     }
     return fmt::format("{} exists only as 32x32 tiles, and the layout is ROW_MAJOR", name_of(placement.dtype));
 }
 
-Reason shard_is_whole_tiles(const Placement& placement, const Chip& /*chip*/) {
+Reason shard_is_whole_tiles(const Placement& placement, const TensorLimits& /*limits*/) {
     const auto [height, width] = placement.shard;
     if (!placement.is_tiled() || (on_tiles(height) && on_tiles(width))) {
         return std::nullopt;
@@ -48,15 +48,17 @@ bool has_strategy(const Placement& placement, Strategy strategy) {
     return placement.is_sharded() && placement.sharding().strategy == strategy;
 }
 
-Reason height_shard_spans_width(const Placement& placement, const Chip& /*chip*/) {
-    if (!has_strategy(placement, Strategy::kHeight) || placement.shard.width == placement.physical.width) {
+Reason height_shard_spans_width(const Placement& placement, const TensorLimits& limits) {
+    const std::int64_t excess = placement.shard.width - placement.physical.width;
+    const bool may_be_wider = limits.wide_row_major_shards && !placement.is_tiled();
+    if (!has_strategy(placement, Strategy::kHeight) || excess == 0 || (excess > 0 && may_be_wider)) {
         return std::nullopt;
     }
     return fmt::format("a HEIGHT shard must have the physical width {}, and has {}", placement.physical.width,
                        placement.shard.width);
 }
 
-Reason width_shard_spans_height(const Placement& placement, const Chip& /*chip*/) {
+Reason width_shard_spans_height(const Placement& placement, const TensorLimits& /*limits*/) {
     if (!has_strategy(placement, Strategy::kWidth) || placement.shard.height == placement.physical.height) {
         return std::nullopt;
     }
@@ -64,14 +66,14 @@ Reason width_shard_spans_height(const Placement& placement, const Chip& /*chip*/
                        placement.shard.height);
 }
 
-Reason block_grid_is_one_range(const Placement& placement, const Chip& /*chip*/) {
+Reason block_grid_is_one_range(const Placement& placement, const TensorLimits& /*limits*/) {
     if (!has_strategy(placement, Strategy::kBlock) || placement.sharding().grid.ranges.size() == 1) {
         return std::nullopt;
     }
     return fmt::format("BLOCK needs 1 core range, and the grid has {}", placement.sharding().grid.ranges.size());
 }
 
-Reason shards_fit_grid(const Placement& placement, const Chip& /*chip*/) {
+Reason shards_fit_grid(const Placement& placement, const TensorLimits& /*limits*/) {
     if (!placement.is_sharded() || placement.shard_count() <= placement.sharding().grid.core_count()) {
         return std::nullopt;
     }
@@ -80,7 +82,7 @@ Reason shards_fit_grid(const Placement& placement, const Chip& /*chip*/) {
 }
 
 // Only where there are cores enough, so that switching the rule above off lets all of its vectors through.
-Reason blocks_fit_each_axis(const Placement& placement, const Chip& /*chip*/) {
+Reason blocks_fit_each_axis(const Placement& placement, const TensorLimits& /*limits*/) {
     if (!has_strategy(placement, Strategy::kBlock) ||
         placement.shard_count() > placement.sharding().grid.core_count()) {
         return std::nullopt;
@@ -93,7 +95,8 @@ Reason blocks_fit_each_axis(const Placement& placement, const Chip& /*chip*/) {
                        placement.shards_across, room.height, room.width);
 }
 
-Reason grid_fits_chip(const Placement& placement, const Chip& chip) {
+Reason grid_fits_chip(const Placement& placement, const TensorLimits& limits) {
+    const Chip& chip = limits.chip;
     const Core last = placement.is_sharded() ? placement.sharding().grid.bounds().end : Core{};
     if (last.x < chip.grid_x && last.y < chip.grid_y) {
         return std::nullopt;
@@ -102,15 +105,15 @@ Reason grid_fits_chip(const Placement& placement, const Chip& chip) {
                        chip.name, chip.grid_y, chip.grid_x);
 }
 
-Reason tensor_fits_l1(const Placement& placement, const Chip& chip) {
-    if (placement.l1_bytes(chip) <= chip.usable_l1_bytes()) {
+Reason tensor_fits_l1(const Placement& placement, const TensorLimits& limits) {
+    const std::int64_t bytes = placement.l1_bytes(limits.chip);
+    if (bytes <= limits.usable_l1_bytes()) {
         return std::nullopt;
     }
-    return fmt::format("needs {} bytes of L1 on a core, which has {}", placement.l1_bytes(chip),
-                       chip.usable_l1_bytes());
+    return fmt::format("needs {} bytes of L1 on a core, which has {}", bytes, limits.usable_l1_bytes());
 }
 
-Reason col_major_width_divides(const Placement& placement, const Chip& /*chip*/) {
+Reason col_major_width_divides(const Placement& placement, const TensorLimits& /*limits*/) {
     const Shape& shape = placement.shape;
     if (!placement.is_sharded() || placement.is_tiled() || placement.sharding().orientation != Orientation::kColMajor ||
         shape.width() % shape.height() == 0) {
@@ -122,7 +125,7 @@ Reason col_major_width_divides(const Placement& placement, const Chip& /*chip*/)
         shape.width(), shape.height());
 }
 
-Reason hw_shard_is_whole_tiles(const Placement& placement, const Chip& /*chip*/) {
+Reason hw_shard_is_whole_tiles(const Placement& placement, const TensorLimits& /*limits*/) {
     const Shape& shape = placement.shape;
     if (!placement.is_sharded() || !placement.sharding().hw_as_shard_shape ||
         (on_tiles(shape.height()) && on_tiles(shape.width()))) {
@@ -132,9 +135,9 @@ Reason hw_shard_is_whole_tiles(const Placement& placement, const Chip& /*chip*/)
                        shape.height(), shape.width());
 }
 
-Reason row_is_whole_words(const Placement& placement, const Chip& /*chip*/) {
+Reason row_is_whole_words(const Placement& placement, const TensorLimits& limits) {
     const std::int64_t row_bytes = placement.shard.width * element_bytes(placement.dtype);
-    if (!placement.is_sharded() || placement.is_tiled() || row_bytes % 4 == 0) {
+    if (limits.odd_row_bytes || !placement.is_sharded() || placement.is_tiled() || row_bytes % 4 == 0) {
         return std::nullopt;
     }
     return fmt::format("a shard row of {} bytes is not a multiple of 4; the runtime accepts it and corrupts it",
@@ -170,7 +173,8 @@ std::span<const TensorRule> tensor_policy_rules() {
 }
 
 bool meets_tensor_rules(const Placement& placement, const Chip& chip) {
-    const auto is_broken = [&](const TensorRule& rule) { return rule.check(placement, chip).has_value(); };
+    const TensorLimits limits{chip};
+    const auto is_broken = [&](const TensorRule& rule) { return rule.check(placement, limits).has_value(); };
     return std::ranges::none_of(tensor_runtime_rules(), is_broken) &&
            std::ranges::none_of(tensor_policy_rules(), is_broken);
 }

@@ -1,6 +1,7 @@
 #include "sweeps/expansion.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "shard_spec/shardings.h"
 #include "sweeps/legality.h"
@@ -50,8 +51,9 @@ Recipe recipe_of(const Group& group, std::int64_t index) {
 std::vector<DType> dtypes_of(const Group& group, const UnaryOp& op, Layout layout, const std::vector<DType>& asked,
                              Random random) {
     const auto is_asked = [&](DType dtype) { return asked.empty() || contains(asked, dtype); };
+    const auto is_original = [&](DType dtype) { return op.takes(dtype) && !contains(op.added_dtypes, dtype); };
     if (group.refused_dtypes) {
-        return dtypes_where(kUsualDtypes, [&](DType dtype) { return !op.takes(dtype) && is_asked(dtype); });
+        return dtypes_where(kUsualDtypes, [&](DType dtype) { return !is_original(dtype) && is_asked(dtype); });
     }
     if (!group.dtypes.empty()) {
         return dtypes_where(group.dtypes,
@@ -61,17 +63,38 @@ std::vector<DType> dtypes_of(const Group& group, const UnaryOp& op, Layout layou
     if (!asked.empty()) {
         return dtypes_where(asked, suits_layout);
     }
-    const auto usual = dtypes_where(kUsualDtypes, [&](DType dtype) { return op.takes(dtype) && suits_layout(dtype); });
+    const auto usual = dtypes_where(kUsualDtypes, [&](DType dtype) { return is_original(dtype) && suits_layout(dtype); });
     if (usual.empty()) {
         return {};
     }
-    // A dtype of newer releases comes beside another, so that it costs the recorded runtime no legal vector.
     std::vector<DType> drawn{random.pick(usual)};
-    const auto older = dtypes_where(usual, [&](DType dtype) { return !contains(op.newer_dtypes, dtype); });
-    if (!older.empty() && !contains(older, drawn[0])) {
-        drawn.push_back(random.pick(older));
+    for (const DType dtype : op.added_dtypes) {
+        if (random.one_in(std::ssize(usual)) && suits_layout(dtype)) {
+            drawn.push_back(dtype);
+        }
     }
     return drawn;
+}
+
+// Where only legal vectors are drawn, these are the ROW_MAJOR ones. Vectors must not depend on the release, so they
+// are those that the strictest release takes.
+bool is_plain_row_major(const Vector& vector) {
+    const Placement input = vector.input_placement();
+    const auto [height, width] = input.shard;
+    if (!input.is_sharded() || width * element_bytes(vector.dtype) % 16 != 0 || height * width % kTileElements != 0) {
+        return false;
+    }
+    const bool leaves_scalar_out = std::ranges::any_of(vector.params, [](double value) { return std::isnan(value); });
+    if (vector.op->implementation == Implementation::kOneKernel && !leaves_scalar_out) {
+        return true;
+    }
+    return vector.op->tilizes && input.sharding().strategy == Strategy::kHeight &&
+           input.sharding().orientation == Orientation::kRowMajor && height % kTileSide == 0 &&
+           vector.shape.height() % kTileSide == 0 && vector.shape.width() % kTileSide == 0;
+}
+
+bool counts_as_legal(const Vector& vector, const Chip& chip) {
+    return !first_broken_rule(vector, {chip}) && (vector.layout == Layout::kTile || is_plain_row_major(vector));
 }
 
 std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, Random random) {
@@ -111,7 +134,6 @@ void take_with_stimuli(const Suite& suite, const std::vector<Stimulus>& stimuli,
 
 void expand_group(const Expansion& expansion, const Group& group, const UnaryOp& op, const VectorSink& take) {
     enum Stream : std::uint8_t { kSpecs, kDtypes, kScalars };
-    const RuleBook rules{&expansion.chip};
     const Random streams = Random(expansion.seed).fork(group.salt);
     for (std::int64_t index = 0; index < group.count; ++index) {
         const Random draw = streams.fork(index);
@@ -135,7 +157,7 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
                               expansion.seed};
                 for (const Scalars& params : scalars_of(group.scalars, op, draw.fork(kScalars))) {
                     vector.params = params;
-                    if (!expansion.suite.legal_only || !rules.check(vector)) {
+                    if (!expansion.suite.legal_only || counts_as_legal(vector, expansion.chip)) {
                         take_with_stimuli(expansion.suite, group.stimuli, vector, take);
                     }
                 }
@@ -147,13 +169,12 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
 // One for each shard shape, on the smallest grid that gives it; of those, `most` spread out from the finest cut.
 std::vector<Memory> legal_shardings(Vector vector, Strategy strategy, Orientation orientation, const Chip& chip,
                                     std::int64_t most) {
-    const RuleBook rules{&chip};
     std::vector<Extent> shards;
     std::vector<Memory> legal;
     for (Sharding& sharding : candidate_shardings(vector.shape, vector.layout, strategy, orientation, chip)) {
         vector.memory = Memory::sharded(std::move(sharding));
         const Extent shard = vector.input_placement().shard;
-        if (!contains(shards, shard) && !rules.check(vector)) {
+        if (!contains(shards, shard) && counts_as_legal(vector, chip)) {
             shards.push_back(shard);
             legal.push_back(vector.memory);
         }

@@ -1,17 +1,16 @@
-// Whether a vector may run: the rules about tensors, and those about ops.
+// The rules that are code: those about tensors, and those about ops that hold in every release.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "shard_spec/rules.h"
 #include "sweeps/vector.h"
 
 namespace sweep {
-
-// The TT-NN release that the rules were recorded from, and that the model predicts.
-constexpr std::string_view kRecordedRuntime = "0.59.0";
 
 enum class RuleKind : std::uint8_t { kRuntime, kPolicy };
 template <>
@@ -23,17 +22,16 @@ struct Rejection {
     std::string reason;
 };
 
-struct RuleBook {
-    const Chip* chip = chips().data();
-    // A version that does not start with two numbers counts as the newest.
-    std::string runtime{kRecordedRuntime};
-    // The names of rules that are switched off.
-    std::set<std::string, std::less<>> allowed{};
+// The names of rules that are switched off.
+using AllowedRules = std::set<std::string, std::less<>>;
 
-    // The first rule that the vector breaks. Runtime rules come before policy rules.
-    std::optional<Rejection> check(const Vector& vector) const;
-};
+// The first rule that the vector breaks. Runtime rules come before policy rules. `release_rules` is asked in its turn,
+// if the vector has an op.
+std::optional<Rejection> first_broken_rule(const Vector& vector, const TensorLimits& limits,
+                                           const AllowedRules& allowed = {},
+                                           const std::function<std::optional<Rejection>()>& release_rules = {});
 
+// Of all releases.
 std::vector<std::string_view> rule_names();
 
 }  // namespace sweep

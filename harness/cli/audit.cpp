@@ -76,7 +76,7 @@ class AuditCommand final : public Command {
         Tester tester(options);
         const RunFacts facts{options.device, options.chip, tester.rules().runtime};
         Audit audit(tester, known, facts, samples_);
-        selection_.for_each(*tester.rules().chip, choice_.database, facts,
+        selection_.for_each(tester.rules().chip, choice_.database, facts,
                             [&](Vector&& vector, VectorId /*id*/) { audit.consider(vector); });
         const std::vector<RuleAudit> audits = audit.run();
         const Run run{.device = options.device,

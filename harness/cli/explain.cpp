@@ -17,7 +17,7 @@ namespace {
 // The runtime would place the tensor, whatever an op or our policy says of it.
 bool can_be_placed(const Placement& placement, const RuleBook& book) {
     return std::ranges::none_of(tensor_runtime_rules(), [&](const TensorRule& rule) {
-        return !book.allowed.contains(rule.name) && rule.check(placement, *book.chip).has_value();
+        return !book.allowed.contains(rule.name) && rule.check(placement, book.limits()).has_value();
     });
 }
 
@@ -42,7 +42,7 @@ std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& b
                {"shard_shape", pair_if(input.is_sharded(), input.shard.height, input.shard.width)},
                {"shards", pair_if(input.is_sharded(), input.shards_down, input.shards_across)},
                {"cores", std::move(cores)},
-               {"l1_bytes", placed ? Json(input.l1_bytes(*book.chip)) : Json()},
+               {"l1_bytes", placed ? Json(input.l1_bytes(book.chip)) : Json()},
                {"lowering",
                 vector.op != nullptr ? Json(describe_lowering(*vector.op, vector.params, vector.dtype)) : Json()},
            }) +
@@ -66,9 +66,9 @@ std::string explain_placement(std::string_view label, const Placement& placement
     }
     text += '\n';
     if (can_be_placed(placement, book) && placement.memory.buffer == Buffer::kL1) {
-        text += fmt::format("  {:<9} {} of {} bytes of L1 on each core\n", "", placement.l1_bytes(*book.chip),
-                            book.chip->usable_l1_bytes());
-        text += draw_cores(placement, *book.chip);
+        text += fmt::format("  {:<9} {} of {} bytes of L1 on each core\n", "", placement.l1_bytes(book.chip),
+                            book.limits().usable_l1_bytes());
+        text += draw_cores(placement, book.chip);
     }
     return text;
 }
@@ -80,7 +80,7 @@ std::string explain_as_text(const Vector& vector, VectorId id, const RuleBook& b
         text +=
             fmt::format("  invalid   {} rule {}: {}\n", name_of(rejection->kind), rejection->rule, rejection->reason);
     } else {
-        text += fmt::format("  legal     on {} with TT-NN {}\n", book.chip->name, book.runtime);
+        text += fmt::format("  legal     on {} with TT-NN {}\n", book.chip.name, book.runtime);
     }
     if (vector.op != nullptr) {
         text += fmt::format("  lowering  {}\n", describe_lowering(*vector.op, vector.params, vector.dtype));
@@ -106,7 +106,7 @@ public:
         selection_.selection.op_is_optional = true;
         // Line n of the answer is about line n of the file.
         selection_.keep_duplicates = !selection_.selection.vector_files.empty();
-        selection_.for_each(*book.chip, choice_.database, rules_.run_facts(), [&](Vector&& vector, VectorId id) {
+        selection_.for_each(book.chip, choice_.database, rules_.run_facts(), [&](Vector&& vector, VectorId id) {
             fmt::print("{}", json_ ? explain_as_json(vector, id, book) : explain_as_text(vector, id, book));
         });
         return kExitOk;

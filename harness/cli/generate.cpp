@@ -18,7 +18,7 @@ public:
 
     ExitStatus run() override {
         const RuleBook book = rules_.resolve();
-        selection_.for_each(*book.chip, choice_.database, rules_.run_facts(), [&](Vector&& vector, VectorId /*id*/) {
+        selection_.for_each(book.chip, choice_.database, rules_.run_facts(), [&](Vector&& vector, VectorId /*id*/) {
             if (!legal_only_ || !book.check(vector)) {
                 fmt::print("{}\n", canonical_json(vector));
             }

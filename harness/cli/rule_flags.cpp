@@ -1,17 +1,23 @@
 #include "harness/cli/rule_flags.h"
 
+#include <fmt/core.h>
+
 #include <sstream>
 
 namespace sweep {
 
 void RuleFlags::declare(Flags& flags) {
     flags.add("--chip", chip, "n150, n300, blackhole, blackhole-12x10 or blackhole-13x10");
-    flags.add("--runtime", runtime, "The TT-NN version whose rules apply");
+    flags.add("--runtime", runtime, "The TT-NN version whose rules apply; by default the newest");
     flags.add("--allow", allowed, "Switch a rule off, by its name; may be repeated");
 }
 
 RuleBook RuleFlags::resolve() const {
-    RuleBook book{&find_chip(chip), runtime};
+    check_runtime_flag(runtime);
+    if (const std::string note = release_note(runtime); !note.empty()) {
+        fmt::print(stderr, "note: {}\n", note);
+    }
+    RuleBook book{find_chip(chip), runtime};
     const std::vector<std::string_view> names = rule_names();
     for (const std::string& list : allowed) {
         std::istringstream rest(list);

@@ -3,13 +3,13 @@
 
 #include "harness/cli/command.h"
 #include "results/condition.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 
 namespace sweep {
 
 struct RuleFlags {
     std::string chip{chips().front().name};
-    std::string runtime{kRecordedRuntime};
+    std::string runtime{newest_release().version};
     // Each may be several names, with commas between.
     std::vector<std::string> allowed{};
 

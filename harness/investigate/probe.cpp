@@ -97,9 +97,9 @@ private:
         const Vector example = example_of(finding);
         Vectors candidates;
         for (const Reduction& reduction : reductions()) {
-            std::ranges::move(reduction(example, *rules_.chip), std::back_inserter(candidates));
+            std::ranges::move(reduction(example, rules_.chip), std::back_inserter(candidates));
         }
-        Selection selection{.ops = {std::string(example.op->name)}, .chip = rules_.chip};
+        Selection selection{.ops = {std::string(example.op->name)}, .chip = &rules_.chip};
         std::map<bool, std::size_t> taken;
         for (const std::string& op : ops_) {
             if (op != example.op->name && taken[std::ranges::binary_search(finding.ops, op)]++ < kOpsOfEachSide) {

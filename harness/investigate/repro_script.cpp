@@ -239,7 +239,7 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
     const bool unknown = !subject.result;
     const bool in_transfer = is_failure(result.status) && result.stage.value_or(Stage::kOp) != Stage::kOp;
     const Chip& chip = chip_of(subject.run);
-    const bool has_room = 4 * vector.output_placement().l1_bytes(chip) <= chip.usable_l1_bytes();
+    const bool has_room = 4 * vector.output_placement().l1_bytes(chip) <= release_for(subject.run.runtime).limits(chip).usable_l1_bytes();
     // Only where the run saw no wrong output: the extra transfers could fail in a way of their own.
     const bool guarded = result.status == Status::kFail && !in_transfer && result.wrong.value_or(0) == 0 && has_room;
     const bool poisoned = !guarded && !in_transfer && (result.status == Status::kFail || !is_failure(result.status));

@@ -124,7 +124,7 @@ Shrunk shrink_vector(Bench& bench, const RuleBook& rules, const Vector& vector, 
     Vectors steps{vector};
     std::set<VectorId> tried;
     const auto take_step = [&](const Reduction& reduction) {
-        for (const Vector& candidate : reduction(steps.back(), *rules.chip)) {
+        for (const Vector& candidate : reduction(steps.back(), rules.chip)) {
             if (size_of(candidate) >= size_of(steps.back()) || rules.check(candidate) ||
                 !tried.insert(vector_id(candidate)).second) {
                 continue;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "results/result.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 
 namespace sweep {
 

@@ -3,7 +3,7 @@
 
 #include "results/runs.h"
 #include "results/store.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 
 namespace sweep {
 

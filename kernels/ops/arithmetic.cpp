@@ -24,7 +24,6 @@ void add_records(Family& ops) {
     ops.push_back({
         .name = "cbrt",
         .implementation = Implementation::kComposite,
-        .one_kernel_output = true,
         .cost = 6,
         .knees = knees_at<0>,
         .tolerance = kApproximation,
@@ -36,7 +35,7 @@ void add_records(Family& ops) {
         .name = "deg2rad",
         .aliases = {"aten.deg2rad"},
         .implementation = Implementation::kComposite,
-        .takes_row_major = true,
+        .tilizes = true,
         .inputs = {-360, 360},
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
@@ -54,7 +53,7 @@ void add_records(Family& ops) {
         .name = "rad2deg",
         .aliases = {"aten.rad2deg"},
         .implementation = Implementation::kComposite,
-        .takes_row_major = true,
+        .tilizes = true,
         .inputs = {-7, 7},
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
@@ -66,7 +65,6 @@ void add_records(Family& ops) {
         .scalars = {{.name = "value", .default_value = 2, .allowed = {0, std::numeric_limits<float>::max()}}},
         .other_scalars = {{0.75}},
         .implementation = Implementation::kComposite,
-        .one_kernel_output = true,
         .cost = 8,
         .inputs = kAwayFromZero,
         .tolerance = kApproximation,
@@ -107,10 +105,14 @@ void add_records(Family& ops) {
     ops.push_back({
         .name = "square",
         .aliases = {"aten.square"},
+        .dtypes = floats_and_int32(),
+        .added_dtypes = {DType::kInt32},
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
         .reference = [](double x, const Scalars&) { return x * x; },
+        .int_reference = [](std::int32_t x) { return static_cast<std::int32_t>(std::int64_t{x} * x); },
         .kernel = lanewise<[](Floats x) HWY_ATTR { return x * x; }>,
+        .int_kernel = int_lanewise<[](Ints x) HWY_ATTR { return hn::Mul(x, x); }>,
     });
 }
 

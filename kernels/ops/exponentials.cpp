@@ -116,8 +116,6 @@ void add_records(Family& ops) {
         .scalars = {{.name = "eps", .default_value = 0.001, .optional = true, .allowed = {0, 0.5}}},
         .other_scalars = {{0.2}},
         .implementation = Implementation::kComposite,
-        .mixes_configs = true,
-        .one_kernel_output = true,
         .cost = 30,
         .inputs = {-0.25, 1.25},
         .knees =
@@ -139,7 +137,7 @@ void add_records(Family& ops) {
                      .allowed = {kSmallestNormal, std::numeric_limits<float>::max()}}},
         .other_scalars = {{0.75}},
         .implementation = Implementation::kComposite,
-        .takes_row_major = true,
+        .tilizes = true,
         .cost = 2,
         .domain = {-kInfinity, 28},
         .inputs = {-8, 8},

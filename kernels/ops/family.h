@@ -51,11 +51,6 @@ constexpr double kStep = 0x1p-7;
 constexpr std::string_view kSelectsReason = "Exact: the result is the input, a scalar or a constant.";
 constexpr std::string_view kRepresentableReason = "Exact: the format holds the result.";
 
-// For the float32 form of an op that is otherwise exact, or nearly.
-constexpr Tolerance kBfloat16Accuracy{.relative = kStep};
-constexpr std::string_view kMaskedReason =
-    "Exact, but a composite op multiplies by a mask, which may leave float32 with only bfloat16's accuracy.";
-
 constexpr Tolerance kOneOperation{.absolute = kSmallestNormal, .relative = 2 * kStep};
 constexpr std::string_view kOneOperationReason =
     "One operation: a bfloat16 step for its operand and one for its result, which may underflow to 0.";

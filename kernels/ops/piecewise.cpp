@@ -42,6 +42,20 @@ std::vector<double> knee_at_scalar(const Scalars& s) {
 
 constexpr ScalarSpec kLambda{.name = "lambd", .default_value = 0.5, .allowed = {0, std::numeric_limits<float>::max()}};
 
+// A bound is cut toward zero, and kNone bounds nothing.
+void ints_between(const KernelArgs<std::int32_t>& args, double low, double high) {
+    using Limits = std::numeric_limits<std::int32_t>;
+    const auto bound = [](double value, std::int32_t otherwise) HWY_ATTR {
+        const double held = std::clamp<double>(static_cast<float>(value), Limits::min(), Limits::max());
+        return hn::Set(IntTag{}, std::isnan(value) ? otherwise : static_cast<std::int32_t>(held));
+    };
+    const Ints least = bound(low, Limits::min());
+    const Ints most = bound(high, Limits::max());
+    for (std::size_t i = 0; i < args.count; i += hn::Lanes(IntTag{})) {
+        hn::StoreU(hn::Min(hn::Max(hn::LoadU(IntTag{}, args.input + i), least), most), IntTag{}, args.output + i);
+    }
+}
+
 UnaryOp clamp_named(std::string_view name, std::vector<std::string_view> aliases) {
     return {
         .name = name,
@@ -53,15 +67,17 @@ UnaryOp clamp_named(std::string_view name, std::vector<std::string_view> aliases
         .cost = 6,
         .inputs = {-10, 10},
         .knees = knees_at_bounds,
-        .float32_tolerance = kBfloat16Accuracy,
-        .tolerance_reason = kMaskedReason,
+        .tolerance_reason = kSelectsReason,
         .reference = clamped_by_scalars,
         .kernel = lanewise<between_scalars>,
     };
 }
 
 void add_records(Family& ops) {
-    ops.push_back(clamp_named("clamp", {"aten.clamp", "aten.clamp_min", "aten.clamp_max"}));
+    UnaryOp& clamp = ops.emplace_back(clamp_named("clamp", {"aten.clamp", "aten.clamp_min", "aten.clamp_max"}));
+    clamp.dtypes = floats_and_int32();
+    clamp.added_dtypes = {DType::kInt32};
+    clamp.int_kernel = [](const KernelArgs<std::int32_t>& args) { ints_between(args, args.scalars[0], args.scalars[1]); };
     ops.push_back(clamp_named("clip", {"aten.clip"}));
     ops.push_back({
         .name = "hardshrink",
@@ -72,8 +88,7 @@ void add_records(Family& ops) {
         .cost = 7,
         .inputs = {-10, 10},
         .knees = knees_either_side,
-        .float32_tolerance = kBfloat16Accuracy,
-        .tolerance_reason = kMaskedReason,
+        .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars& s) { return std::abs(x) <= as_float32(s[0]) ? 0.0 : x; },
         .kernel =
             lanewise<[](Floats x, const Splats& s) HWY_ATTR { return hn::IfThenZeroElse(hn::Abs(x) <= s[0], x); }>,
@@ -82,14 +97,12 @@ void add_records(Family& ops) {
         .name = "hardsigmoid",
         .aliases = {"aten.hardsigmoid"},
         .implementation = Implementation::kComposite,
-        .takes_row_major = true,
+        .tilizes = true,
         .cost = 3,
         .inputs = {-6, 6},
         .knees = knees_at<-3, 3>,
         .tolerance = {.ulp = 1, .absolute = 0.004},
-        .float32_tolerance = Tolerance{.absolute = 0.007, .relative = kStep},
-        .tolerance_reason = "1/6 and then x/6 are cut to bfloat16 before 0.5 is added, which costs up to 0.002 each. "
-                            "A sharded float32 x is cut first, by up to 1/64, which costs 0.003 more.",
+        .tolerance_reason = "1/6 and then x/6 are cut to bfloat16 before 0.5 is added, which costs up to 0.002 each.",
         .reference = [](double x, const Scalars&) { return clamped(x + 3, 0, 6) / 6; },
         .kernel = lanewise<hard_gate>,
     });
@@ -102,7 +115,6 @@ void add_records(Family& ops) {
         .inputs = {-6, 6},
         .knees = knees_at<-3, 3>,
         .tolerance = {.ulp = 1, .absolute = 0.01},
-        .float32_tolerance = Tolerance{.absolute = 0.02, .relative = kStep},
         .tolerance_reason = "The error of hardsigmoid times an x of up to 3, and a step for the product.",
         .reference = [](double x, const Scalars&) { return x * clamped(x + 3, 0, 6) / 6; },
         .kernel = lanewise<[](Floats x) HWY_ATTR { return x * hard_gate(x); }>,
@@ -135,24 +147,32 @@ void add_records(Family& ops) {
     ops.push_back({
         .name = "relu",
         .aliases = {"aten.relu"},
+        .dtypes = floats_and_int32(),
+        .added_dtypes = {DType::kInt32},
         .knees = knees_at<0>,
         .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars&) { return std::max(x, 0.0); },
         .kernel = lanewise<[](Floats x) HWY_ATTR { return at_least(x, splat(0)); }>,
+        .int_kernel = [](const KernelArgs<std::int32_t>& args) { ints_between(args, 0, kNone); },
     });
     ops.push_back({
         .name = "relu6",
         .aliases = {"aten.relu6"},
+        .dtypes = floats_and_int32(),
+        .added_dtypes = {DType::kInt32},
         .inputs = {-10, 10},
         .knees = knees_at<0, 6>,
         .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars&) { return clamped(x, 0, 6); },
         .kernel = lanewise<[](Floats x) HWY_ATTR { return between(x, splat(0), splat(6)); }>,
+        .int_kernel = [](const KernelArgs<std::int32_t>& args) { ints_between(args, 0, 6); },
     });
     ops.push_back({
         .name = "relu_max",
         .scalars = {{.name = "upper_limit", .default_value = 3}},
         .other_scalars = {{0.75}},
+        .dtypes = floats_and_int32(),
+        .added_dtypes = {DType::kInt32},
         .inputs = {-10, 10},
         .knees =
             [](const Scalars& s) {
@@ -161,16 +181,20 @@ void add_records(Family& ops) {
         .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars& s) { return std::max(std::min(x, as_float32(s[0])), 0.0); },
         .kernel = lanewise<[](Floats x, const Splats& s) HWY_ATTR { return at_least(at_most(x, s[0]), splat(0)); }>,
+        .int_kernel = [](const KernelArgs<std::int32_t>& args) { ints_between(args, 0, std::max(args.scalars[0], 0.0)); },
     });
     ops.push_back({
         .name = "relu_min",
         .scalars = {{.name = "lower_limit", .default_value = 3}},
         .other_scalars = {{0.75}, {-1.5}},
+        .dtypes = floats_and_int32(),
+        .added_dtypes = {DType::kInt32},
         .inputs = {-10, 10},
         .knees = knee_at_scalar,
         .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars& s) { return std::max(x, as_float32(s[0])); },
         .kernel = lanewise<[](Floats x, const Splats& s) HWY_ATTR { return at_least(x, s[0]); }>,
+        .int_kernel = [](const KernelArgs<std::int32_t>& args) { ints_between(args, args.scalars[0], kNone); },
     });
     ops.push_back({
         .name = "softshrink",
@@ -178,15 +202,11 @@ void add_records(Family& ops) {
         .scalars = {kLambda},
         .other_scalars = {{1}},
         .implementation = Implementation::kComposite,
-        .mixes_configs = true,
         .cost = 7,
         .inputs = {-10, 10},
         .knees = knees_either_side,
         .tolerance = {.ulp = 1},
-        .float32_tolerance = Tolerance{.absolute = kStep, .relative = 2 * kStep},
-        .tolerance_reason =
-            "One subtraction, cut to bfloat16. A sharded float32 x is cut first, which costs a step of x: "
-            "one of the result, and one of a lambd of up to 1.",
+        .tolerance_reason = "One subtraction, whose result is cut to the format.",
         .reference = [](double x,
                         const Scalars& s) { return std::copysign(std::max(std::abs(x) - as_float32(s[0]), 0.0), x); },
         .kernel = lanewise<[](Floats x, const Splats& s) HWY_ATTR { return x - between(x, hn::Neg(s[0]), s[0]); }>,
@@ -197,12 +217,10 @@ void add_records(Family& ops) {
         .scalars = {{.name = "threshold", .default_value = 1}, {.name = "value", .default_value = -2}},
         .other_scalars = {{-2.5, 7}},
         .implementation = Implementation::kComposite,
-        .mixes_configs = true,
         .cost = 7,
         .inputs = {-10, 10},
         .knees = knee_at_scalar,
-        .float32_tolerance = kBfloat16Accuracy,
-        .tolerance_reason = kMaskedReason,
+        .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars& s) { return x <= as_float32(s[0]) ? as_float32(s[1]) : x; },
         .kernel = lanewise<[](Floats x, const Splats& s) HWY_ATTR { return hn::IfThenElse(x <= s[0], s[1], x); }>,
     });

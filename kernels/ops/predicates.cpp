@@ -98,10 +98,13 @@ void add_records(Family& ops) {
     ops.push_back({
         .name = "signbit",
         .aliases = {"aten.signbit"},
+        .dtypes = floats_and_int32(),
+        .added_dtypes = {DType::kInt32},
         .knees = knees_at<0>,
         .tolerance_reason = kAnswerReason,
         .reference = [](double x, const Scalars&) { return std::signbit(x) ? 1.0 : 0.0; },
         .kernel = lanewise<[](Floats x) HWY_ATTR { return one_where(hn::CopySign(splat(1), x) < splat(0)); }>,
+        .int_kernel = int_lanewise<[](Ints x) HWY_ATTR { return hn::Neg(hn::ShiftRight<31>(x)); }>,
     });
 }
 

@@ -94,8 +94,6 @@ void add_records(Family& ops) {
         .name = "trunc",
         .aliases = {"aten.trunc", "aten.fix"},
         .implementation = Implementation::kComposite,
-        .mixes_configs = true,
-        .one_kernel_output = true,
         .cost = 14,
         .inputs = kWithFractions,
         .knees = knees_at<-1, 1>,

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include "kernels/catalogue.h"
 #include "sweeps/expansion.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

@@ -1,6 +1,6 @@
 // Files of vectors. What is accepted has facts and a ruling, and its canonical JSON reads back as itself.
 #include "sweeps/facts.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 #include "sweeps/vector_json.h"
 #include "tests/fuzz/target.h"
 

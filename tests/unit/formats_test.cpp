@@ -142,7 +142,7 @@ const Bytes& recorded_input(DType dtype, std::int64_t elements) {
 }
 
 TEST(ModelMemory, EachCoreHoldsTheRecordedBytes) {
-    DeviceMemory memory(chips().front());
+    DeviceMemory memory({chips().front()});
     int checked = 0;
     for (const std::string name : {"placements", "reported_shapes", "tt_metal_hardswish"}) {
         read_json_lines("tests/data/recordings/" + name + ".jsonl", [&](const Json& line) {

@@ -12,7 +12,7 @@
 #include "shard_spec/rules.h"
 #include "sweeps/coverage_order.h"
 #include "sweeps/id_set.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 #include "sweeps/selection.h"
 #include "sweeps/vector_json.h"
 

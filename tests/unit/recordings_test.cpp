@@ -4,7 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 #include "sweeps/vector_json.h"
 
 namespace sweep {
@@ -35,7 +35,7 @@ void check_upload(Vector vector, const Json& seen) {
         EXPECT_EQ(Json::array({placement.shard.height, placement.shard.width}), seen["shard_shape"]);
     }
     if (seen.contains("l1_bytes")) {
-        EXPECT_EQ(placement.l1_bytes(*book.chip), seen["l1_bytes"].get<std::int64_t>());
+        EXPECT_EQ(placement.l1_bytes(book.chip), seen["l1_bytes"].get<std::int64_t>());
     }
 }
 

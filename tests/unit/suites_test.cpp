@@ -5,7 +5,7 @@
 #include <set>
 
 #include "kernels/catalogue.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 #include "sweeps/selection.h"
 
 namespace sweep {

@@ -4,9 +4,10 @@
 
 namespace sweep {
 
-DeviceMemory::DeviceMemory(const Chip& chip) : chip_(chip), l1_top_(chip.l1_bytes) {
+DeviceMemory::DeviceMemory(const TensorLimits& limits)
+    : chip_(limits.chip), reserved_l1_bytes_(limits.reserved_l1_bytes), l1_top_(chip_.l1_bytes) {
     // One core more, so that an access past the last core's L1 is a wrong answer like any other.
-    l1_.reserve((chip.core_count() + 1) * chip.l1_bytes);
+    l1_.reserve((chip_.core_count() + 1) * chip_.l1_bytes);
 }
 
 DeviceTensor DeviceMemory::allocate(Placement placement, std::int64_t margin_bytes, int slot) {

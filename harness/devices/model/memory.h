@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "kernels/page_buffer.h"
-#include "shard_spec/placement.h"
+#include "shard_spec/rules.h"
 
 namespace sweep {
 
@@ -47,9 +47,9 @@ struct DeviceTensor {
 // As in TT-NN, L1 is handed out from the top down, at the same addresses on all cores, and keeps its data when freed.
 class DeviceMemory {
 public:
-    explicit DeviceMemory(const Chip& chip);
+    explicit DeviceMemory(const TensorLimits& limits);
 
-    std::int64_t free_l1_bytes() const { return l1_top_ - Chip::kReservedL1Bytes; }
+    std::int64_t free_l1_bytes() const { return l1_top_ - reserved_l1_bytes_; }
     // With `margin_bytes` of room on both sides. There is one tensor for each `slot`, 0 or 1. Throws OutOfMemory.
     DeviceTensor allocate(Placement placement, std::int64_t margin_bytes, int slot);
     void free_all() { l1_top_ = chip_.l1_bytes; }
@@ -57,7 +57,8 @@ public:
     std::byte* l1(Core core) const { return l1_.data() + (core.y * chip_.grid_x + core.x) * chip_.l1_bytes; }
 
 private:
-    const Chip& chip_;
+    Chip chip_;
+    std::int64_t reserved_l1_bytes_;
     PageBuffer l1_{PageBuffer::Use::kSparse};
     std::array<PageBuffer, 2> dram_;
     std::int64_t l1_top_;

@@ -54,7 +54,7 @@ bool lie_alike(const DeviceTensor& input, const DeviceTensor& output) {
 }  // namespace
 
 Model::Model(const Chip& chip, const std::string& runtime, Faults faults, ModelStatus& status)
-    : rules_{&chip, runtime}, faults_(std::move(faults)), status_(status), memory_(chip) {
+    : rules_{chip, runtime}, faults_(std::move(faults)), status_(status), memory_(rules_.limits()) {
     for (const TensorRule& policy : tensor_policy_rules()) {
         rules_.allowed.emplace(policy.name);
     }
@@ -91,7 +91,7 @@ void Model::call_op(const Vector& vector, const DeviceTensor& input, const Devic
     } else if (!input.placement.is_sharded() && !output.placement.is_sharded()) {
         launch(vector, program, std::bind_front(&DeviceTensor::shard, &input), output, faults_);
     } else {
-        download(input, host_output_.data());
+        download(input, host_output_.data(), rules_.limits());
         upload(host_output_.data(), output);
         launch(vector, program, std::bind_front(&DeviceTensor::shard, &output), output, faults_);
     }
@@ -108,7 +108,7 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, Result& res
     check_rules({.shape = vector.shape, .dtype = vector.dtype, .layout = vector.layout, .memory = vector.memory});
     Placement source = vector.input_placement();
     Placement target = vector.output_placement();
-    const std::int64_t l1_bytes = source.l1_bytes(*rules_.chip) + target.l1_bytes(*rules_.chip);
+    const std::int64_t l1_bytes = source.l1_bytes(rules_.chip) + target.l1_bytes(rules_.chip);
     const bool guarded = job.work == Work::kOp && l1_bytes + 4 * kGuardBytes <= memory_.free_l1_bytes();
     const std::int64_t margin = guarded ? kGuardBytes : 0;
     const DeviceTensor uploaded = memory_.allocate(std::move(source), margin, 0);
@@ -143,7 +143,7 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, Result& res
     for (const auto& fault : faults_) {
         fault->before_download(last, status_.board);
     }
-    download(last, host_output_.data());
+    download(last, host_output_.data(), rules_.limits());
     if (guarded) {
         check_guards(last, "output", answer);
         check_guards(uploaded, "input", answer);

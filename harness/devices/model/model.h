@@ -6,7 +6,7 @@
 #include "harness/devices/model/fault.h"
 #include "harness/job.h"
 #include "harness/verdict.h"
-#include "sweeps/legality.h"
+#include "results/rule_book.h"
 
 namespace sweep {
 

@@ -35,7 +35,7 @@ private:
     }
 
     std::string runtime() const {
-        return options().runtime.empty() ? std::string(kRecordedRuntime) : options().runtime;
+        return options().runtime.empty() ? newest_release().version : options().runtime;
     }
 
     Target await_device() override {
@@ -44,6 +44,7 @@ private:
                 .arch = std::string(chip.arch),
                 .grid_x = chip.grid_x,
                 .grid_y = chip.grid_y,
+                .usable_l1_bytes = release_for(runtime()).limits(chip).usable_l1_bytes(),
                 .runtime = runtime()};
     }
     double seconds_to_close() const override { return 0; }

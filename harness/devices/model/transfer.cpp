@@ -49,14 +49,14 @@ void upload(const std::byte* host, const DeviceTensor& tensor) {
     });
 }
 
-void download(const DeviceTensor& tensor, std::byte* host) {
+void download(const DeviceTensor& tensor, std::byte* host, const TensorLimits& limits) {
     const Placement& placement = tensor.placement;
     const DType dtype = placement.dtype;
     const bool tiled = placement.is_tiled();
     const std::int64_t size = element_bytes(dtype);
     const std::int64_t pitch = placement.shape.width() * size;
-    // The runtime moves a shard's rows as 32-bit words, and corrupts those that end in half of one.
-    const bool ends_in_half_word = !tiled && placement.is_sharded() && placement.shard.width * size % 4 != 0;
+    // An old runtime moves a shard's rows as 32-bit words, and corrupts those that end in half of one.
+    const bool ends_in_half_word = !limits.odd_row_bytes && !tiled && placement.is_sharded() && placement.shard.width * size % 4 != 0;
     for_each_page(tensor, [&](const Page& page) {
         std::byte* target = host + page.host_index * size;
         const std::int64_t row_bytes = page.filled.width * size;

@@ -8,7 +8,7 @@ namespace sweep {
 // `host` is in host form (see kernels/host_tensor.h).
 void upload(const std::byte* host, const DeviceTensor& tensor);
 // A shard that has no core reads as zeros.
-void download(const DeviceTensor& tensor, std::byte* host);
+void download(const DeviceTensor& tensor, std::byte* host, const TensorLimits& limits);
 
 // A tile, or one row of a shard.
 struct Page {
