@@ -41,7 +41,7 @@ void Audit::consider(const Vector& vector) {
 void Audit::consider(const Vector& vector, Work work) {
     const Vector tensor{.shape = vector.shape, .dtype = vector.dtype, .layout = vector.layout, .memory = vector.memory};
     const Vector& subject = work == Work::kOp ? vector : tensor;
-    const std::vector<Rejection> broken = broken_rules(tester_.rules(), subject);
+    const std::vector<Rejection> broken = broken_rules(rules_, subject);
     std::string rule;
     if (!broken.empty()) {
         rule = broken.front().rule;
@@ -87,7 +87,7 @@ std::vector<RuleAudit> Audit::run() {
     for (const std::string_view name : rule_names()) {
         if (const auto found = candidates_.extract(std::string(name))) {
             audits.push_back(try_rule(found.key(), found.mapped()));
-        } else if (!tester_.rules().allowed.contains(name)) {
+        } else if (!rules_.allowed.contains(name)) {
             const bool policy = std::ranges::count(tensor_policy_rules(), name, &TensorRule::name) > 0;
             audits.push_back({std::string(name), policy ? RuleKind::kPolicy : RuleKind::kRuntime});
         }

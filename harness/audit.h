@@ -32,8 +32,8 @@ struct RuleAudit {
 
 class Audit {
 public:
-    Audit(Tester& tester, const KnownIssues& known, RunFacts facts, std::size_t samples)
-        : tester_(tester), known_(known), facts_(std::move(facts)), samples_(samples) {}
+    Audit(Tester& tester, RuleBook rules, const KnownIssues& known, RunFacts facts, std::size_t samples)
+        : tester_(tester), rules_(std::move(rules)), known_(known), facts_(std::move(facts)), samples_(samples) {}
 
     // Keeps the vector if it is among the best for the rule that it breaks.
     void consider(const Vector& vector);
@@ -53,6 +53,7 @@ private:
     RuleAudit try_rule(const std::string& rule, const Candidates& candidates);
 
     Tester& tester_;
+    RuleBook rules_;
     const KnownIssues& known_;
     RunFacts facts_;
     std::size_t samples_;

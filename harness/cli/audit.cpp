@@ -74,9 +74,13 @@ class AuditCommand final : public Command {
         const DeviceOptions options = device_.resolve();
         const KnownIssues known = known_file_.empty() ? KnownIssues() : KnownIssues(known_file_);
         Tester tester(options);
-        const RunFacts facts{options.device, options.chip, tester.rules().runtime};
-        Audit audit(tester, known, facts, samples_);
-        selection_.for_each(tester.rules().chip, choice_.database, facts,
+        // The device enforces its own grid and L1, whichever chip --chip names.
+        DeviceOptions as_opened = options;
+        as_opened.chip.clear();
+        const RuleBook rules = rules_for(as_opened, tester.info());
+        const RunFacts facts{options.device, options.chip, rules.runtime, tester.info().arch, tester.info().platform};
+        Audit audit(tester, rules, known, facts, samples_);
+        selection_.for_each(rules.chip, choice_.database, facts,
                             [&](Vector&& vector, VectorId /*id*/) { audit.consider(vector); });
         const std::vector<RuleAudit> audits = audit.run();
         const Run run{.device = options.device,

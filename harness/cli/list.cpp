@@ -8,6 +8,7 @@
 #include "harness/cli/command.h"
 #include "kernels/catalogue.h"
 #include "shard_spec/error.h"
+#include "results/rule_book.h"
 
 namespace sweep {
 namespace {
@@ -18,15 +19,25 @@ std::string_view first_of(std::string_view name, std::string_view fallback) {
     return name.empty() ? fallback : name;
 }
 
-std::vector<std::string_view> dtype_names(const UnaryOp& op) {
+std::vector<std::string_view> dtype_names(const std::vector<DType>& dtypes) {
     std::vector<std::string_view> names;
-    std::ranges::transform(op.dtypes, std::back_inserter(names), name_of<DType>);
+    std::ranges::transform(dtypes, std::back_inserter(names), name_of<DType>);
     return names;
 }
 
-std::string dtypes_text(const UnaryOp& op) {
-    const std::string all = fmt::format("{}", fmt::join(dtype_names(op), ", "));
-    const std::string floats = fmt::format("{}", fmt::join(dtype_names(UnaryOp{.name = ""}), ", "));
+// Those that the release takes on a plain tensor.
+std::vector<DType> legal_dtypes(const UnaryOp& op, const RuleBook& book) {
+    std::vector<DType> dtypes = op.dtypes;
+    std::erase_if(dtypes, [&](DType dtype) {
+        return book.check({.op = &op, .params = op.default_scalars(), .shape = {{kTileSide, kTileSide}}, .dtype = dtype})
+            .has_value();
+    });
+    return dtypes;
+}
+
+std::string dtypes_text(const UnaryOp& op, const RuleBook& book) {
+    const std::string all = fmt::format("{}", fmt::join(dtype_names(legal_dtypes(op, book)), ", "));
+    const std::string floats = fmt::format("{}", fmt::join(dtype_names(UnaryOp{.name = ""}.dtypes), ", "));
     return all.starts_with(floats) ? "floats" + all.substr(floats.size()) : all;
 }
 
@@ -83,7 +94,7 @@ Json params_json(const UnaryOp& op, const Scalars& values) {
     return params;
 }
 
-Json op_json(const UnaryOp& op) {
+Json op_json(const UnaryOp& op, const RuleBook& book) {
     Json scalars = Json::array();
     for (const ScalarSpec& spec : op.scalars) {
         scalars.push_back({{"name", spec.name},
@@ -107,9 +118,10 @@ Json op_json(const UnaryOp& op) {
             {"fixed_arguments", fixed},
             {"scalars", scalars},
             {"swept_params", swept},
-            {"dtypes", dtype_names(op)},
-            {"composite", op.implementation == Implementation::kComposite},
-            {"cost", op.cost},
+            {"dtypes", dtype_names(legal_dtypes(op, book))},
+{"dtypes_in_any_release", dtype_names(op.dtypes)},
+            {"composite", book.release().is_composite(op)},
+            {"cost", book.release().cost(op)},
             {"domain", interval_json(op.domain)},
             {"inputs", interval_json(op.inputs)},
             {"tolerance", tolerance_json(op.tolerance)},
@@ -117,26 +129,26 @@ Json op_json(const UnaryOp& op) {
             {"tolerance_reason", op.tolerance_reason}};
 }
 
-void print_json() {
+void print_json(const RuleBook& book) {
     std::vector<std::string> lines;
     std::ranges::transform(catalogue(), std::back_inserter(lines),
-                           [](const UnaryOp& op) { return op_json(op).dump(); });
+                           [&](const UnaryOp& op) { return op_json(op, book).dump(); });
     fmt::print("[\n{}\n]\n", fmt::join(lines, ",\n"));
 }
 
-void print_table() {
-    constexpr std::string_view kRow = "{:<17} {:<14} {:<14} {:<15} {}";
+void print_table(const RuleBook& book) {
+    constexpr std::string_view kRow = "{:<17} {:<17} {:<14} {:<15} {}";
     const auto print_row = [&](const auto&... cells) {
         const std::string row = fmt::format(fmt::runtime(kRow), cells...);
         fmt::print("{}\n", row.substr(0, row.find_last_not_of(' ') + 1));
     };
     print_row("op", "dtypes", "domain", "tolerance", "scalars");
     for (const UnaryOp& op : catalogue()) {
-        print_row(op.name, dtypes_text(op), interval_text(op.domain), tolerance_text(op.tolerance), scalars_text(op));
+        print_row(op.name, dtypes_text(op, book), interval_text(op.domain), tolerance_text(op.tolerance), scalars_text(op));
     }
 }
 
-void print_markdown() {
+void print_markdown(const RuleBook& book) {
     fmt::print("| op | other names | scalars | dtypes | launches | domain | inputs | tolerance | reason |\n");
     fmt::print("|---|---|---|---|---|---|---|---|---|\n");
     std::vector<std::string_view> reasons;
@@ -146,8 +158,8 @@ void print_markdown() {
         }
         const std::string float32 = op.float32_tolerance ? "; float32: " + tolerance_text(*op.float32_tolerance) : "";
         fmt::print("| `{}` | {} | {} | {} | {}{} | {} | {} | {}{} | {} |\n", op.name, fmt::join(op.aliases, ", "),
-                   scalars_text(op), dtypes_text(op), op.cost,
-                   op.implementation == Implementation::kComposite ? ", composite" : "", interval_text(op.domain),
+                   scalars_text(op), dtypes_text(op, book), book.release().cost(op),
+                   book.release().is_composite(op) ? ", composite" : "", interval_text(op.domain),
                    interval_text(op.inputs), tolerance_text(op.tolerance), float32,
                    std::ranges::find(reasons, op.tolerance_reason) - reasons.begin() + 1);
     }
@@ -160,6 +172,7 @@ void print_markdown() {
 class ListCommand : public Command {
 public:
     void declare(Flags& flags) override {
+        flags.add("--runtime", book_.runtime, "The TT-NN version to describe; by default the newest");
         flags.add("--json", json_, "Write every field of every op as JSON");
         flags.add("--markdown", markdown_, "Write the table of docs/ops.md");
     }
@@ -168,17 +181,19 @@ public:
         if (json_ && markdown_) {
             throw InputError("give --json or --markdown, not both");
         }
+        check_runtime_flag(book_.runtime);
         if (json_) {
-            print_json();
+            print_json(book_);
         } else if (markdown_) {
-            print_markdown();
+            print_markdown(book_);
         } else {
-            print_table();
+            print_table(book_);
         }
         return kExitOk;
     }
 
 private:
+    RuleBook book_;
     bool json_ = false;
     bool markdown_ = false;
 };

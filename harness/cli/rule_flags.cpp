@@ -29,7 +29,8 @@ RuleBook RuleFlags::resolve() const {
 }
 
 RunFacts RuleFlags::run_facts() const {
-    return {"model", std::string(find_chip(chip).name), runtime};
+    const Chip& chosen = find_chip(chip);
+    return {"model", std::string(chosen.name), runtime, std::string(chosen.arch), "model"};
 }
 
 }  // namespace sweep

@@ -5,6 +5,7 @@
 
 #include "harness/investigate/repro.h"
 #include "results/triage/triage.h"
+#include "kernels/lowering.h"
 
 namespace sweep {
 namespace {
@@ -140,15 +141,10 @@ std::string configure_output(const Vector& vector) {
 std::string call(const Vector& vector) {
     const UnaryOp& op = *vector.op;
     std::string scalars;
-    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
-        const ScalarSpec& spec = op.scalars[slot];
-        const double value = vector.params.at(slot);
-        if (std::isnan(value)) {
-            continue;
-        }
-        std::string number = spec.integer ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
-        number += !spec.integer && number.find_first_of(".e") == std::string::npos ? ".0" : "";
-        scalars += fmt::format("{}={}, ", spec.ttnn_name.empty() ? spec.name : spec.ttnn_name, number);
+    for (const auto& [name, value, integer] : ttnn_keywords(op, vector.params, vector.dtype)) {
+        std::string number = integer ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
+        number += !integer && number.find_first_of(".e") == std::string::npos ? ".0" : "";
+        scalars += fmt::format("{}={}, ", name, number);
     }
     return fmt::format("output = ttnn.{}(tensor, {}memory_config={})\n", op.ttnn_name.empty() ? op.name : op.ttnn_name,
                        scalars, output_config(vector));

@@ -77,6 +77,8 @@ TEST(Catalogue, ClampWithOneBoundHasNoOther) {
 }
 
 TEST(Lowering, KeepsTheDtypeAndAddsNoArgument) {
+    EXPECT_EQ(describe_lowering(find_op("clamp"), {kNone, -1.5}, DType::kInt32),
+              "aten.clamp(x, max=-1) -> ttnn.clamp(x, max=-1), int32 in and out");
     EXPECT_EQ(describe_lowering(find_op("bitwise_not"), {}, DType::kInt32),
               "aten.bitwise_not(x) -> ttnn.bitwise_not(x), int32 in and out");
     EXPECT_THAT(describe_lowering(find_op("bitwise_not"), {}, DType::kBfloat16), HasSubstr("does not take bfloat16"));

@@ -9,7 +9,7 @@
 namespace sweep {
 namespace {
 
-std::string broken_rule(const std::string& json, const RuleBook& book = {}) {
+std::string broken_rule(const std::string& json, const RuleBook& book = {.runtime = "0.59.0"}) {
     const std::optional<Rejection> rejection = book.check(parse_vector_text(json));
     return rejection ? std::string(rejection->rule) : "none";
 }
@@ -73,15 +73,45 @@ TEST(Legality, ANewerRuntimeLosesTheRulesOfOneRelease) {
     const std::string vector = row_major("hardswish", "bfloat16", 128, 32);
     EXPECT_EQ(broken_rule(vector), "composite-row-major");
     EXPECT_EQ(broken_rule(vector, {.runtime = "v0.59.1-rc3"}), "composite-row-major");
-    EXPECT_EQ(broken_rule(vector, {.runtime = "0.65.0"}), "none");
-    EXPECT_EQ(broken_rule(row_major("bitwise_not", "float32", 128, 32), {.runtime = "0.65.0"}), "op-dtype");
+    EXPECT_EQ(broken_rule(vector, {.runtime = "0.78.0"}), "none");
+    EXPECT_EQ(broken_rule(row_major("bitwise_not", "float32", 128, 32), {.runtime = "0.78.0"}), "op-dtype");
+}
+
+TEST(Legality, TheNewestReleaseIsTheDefaultAndTakesOddRowsAndAnyOutput) {
+    EXPECT_EQ(broken_rule(row_major("hardswish", "bfloat16", 4096, 5), {}), "none");
+    EXPECT_EQ(broken_rule(R"({"op":"frac","shape":[3,5],"layout":"ROW_MAJOR"})", {}), "none");
+    const std::string moved = fmt::format(R"({{"op":"heaviside","shape":[128,32],"memory":{},"output_memory":"DRAM"}})",
+                                          sharding("HEIGHT", 2, 2));
+    EXPECT_EQ(broken_rule(moved, {}), "none");
+}
+
+TEST(Legality, DtypesFollowTheRelease) {
+    for (const char* op : {"clamp", "relu", "relu6", "relu_max", "relu_min", "signbit", "square"}) {
+        const std::string vector = fmt::format(R"({{"op":"{}","shape":[32,32],"dtype":"int32"}})", op);
+        EXPECT_EQ(broken_rule(vector), "op-dtype") << op;
+        EXPECT_EQ(broken_rule(vector, {}), "none") << op;
+    }
+    const std::string lgamma = R"({"op":"lgamma","shape":[32,32],"dtype":"bfloat8_b"})";
+    EXPECT_EQ(broken_rule(lgamma), "none");
+    EXPECT_EQ(RuleBook{}.check(parse_vector_text(lgamma)).value().reason, "lgamma does not take bfloat8_b (TT-NN 0.81.1)");
+    EXPECT_EQ(broken_rule(lgamma, {.allowed = {"op-dtype-in-release"}}), "none");
+}
+
+TEST(Legality, AnOutputGridOfRangesIsCountedByItsCores) {
+    const auto ranges = [](int last_x) {
+        return fmt::format(R"({{"strategy":"HEIGHT","shard_shape":[32,32],"grid":[
+            {{"start":{{"x":0,"y":0}},"end":{{"x":0,"y":1}}}},{{"start":{{"x":2,"y":3}},"end":{{"x":{},"y":3}}}}]}})",
+                           last_x);
+    };
+    EXPECT_EQ(rule_for_output("heaviside", ranges(3)), "none");
+    EXPECT_EQ(rule_for_output("heaviside", ranges(4)), "output-core-count");
 }
 
 TEST(Legality, RuntimeRulesComeBeforePolicyRules) {
     const std::string vector = row_major("heaviside", "bfloat16", 4096, 5);
     EXPECT_EQ(broken_rule(vector), "row-major-shard-width");
-    EXPECT_EQ(broken_rule(vector, {.allowed = {"row-major-shard-width"}}), "odd-row-bytes");
-    EXPECT_EQ(broken_rule(vector, {.allowed = {"row-major-shard-width", "odd-row-bytes"}}), "none");
+    EXPECT_EQ(broken_rule(vector, {.runtime = "0.59.0", .allowed = {"row-major-shard-width"}}), "odd-row-bytes");
+    EXPECT_EQ(broken_rule(vector, {.runtime = "0.59.0", .allowed = {"row-major-shard-width", "odd-row-bytes"}}), "none");
 }
 
 TEST(Legality, TheGridIsHeldAgainstTheChip) {

@@ -117,7 +117,9 @@ TEST_P(Kernels, MatchTheReferencesOnInt32) {
             std::vector<std::int32_t> outputs(inputs.size());
             op.int_kernel({&inputs[1], &outputs[1], inputs.size() - 1, scalars, nullptr});
             for (std::size_t i = 1; i < inputs.size(); ++i) {
-                EXPECT_EQ(outputs[i], std::trunc(op.reference(inputs[i], scalars))) << op.name << " of " << inputs[i];
+                const double want =
+                    op.int_reference != nullptr ? op.int_reference(inputs[i]) : op.reference(inputs[i], scalars);
+                EXPECT_EQ(outputs[i], std::trunc(want)) << op.name << " of " << inputs[i];
             }
         }
     }

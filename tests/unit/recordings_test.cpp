@@ -1,4 +1,4 @@
-// The rules and the shard geometry, against what TT-NN 0.59 did on the simulator.
+// The rules and the shard geometry, against what TT-NN 0.59 and 0.81.1 did on the simulator.
 #include <gtest/gtest.h>
 
 #include <map>
@@ -22,9 +22,13 @@ std::map<std::string, int> for_each_recording(const std::string& name,
     return outcomes;
 }
 
-void check_upload(Vector vector, const Json& seen) {
+// The recordings hold vectors that two policy rules skip.
+RuleBook recorded_book(const char* runtime) {
+    return {.runtime = runtime, .allowed = {"row-major-col-major", "hw-shard-not-tiles"}};
+}
+
+void check_upload_with(const RuleBook& book, Vector vector, const Json& seen) {
     vector.op = nullptr;
-    const RuleBook book{.allowed = {"row-major-col-major", "hw-shard-not-tiles"}};
     const std::optional<Rejection> rejection = book.check(vector);
     const std::string predicted = !rejection                              ? "placed"
                                   : rejection->kind == RuleKind::kRuntime ? "refused"
@@ -39,6 +43,10 @@ void check_upload(Vector vector, const Json& seen) {
     }
 }
 
+void check_upload(const Vector& vector, const Json& seen) {
+    check_upload_with(recorded_book("0.59.0"), vector, seen);
+}
+
 int total(const std::map<std::string, int>& outcomes) {
     int sum = 0;
     for (const auto& [outcome, count] : outcomes) {
@@ -51,6 +59,12 @@ TEST(Recordings, RandomPlacementsHaveTheRecordedOutcomeShardAndBytes) {
     EXPECT_EQ(total(for_each_recording("placements.jsonl", check_upload)), 2400);
 }
 
+TEST(Recordings, SoHaveThoseOf0811) {
+    RuleBook book = recorded_book("0.81.1");
+    book.chip.grid_y = 9;  // The simulator keeps no row of cores for dispatch.
+    EXPECT_EQ(total(for_each_recording("0.81.1/placements.jsonl", std::bind_front(check_upload_with, book))), 600);
+}
+
 TEST(Recordings, ShapesFromBugReportsHaveTheRecordedOutcome) {
     EXPECT_EQ(total(for_each_recording("reported_shapes.jsonl", check_upload)), 11);
 }
@@ -59,7 +73,7 @@ TEST(Recordings, TtMetalsPublishedFailuresAreTheVectorsWithTooManyShards) {
     std::map<std::string_view, int> rules;
     for_each_recording("tt_metal_hardswish.jsonl", [&](const Vector& vector, const Json& seen) {
         check_upload(vector, seen);
-        const std::optional<Rejection> rejection = RuleBook{}.check(vector);
+        const std::optional<Rejection> rejection = RuleBook{.runtime = "0.59.0"}.check(vector);
         ++rules[rejection ? rejection->rule : "legal"];
     });
     EXPECT_EQ(rules["legal"], 562);
@@ -67,7 +81,7 @@ TEST(Recordings, TtMetalsPublishedFailuresAreTheVectorsWithTooManyShards) {
 }
 
 TEST(Recordings, OpRulesRefuseExactlyWhatTheRuntimeRefused) {
-    const RuleBook book{.allowed = {"row-major-col-major", "hw-shard-not-tiles"}};
+    const RuleBook book = recorded_book("0.59.0");
     const auto outcomes = for_each_recording("op_runs.jsonl", [&](const Vector& vector, const Json& seen) {
         const std::optional<Rejection> rejection = book.check(vector);
         const std::string message = seen.value("message", "");

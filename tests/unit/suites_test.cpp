@@ -11,8 +11,9 @@
 namespace sweep {
 namespace {
 
-std::vector<Vector> distinct_vectors(const Selection& selection, bool legal_only = true) {
-    const RuleBook book{selection.chip};
+std::vector<Vector> distinct_vectors(const Selection& selection, bool legal_only = true,
+ const std::string& runtime = newest_release().version) {
+    const RuleBook book{*selection.chip, runtime};
     std::set<VectorId> seen;
     std::vector<Vector> vectors;
     select_vectors(selection, [&](Vector&& vector) {
@@ -25,7 +26,7 @@ std::vector<Vector> distinct_vectors(const Selection& selection, bool legal_only
 
 void expect_full_nightly(const std::string& op, const Chip& chip, std::int64_t seed) {
     SCOPED_TRACE(op + " on " + std::string(chip.name) + ", seed " + std::to_string(seed));
-    const auto vectors = distinct_vectors({.ops = {op}, .sharded = true, .seed = seed, .chip = &chip});
+    const auto vectors = distinct_vectors({.ops = {op}, .sharded = true, .seed = seed, .chip = &chip}, true, "0.59");
     std::set<std::tuple<Strategy, Orientation, bool, std::int64_t>> combinations;
     std::int64_t most_tiles = 0;
     for (const Vector& vector : vectors) {
@@ -56,18 +57,17 @@ TEST(Nightly, SoHasTheMostRestrictedOpOnEveryChipAndSeed) {
 
 TEST(Nightly, HasANearMissForEveryRule) {
     std::set<std::string_view> met;
-    // Odd rows break a rule of 0.59 first.
-    for (const RuleBook& book : {RuleBook{}, RuleBook{.runtime = "1.0"}}) {
+    // Odd rows break two other rules of 0.59 first.
+    for (const RuleBook& book : {RuleBook{}, RuleBook{.runtime = "0.59"},
+                                 RuleBook{.runtime = "0.59", .allowed = {"row-major-shard-width", "row-major-shard-size"}}}) {
         select_vectors({.all = true}, [&](Vector&& vector) {
             if (const auto rejection = book.check(vector)) {
                 met.insert(rejection->rule);
             }
         });
     }
-    const bool any_newer_dtype =
-        std::ranges::any_of(catalogue(), [](const UnaryOp& op) { return !op.newer_dtypes.empty(); });
     for (const std::string_view rule : rule_names()) {
-        EXPECT_TRUE(met.contains(rule) || (rule == "op-dtype-in-release" && !any_newer_dtype)) << rule;
+        EXPECT_TRUE(met.contains(rule)) << rule;
     }
 }
 
@@ -116,7 +116,7 @@ TEST(Nightly, InterleavedVectorsAreMostlyRaggedAndInBothBuffers) {
 TEST(Nightly, OpsShareShapesAndSeedsDoNot) {
     const auto shapes = [](const char* op, std::int64_t seed) {
         std::set<std::vector<std::int64_t>> all;
-        for (const Vector& vector : distinct_vectors({.ops = {op}, .seed = seed})) {
+        for (const Vector& vector : distinct_vectors({.ops = {op}, .seed = seed}, false)) {
             all.insert(vector.shape.dims);
         }
         return all;
@@ -144,7 +144,8 @@ TEST(Smoke, IsAtMostADozenLegalEvenVectorsAndTheFirstShowsAScrambledReadBack) {
             EXPECT_GT(vectors[0].input_placement().shards_across, 1);
             EXPECT_GT(vectors[0].input_placement().pages_in_shard().height, 1);
             for (const Vector& vector : vectors) {
-                EXPECT_FALSE(RuleBook{}.check(vector));
+                // The suite is the same for every release, and some of them lack a dtype.
+                EXPECT_FALSE(RuleBook{}.check(vector) && RuleBook{.runtime = "0.59"}.check(vector));
                 EXPECT_FALSE(vector.input_placement().is_uneven());
             }
         }
