@@ -48,8 +48,9 @@ Recipe recipe_of(const Group& group, std::int64_t index) {
     return recipe;
 }
 
-std::vector<DType> dtypes_of(const Group& group, const UnaryOp& op, Layout layout, const std::vector<DType>& asked,
+std::vector<DType> dtypes_of(const Group& group, const UnaryOp& op, Layout layout, const Expansion& expansion,
                              Random random) {
+    const std::vector<DType>& asked = expansion.dtypes;
     const auto is_asked = [&](DType dtype) { return asked.empty() || contains(asked, dtype); };
     const auto is_original = [&](DType dtype) { return op.takes(dtype) && !contains(op.added_dtypes, dtype); };
     if (group.refused_dtypes) {
@@ -63,13 +64,15 @@ std::vector<DType> dtypes_of(const Group& group, const UnaryOp& op, Layout layou
     if (!asked.empty()) {
         return dtypes_where(asked, suits_layout);
     }
-    const auto usual = dtypes_where(kUsualDtypes, [&](DType dtype) { return is_original(dtype) && suits_layout(dtype); });
+    const auto usual =
+        dtypes_where(kUsualDtypes, [&](DType dtype) { return is_original(dtype) && suits_layout(dtype); });
     if (usual.empty()) {
         return {};
     }
     std::vector<DType> drawn{random.pick(usual)};
     for (const DType dtype : op.added_dtypes) {
-        if (random.one_in(std::ssize(usual)) && suits_layout(dtype)) {
+        // Some releases refuse it.
+        if (!expansion.suite.legal_only && random.one_in(std::ssize(usual)) && suits_layout(dtype)) {
             drawn.push_back(dtype);
         }
     }
@@ -140,8 +143,8 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
         Recipe recipe = recipe_of(group, index);
         // Near misses choose their own layout.
         const bool any_layout = group.kind == SpecKind::kNearMiss && expansion.dtypes.empty();
-        for (const DType dtype : dtypes_of(group, op, any_layout ? Layout::kRowMajor : recipe.layout, expansion.dtypes,
-                                           draw.fork(kDtypes))) {
+        for (const DType dtype :
+             dtypes_of(group, op, any_layout ? Layout::kRowMajor : recipe.layout, expansion, draw.fork(kDtypes))) {
             recipe.dtype = dtype;
             Random random = draw.fork(kSpecs);
             for (TensorSpec& spec :
