@@ -188,8 +188,9 @@ std::optional<Rejection> KnownIssues::skips(const Vector& vector, const RunFacts
 }
 
 std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::optional<Damage>& seen) const {
-    if (const std::string_view pattern = seen ? seen->pattern : kNoDamage; !allows(damage, pattern)) {
-        return fmt::format("the damage is {}", pattern);
+    const std::vector<std::string> names = damage_names(seen);
+    if (std::ranges::none_of(names, [&](const std::string& name) { return allows(damage, name); })) {
+        return "the damage is " + names.front();
     }
     if (!input_classes && !input_intervals) {
         return {};

@@ -42,6 +42,14 @@ std::optional<Damage> parse_damage(std::string_view text) {
     }
 }
 
+std::vector<std::string> damage_names(const std::optional<Damage>& damage) {
+    std::vector<std::string> names{damage ? damage->pattern : "none"};
+    if (damage && damage->words.ends_with("the input comes back unchanged")) {
+        names.emplace_back("unchanged");
+    }
+    return names;
+}
+
 std::vector<Interval> wrong_inputs(const std::optional<Damage>& damage, std::string_view worst) {
     std::vector<Interval> inputs = damage ? damage->intervals : std::vector<Interval>{};
     const Json element = Json::parse(worst, nullptr, false);

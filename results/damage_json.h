@@ -13,8 +13,9 @@ std::string damage_json(const Damage& damage);
 // Empty for an empty text, or one that is not in this form, as an import may bring.
 std::optional<Damage> parse_damage(std::string_view text);
 
-// The pattern that a file of known issues gives to a failure with no damage.
-constexpr std::string_view kNoDamage = "none";
+// What a file of known issues may call the damage: its pattern, or "none". Where the input came back unchanged the
+// pattern only says where, which varies with the shape, so "unchanged" follows it.
+std::vector<std::string> damage_names(const std::optional<Damage>& damage);
 
 // The normal inputs that a result shows to be wrong: its damage's intervals, and the input of its worst element.
 std::vector<Interval> wrong_inputs(const std::optional<Damage>& damage, std::string_view worst);

@@ -69,7 +69,7 @@ void SeenFailures::add(const StoredResult& stored) {
     ops_.insert(stored.op);
     status_ = result.status;
     stage_ = result.stage;
-    patterns_.emplace(damage ? damage->pattern : kNoDamage);
+    std::ranges::copy(damage_names(damage), std::inserter(patterns_, patterns_.end()));
     if (damage) {
         classes_.insert(damage->classes.begin(), damage->classes.end());
         with_intervals_ += damage->intervals.empty() ? 0 : 1;

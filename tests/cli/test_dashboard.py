@@ -141,8 +141,8 @@ def test_ops_sort_and_filter(page):
 def test_an_op_has_its_heat_map_spreads_and_rules(page):
     page.open()
     page.click("relu")
-    assert page.texts(".heat th") == ["bfloat16TILE", "float32TILE", "BLOCKROW_MAJOR"]
-    assert page.texts(".cell") == ["✓ 100%40 of 40", "✕ 0%0 of 40"]
+    assert page.texts(".heat th") == ["bfloat16TILE", "float32TILE", "BLOCKROW_MAJOR", "DRAMinterleaved"]
+    assert page.texts(".cell") == ["✓ 100%40 of 40", "✕ 0%0 of 40", "no verdict0 of 1 judged", "\N{EN DASH}"]
     bins = [node.get_attribute("title") for node in page.driver.find_elements(By.CSS_SELECTOR, ".bin:has(.bar)")]
     assert bins == [
         "≥0.99999: 40 passed, 0 failed",
@@ -194,7 +194,7 @@ def test_a_failure_has_its_history_cores_and_rerun_line(page, module_sweep):
     page.wait("document.querySelector('.copyable button').textContent === 'Copied'")
     page.click("Overview")
     page.find("input").send_keys(Keys.CONTROL, "v")
-    assert page.find("input").get_property("value") == f"sweep run --vector {vector[:12]} --device ttnn"
+    assert page.find("input").get_property("value") == f"sweep run --vector {vector[:12]} --device ttnn --chip n150"
 
 
 def test_hostile_text_stays_text_on_every_page(page, module_sweep):

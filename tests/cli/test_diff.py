@@ -1,6 +1,10 @@
 """`sweep diff` and `sweep prune`, on runs made by hand."""
 
+import contextlib
 import json
+import signal
+import sqlite3
+import subprocess
 
 import pytest
 from result_files import exported, load, result, vector
@@ -146,3 +150,23 @@ def test_a_verdict_that_changes_with_the_runtime_is_not_flaky(sweep, field, runt
     for status, runtime in zip(["pass", "fail"] * 2, runtimes, strict=True):
         load(sweep, [result(0, status, **{field: runtime})])
     assert bool(changes(sweep, status=1)["flaky"]) == flaky
+
+
+def test_prune_spares_a_run_at_work_and_takes_it_once_it_is_killed(sweep):
+    smoke = ["run", "--op", "hardswish", "--suite", "smoke"]
+    sweep(*smoke)
+    with subprocess.Popen([sweep.path, "run", "--op", "hardswish"], cwd=sweep.folder, stdout=subprocess.PIPE) as live:
+        try:
+            assert b"run 2" in live.stdout.readline()
+            # Stopped, it stays live; the lock that is held meanwhile shows that it was not stopped inside a commit.
+            with contextlib.closing(sqlite3.connect(sweep.folder / "sweep.db", timeout=60)) as holder:
+                holder.execute("BEGIN IMMEDIATE")
+                live.send_signal(signal.SIGSTOP)
+            sweep(*smoke)
+            assert "still going" in sweep("prune", "--keep", 1).stdout
+            assert runs(sweep) == [2, 3]
+        finally:
+            live.kill()
+    sweep("prune", "--keep", 1)
+    assert runs(sweep) == [3]
+    assert len(sweep.sql("SELECT * FROM vectors")) == len(sweep.sql("SELECT * FROM results"))
