@@ -31,7 +31,7 @@ std::string canonical_list(const std::vector<std::string>& lists, std::string_vi
 
 void DeviceFlags::declare(Flags& flags) {
     flags.add("--device", options.device, "model (the default; no hardware runs) or ttnn");
-    flags.add("--python", options.python, "The interpreter that has ttnn; by default python3");
+    flags.add("--python", options.python, "The interpreter that has ttnn; by default $SWEEP_PYTHON or python3");
     flags.add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
     flags.add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
     flags.add("--timeout", options.timeout_seconds,
@@ -49,6 +49,9 @@ DeviceOptions DeviceFlags::resolve() const {
     resolved.device = kDevices.at(options.device.empty() ? 0 : index_of_name("device", options.device, kDevices));
     if (!options.chip.empty() || resolved.device == "model") {
         resolved.chip = options.chip.empty() ? chips().front().name : find_chip(options.chip).name;
+    }
+    if (!options.runtime.empty()) {
+        check_runtime_flag(options.runtime);
     }
     resolved.fault = canonical_list(faults, "fault", fault_names());
     resolved.allow = canonical_list(allowed_rules, "rule", rule_names());

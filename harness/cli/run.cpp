@@ -100,6 +100,9 @@ class RunCommand final : public Command {
         const Target& target = crew.open();
         request_.rules = rules_for(options, target);
         request_.notes = crew.notes();
+        if (std::string note = release_note(request_.rules.runtime); !note.empty()) {
+            request_.notes.push_back(std::move(note));
+        }
         Run& run = request_.run;
         run.device = options.device;
         run.platform = target.platform;

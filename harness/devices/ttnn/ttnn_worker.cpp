@@ -15,6 +15,7 @@
 #include "harness/verdict.h"
 #include "kernels/damage.h"
 #include "kernels/formats.h"
+#include "kernels/lowering.h"
 #include "shard_spec/error.h"
 #include "sweeps/json_input.h"
 
@@ -39,12 +40,8 @@ double poison_value(DType dtype) {
 Json call_json(const Vector& vector) {
     const UnaryOp& op = *vector.op;
     Json keywords = Json::object();
-    for (std::size_t i = 0; i < op.scalars.size(); ++i) {
-        const ScalarSpec& spec = op.scalars[i];
-        if (const double value = vector.params.at(i); !std::isnan(value)) {
-            keywords[std::string(spec.ttnn_name.empty() ? spec.name : spec.ttnn_name)] =
-                spec.integer ? Json(static_cast<std::int64_t>(value)) : Json(value);
-        }
+    for (const auto& [name, value, integer] : ttnn_keywords(op, vector.params, vector.dtype)) {
+        keywords[std::string(name)] = integer ? Json(static_cast<std::int64_t>(value)) : Json(value);
     }
     return {{"function", op.ttnn_name.empty() ? op.name : op.ttnn_name}, {"keywords", keywords}};
 }
@@ -86,7 +83,13 @@ private:
         std::int64_t prepare_us = 0;
     };
 
-    std::string python() const { return options().python.empty() ? "python3" : options().python; }
+    std::string python() const {
+        const char* usual = std::getenv("SWEEP_PYTHON");
+        if (!options().python.empty()) {
+            return options().python;
+        }
+        return usual != nullptr && *usual != '\0' ? usual : "python3";
+    }
 
     std::unique_ptr<Process> start_process() override {
         const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
@@ -176,6 +179,7 @@ private:
         }
         Target target = read_target(greeting);
         chip_for(options(), target);
+        release_ = &release_for(target.runtime);
         simulated_ = target.platform == "simulator";
         return target;
     }
@@ -193,7 +197,7 @@ private:
         std::memcpy(shared, slot.expected.input.data, bytes);
         std::fill_n(shared + bytes, bytes, kPoisonByte);
         slot.prepare_us = stopwatch.lap_us();
-        const bool composite = job.vector.op->implementation == Implementation::kComposite;
+        const bool composite = release_->is_composite(*job.vector.op);
         const Json request{
             {"vector", Json::parse(canonical_json(job.vector))},
             {"call", job.work == Work::kOp ? call_json(job.vector) : Json()},
@@ -260,7 +264,8 @@ private:
     // Each launch may have to compile kernels, and a simulator takes its time over every tile.
     double default_timeout_seconds(const Vector& vector) const override {
         const double tiles = static_cast<double>(vector.shape.elements()) / kTileElements;
-        return simulated_ ? 60 + vector.op->cost * (10 + tiles * 0.1) : 30 + vector.op->cost * 3 + tiles * 0.002;
+        const int cost = release_->cost(*vector.op);
+        return simulated_ ? 60 + cost * (10 + tiles * 0.1) : 30 + cost * 3 + tiles * 0.002;
     }
 
     std::optional<Result> read_last_words(const std::string& log) const override {
@@ -282,6 +287,7 @@ private:
     std::array<Slot, 2> slots_;
     std::size_t oldest_ = 0;
     Stage stage_ = Stage::kUpload;
+    const Release* release_ = nullptr;
     bool simulated_ = false;
 };
 
