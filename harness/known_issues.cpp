@@ -146,6 +146,7 @@ void KnownIssues::warn_of_unknown_names(const Json& entry, const std::string& ti
 
 KnownIssues::KnownIssues(const std::filesystem::path& path) {
     const auto take = [&](const Json& entry, std::string_view list) {
+        fingerprint_ = id_text(vector_id(fmt::format("{} {} {}", fingerprint_, list, dump_json(entry))));
         if (list == "skip") {
             expect_keys(entry, "entry", {"where", "reason", "ticket"});
             skip_conditions_.add(condition_of(entry));

@@ -19,6 +19,9 @@ public:
     // A sentence for each op or dtype that an entry names and that does not exist.
     const std::vector<std::string>& warnings() const { return warnings_; }
 
+    // A hash of the entries, whatever their spelling. Empty if there are none.
+    const std::string& fingerprint() const { return fingerprint_; }
+
     std::optional<Rejection> skips(const Vector& vector, const RunFacts& run) const;
     bool expects_failures() const { return !expected_.empty(); }
     // Sets Result::expected for a failure that an entry excuses, and for a pass where one expects a failure. A failure
@@ -57,6 +60,7 @@ private:
     ConditionList expected_conditions_{Condition::Scope::kResult};
     std::vector<Entry> expected_;
     std::vector<std::string> warnings_;
+    std::string fingerprint_;
 };
 
 }  // namespace sweep

@@ -86,7 +86,7 @@ class RunCommand final : public Command {
             fmt::print(stderr, "error: the selection holds no vector, so there is nothing to run\n");
             return kExitNothingToRun;
         }
-        describe_run(options, outcome, std::ssize(plan));
+        describe_run(options, known, outcome, std::ssize(plan));
         Database database = open_database(choice_.database, IfMissing::kCreate);
         const Run run = [&] {
             Terminal terminal(choice_.database, request_.deadline);
@@ -115,7 +115,8 @@ class RunCommand final : public Command {
         run.chip = chip_for(options, target).name;
     }
 
-    void describe_run(const DeviceOptions& options, const SelectionFlags::Outcome& outcome, std::int64_t planned) {
+    void describe_run(const DeviceOptions& options, const KnownIssues& known, const SelectionFlags::Outcome& outcome,
+                      std::int64_t planned) {
         Run& run = request_.run;
         run.seed = selection_.selection.seed;
         run.host = host_name();
@@ -128,7 +129,8 @@ class RunCommand final : public Command {
         const bool suite_judges = !options.criteria.tolerances.empty() || !options.criteria.least_pcc.empty();
         run.settings = {{"python", options.python},       {"fault", options.fault},
                         {"allow", options.allow},         {"runtime", options.runtime},
-                        {"verdict", by_pcc ? "pcc" : ""}, {"suite", suite_judges ? selection_.selection.suite : ""}};
+                        {"verdict", by_pcc ? "pcc" : ""}, {"suite", suite_judges ? selection_.selection.suite : ""},
+                        {"known", known.fingerprint()}};
         std::erase_if(run.settings, [](const auto& setting) { return setting.second.empty(); });
     }
 
