@@ -1,6 +1,6 @@
 """The half of draft-release that runs in TT-NN's interpreter: which calls does the runtime accept?
 
-Arguments: a JSON file of calls, the file for the answers, and a scratch folder. Nothing is launched: under a
+Arguments: a JSON file of calls, the file for the answers, and a scratch folder. They are not launched: under a
 NO_DISPATCH graph capture a call is only validated and compiled. Compiling would take two seconds a call, so after one
 real kernel a stand-in for the compiler hands that kernel's binaries out again, into a cache that is then thrown away.
 """
@@ -76,10 +76,12 @@ def survives_upload(device: Any, width: int, shard_width: int) -> bool:
         return False
 
 
-def stop_compiling(device: Any, scratch: Path, call: dict[str, Any]) -> None:
-    first = ask(device, {**call, "function": "identity", "keywords": {}, "dtype": "bfloat16"})
-    if "refusal" in first:
-        sys.exit(f"error: identity was refused: {first['refusal']}")
+def stop_compiling(device: Any, scratch: Path) -> None:
+    import torch
+    import ttnn
+
+    # Launched, since before 0.81 a capture does not compile every call.
+    ttnn.identity(ttnn.from_torch(torch.zeros(32, 32).bfloat16(), layout=ttnn.TILE_LAYOUT).to(device))
     for binary in scratch.glob("cache/**/kernels/**/*.elf"):
         if binary.name == f"{binary.parent.name}.elf":
             (scratch / "bin" / binary.name).write_bytes(binary.read_bytes())
@@ -107,7 +109,7 @@ def main() -> None:
     if calls:
         answers["wide_row_major_shards"] = survives_upload(device, 24, 32)
         answers["odd_row_bytes"] = survives_upload(device, 5, 5)
-        stop_compiling(device, scratch, calls[0])
+        stop_compiling(device, scratch)
         answers["calls"] = [{**call, **ask(device, call)} for call in calls]
     answers_file.write_text(json.dumps(answers))
     (scratch / "bin/ready").unlink(missing_ok=True)
