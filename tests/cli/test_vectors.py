@@ -113,7 +113,9 @@ def test_a_dtype_that_the_op_cannot_take_is_invalid_and_not_cast(sweep):
 def test_explain_answers_each_line_of_a_recording_in_order(sweep):
     path = DATA / "recordings" / "placements.jsonl"
     recorded = [json.loads(line)["ttnn"] for line in path.read_text().splitlines()]
-    for answer, seen in zip(lines(sweep("explain", "--json", "--vectors", path)), recorded, strict=True):
+    for answer, seen in zip(
+        lines(sweep("explain", "--json", "--runtime", "0.59", "--vectors", path)), recorded, strict=True
+    ):
         assert (answer["rule_kind"] == "runtime") == (seen["outcome"] == "refused")
         if seen["outcome"] == "placed":
             assert (answer["shard_shape"], answer["l1_bytes"]) == (seen["shard_shape"], seen["l1_bytes"])
@@ -124,7 +126,7 @@ def test_explain_draws_the_cores_and_shows_the_lowering(sweep):
     rows = [line.split("|")[1].split() for line in text.splitlines() if "|" in line]
     assert rows[:3] == [list("0246...."), list("1357...."), list("........")]
     assert "64x64 shards: 4 down and 2 across" in text
-    assert "8192 of 1401888 bytes" in text
+    assert "8192 of 1393312 bytes" in text
     assert "ttnn.heaviside(" in text
 
 
@@ -136,9 +138,11 @@ def test_explain_follows_the_chip_the_runtime_and_allowed_rules(sweep):
         return lines(sweep("explain", "--json", "--vectors", name, *flags))[0]["rule"]
 
     assert rule() == "grid-too-large"
-    assert rule("--chip", "blackhole") == "composite-row-major"
-    assert rule("--chip", "blackhole", "--runtime", "0.65") is None
-    assert rule("--allow", "grid-too-large,composite-row-major") is None
+    assert rule("--chip", "blackhole") is None
+    assert rule("--chip", "blackhole", "--runtime", "0.65") == "composite-row-major"
+    assert rule("--runtime", "0.59", "--allow", "grid-too-large,composite-row-major") is None
+    assert "newest" in sweep("explain", "--vectors", name, "--runtime", "0.1.dev1").stderr
+    assert "banana" in sweep("explain", "--vectors", name, "--runtime", "banana", status=2).stderr
 
 
 def test_a_table_gives_a_vector_for_each_row(sweep):

@@ -21,7 +21,7 @@ TEST(Quarantine, HoldsNothingUntilAFewAreLost) {
         EXPECT_FALSE(quarantine.holds(vector_of("frac", 9)));
         quarantine.observe(vector_of("frac", tiles), kCrash);
     }
-    EXPECT_NE(quarantine.holds(vector_of("frac", 9)).value().find("killed by signal 11"), std::string::npos);
+    EXPECT_NE(quarantine.holds(vector_of("frac", 9)).value().message.find("killed by signal 11"), std::string::npos);
     EXPECT_FALSE(quarantine.holds(vector_of("trunc", 9)));
     EXPECT_FALSE(quarantine.holds(vector_of("frac", 9, DType::kFloat32)));
 }
