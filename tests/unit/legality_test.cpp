@@ -79,7 +79,7 @@ TEST(Legality, ANewerRuntimeLosesTheRulesOfOneRelease) {
 
 TEST(Legality, TheNewestReleaseIsTheDefaultAndTakesOddRowsAndAnyOutput) {
     EXPECT_EQ(broken_rule(row_major("hardswish", "bfloat16", 4096, 5), {}), "none");
-    EXPECT_EQ(broken_rule(R"({"op":"frac","shape":[3,5],"layout":"ROW_MAJOR"})", {}), "none");
+    EXPECT_EQ(broken_rule(R"({"op":"frac","shape":[3,5],"memory":"DRAM","layout":"ROW_MAJOR"})", {}), "none");
     const std::string moved = fmt::format(R"({{"op":"heaviside","shape":[128,32],"memory":{},"output_memory":"DRAM"}})",
                                           sharding("HEIGHT", 2, 2));
     EXPECT_EQ(broken_rule(moved, {}), "none");
@@ -87,13 +87,14 @@ TEST(Legality, TheNewestReleaseIsTheDefaultAndTakesOddRowsAndAnyOutput) {
 
 TEST(Legality, DtypesFollowTheRelease) {
     for (const char* op : {"clamp", "relu", "relu6", "relu_max", "relu_min", "signbit", "square"}) {
-        const std::string vector = fmt::format(R"({{"op":"{}","shape":[32,32],"dtype":"int32"}})", op);
+        const std::string vector = fmt::format(R"({{"op":"{}","shape":[32,32],"memory":"DRAM","dtype":"int32"}})", op);
         EXPECT_EQ(broken_rule(vector), "op-dtype") << op;
         EXPECT_EQ(broken_rule(vector, {}), "none") << op;
     }
-    const std::string lgamma = R"({"op":"lgamma","shape":[32,32],"dtype":"bfloat8_b"})";
+    const std::string lgamma = R"({"op":"lgamma","shape":[32,32],"memory":"DRAM","dtype":"bfloat8_b"})";
     EXPECT_EQ(broken_rule(lgamma), "none");
-    EXPECT_EQ(RuleBook{}.check(parse_vector_text(lgamma)).value().reason, "lgamma does not take bfloat8_b (TT-NN 0.81.1)");
+    EXPECT_EQ(RuleBook{}.check(parse_vector_text(lgamma)).value().reason,
+              "lgamma does not take bfloat8_b (TT-NN 0.81.1)");
     EXPECT_EQ(broken_rule(lgamma, {.allowed = {"op-dtype-in-release"}}), "none");
 }
 
@@ -111,7 +112,8 @@ TEST(Legality, RuntimeRulesComeBeforePolicyRules) {
     const std::string vector = row_major("heaviside", "bfloat16", 4096, 5);
     EXPECT_EQ(broken_rule(vector), "row-major-shard-width");
     EXPECT_EQ(broken_rule(vector, {.runtime = "0.59.0", .allowed = {"row-major-shard-width"}}), "odd-row-bytes");
-    EXPECT_EQ(broken_rule(vector, {.runtime = "0.59.0", .allowed = {"row-major-shard-width", "odd-row-bytes"}}), "none");
+    EXPECT_EQ(broken_rule(vector, {.runtime = "0.59.0", .allowed = {"row-major-shard-width", "odd-row-bytes"}}),
+              "none");
 }
 
 TEST(Legality, TheGridIsHeldAgainstTheChip) {
