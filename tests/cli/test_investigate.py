@@ -127,7 +127,7 @@ def test_a_repro_looks_where_the_fault_showed_also_after_shrinking(sweep, fault,
 
 def test_a_ticket_has_the_shard_spec_the_chip_and_the_runtime(sweep):
     ticket = repro(sweep, run_in_order(sweep, [UNEVEN], "--fault", "drop-tail"), "--markdown")[".md"].read_text()
-    for words in ("6 shards of 32x64", "| Chip | n150 |", "| Runtime version | 0.59.0 |", "no hardware ran", "*5"):
+    for words in ("6 shards of 32x64", "| Chip | n150 |", "| Runtime version | 0.81.1 |", "no hardware ran", "*5"):
         assert words in ticket
 
 
