@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(sweep VERSION 0.1.0 DESCRIPTION "A test harness for TT-NN's unary ops" LANGUAGES C CXX)
+project(sweep VERSION 0.1.0 DESCRIPTION "A test harness for TT-NN's unary ops" LANGUAGES NONE)
+include(cmake/libraries.cmake)
 
 option(SWEEP_TESTS "Build the unit tests" OFF)
 option(SWEEP_BENCHMARKS "Build the benchmarks" OFF)
@@ -22,16 +23,6 @@ if(SWEEP_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Threads REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(SQLiteCpp REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(pugixml REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
 include(cmake/embed.cmake)
 
 # Each folder is one library, made of every source under it.

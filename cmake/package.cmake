@@ -1,4 +1,10 @@
-# `cmake --install` and `cpack`. The program is one file: its suites, worker and dashboard are built into it.
+# The wheel, `cmake --install` and `cpack`. The program is one file: its suites, worker and dashboard are built into it.
+if(SKBUILD)
+    install(TARGETS sweep DESTINATION ttnn_sweep)
+    install(PROGRAMS scripts/nightly DESTINATION ttnn_sweep RENAME sweep-nightly)
+    return()
+endif()
+
 set(CMAKE_INSTALL_DOCDIR share/doc/ttnn-sweep)
 include(GNUInstallDirs)
 install(TARGETS sweep)

@@ -1,0 +1,35 @@
+# Finds the compiler and the libraries, or says how to install them: pip cannot, when it builds from a git URL.
+function(stop_for_missing what)
+    file(STRINGS ${PROJECT_SOURCE_DIR}/cmake/build-packages.txt packages)
+    list(JOIN packages " " packages)
+    # An indented line is not wrapped, and so can be pasted.
+    message(FATAL_ERROR "sweep cannot be built without ${what}. On Debian 12 or Ubuntu 24.04, run:\n"
+                        "  sudo apt-get install ${packages}\n"
+                        "Without root, install a wheel that scripts/wheel has built on another machine.")
+endfunction()
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+    stop_for_missing("a C++ compiler")
+endif()
+enable_language(C CXX)
+
+set(missing "")
+foreach(package Threads SQLite3 SQLiteCpp nlohmann_json CLI11 fmt hwy pugixml)
+    find_package(${package} QUIET)
+    if(NOT ${package}_FOUND)
+        list(APPEND missing ${package})
+    endif()
+endforeach()
+foreach(library sleef xxhash)
+    string(TOUPPER ${library}_LIBRARY variable)
+    find_library(${variable} ${library})
+    if(NOT ${variable})
+        list(APPEND missing ${library})
+    endif()
+endforeach()
+if(missing)
+    list(JOIN missing ", " missing)
+    stop_for_missing("${missing}")
+endif()
