@@ -7,19 +7,19 @@
 
 #include "harness/devices/model/launch.h"
 #include "harness/devices/model/transfer.h"
-#include "kernels/catalogue.h"
-#include "kernels/judge.h"
-#include "kernels/reference.h"
-#include "results/runs.h"
-#include "results/store.h"
-#include "sweeps/vector_json.h"
+#include "kernels/judge/judge.h"
+#include "kernels/judge/reference.h"
+#include "kernels/ops/catalogue.h"
+#include "results/store/runs.h"
+#include "results/store/store.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
 
 // Half a million elements on 16 cores: the mean size of tt-metal's sweep. It has been through the model once.
-struct Bench {
-    explicit Bench(DType dtype) : vector(make_vector(dtype)) {
+struct TrialBudget {
+    explicit TrialBudget(DType dtype) : vector(make_vector(dtype)) {
         upload(expected.input.data, input);
         run_kernel();
         download(output, host.data(), {chips().front()});
@@ -52,14 +52,14 @@ struct Bench {
     Reference reference;
 };
 
-void stage(benchmark::State& state, void (*step)(Bench&)) {
+void stage(benchmark::State& state, void (*step)(TrialBudget&)) {
     const auto dtype = static_cast<DType>(state.range(0));
-    Bench bench(dtype);
+    TrialBudget trials(dtype);
     while (state.KeepRunning()) {
-        step(bench);
+        step(trials);
         benchmark::ClobberMemory();
     }
-    state.SetBytesProcessed(state.iterations() * bench.expected.input.bytes());
+    state.SetBytesProcessed(state.iterations() * trials.expected.input.bytes());
     state.SetLabel(std::string(name_of(dtype)));
 }
 
@@ -70,35 +70,35 @@ void each_format(benchmark::internal::Benchmark* benchmark) {
     benchmark->Unit(benchmark::kMicrosecond);
 }
 
-BENCHMARK_CAPTURE(stage, memcpy, [](Bench& bench) {
-    std::memcpy(bench.host.data(), bench.expected.input.data, bench.host.size());
+BENCHMARK_CAPTURE(stage, memcpy, [](TrialBudget& trials) {
+    std::memcpy(trials.host.data(), trials.expected.input.data, trials.host.size());
 })->Apply(each_format);
 
-BENCHMARK_CAPTURE(stage, generate, [](Bench& bench) {
-    generate_input(bench.vector.input_spec(), 0, bench.expected.input.elements, bench.host.data());
+BENCHMARK_CAPTURE(stage, generate, [](TrialBudget& trials) {
+    generate_input(trials.vector.input_spec(), 0, trials.expected.input.elements, trials.host.data());
 })->Apply(each_format);
 
-BENCHMARK_CAPTURE(stage, reference, [](Bench& bench) {
-    bench.reference.choose(bench.vector.input_spec());
-    bench.reference.apply(bench.expected.input.data, bench.expected.input.elements, bench.want.data());
+BENCHMARK_CAPTURE(stage, reference, [](TrialBudget& trials) {
+    trials.reference.choose(trials.vector.input_spec());
+    trials.reference.apply(trials.expected.input.data, trials.expected.input.elements, trials.want.data());
 })->Apply(each_format);
 
-BENCHMARK_CAPTURE(stage, pack_and_tilize, [](Bench& bench) {
-    upload(bench.expected.input.data, bench.input);
+BENCHMARK_CAPTURE(stage, pack_and_tilize, [](TrialBudget& trials) {
+    upload(trials.expected.input.data, trials.input);
 })->Apply(each_format);
 
-BENCHMARK_CAPTURE(stage, kernel, [](Bench& bench) { bench.run_kernel(); })->Apply(each_format);
+BENCHMARK_CAPTURE(stage, kernel, [](TrialBudget& trials) { trials.run_kernel(); })->Apply(each_format);
 
-BENCHMARK_CAPTURE(stage, unpack_and_untilize, [](Bench& bench) {
-    download(bench.output, bench.host.data(), {chips().front()});
+BENCHMARK_CAPTURE(stage, unpack_and_untilize, [](TrialBudget& trials) {
+    download(trials.output, trials.host.data(), {chips().front()});
 })->Apply(each_format);
 
-BENCHMARK_CAPTURE(stage, compare_new_output, [](Bench& bench) {
-    bench.expected.precedents = nullptr;
-    bench.compare();
+BENCHMARK_CAPTURE(stage, compare_new_output, [](TrialBudget& trials) {
+    trials.expected.precedents = nullptr;
+    trials.compare();
 })->Apply(each_format);
 
-BENCHMARK_CAPTURE(stage, compare_known_output, [](Bench& bench) { bench.compare(); })->Apply(each_format);
+BENCHMARK_CAPTURE(stage, compare_known_output, [](TrialBudget& trials) { trials.compare(); })->Apply(each_format);
 
 // A new vector and its result, 1,000 to a commit.
 void sqlite_writes(benchmark::State& state) {
@@ -110,7 +110,7 @@ void sqlite_writes(benchmark::State& state) {
         Run run{.device = "model"};
         create_run(database, run);
         ResultWriter writer(database);
-        Vector vector = Bench::make_vector(DType::kBfloat16);
+        Vector vector = TrialBudget::make_vector(DType::kBfloat16);
         while (state.KeepRunningBatch(kBatch)) {
             WriteTransaction transaction(database);
             for (std::int64_t i = 0; i < kBatch; ++i) {

@@ -5,9 +5,9 @@
 
 #include <random>
 
+#include "results/conditions/rule_book.h"
 #include "results/triage/triage.h"
-#include "results/rule_book.h"
-#include "sweeps/selection.h"
+#include "sweeps/suites/selection.h"
 
 namespace sweep {
 namespace {

@@ -1,11 +1,11 @@
 // Generating, checking and ordering vectors.
 #include <benchmark/benchmark.h>
 
-#include "kernels/catalogue.h"
-#include "sweeps/coverage_order.h"
-#include "sweeps/id_set.h"
-#include "results/rule_book.h"
-#include "sweeps/selection.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/rule_book.h"
+#include "sweeps/suites/coverage_order.h"
+#include "sweeps/suites/id_set.h"
+#include "sweeps/suites/selection.h"
 
 namespace sweep {
 namespace {

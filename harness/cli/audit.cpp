@@ -1,13 +1,13 @@
-#include "harness/audit.h"
+#include "harness/investigate/audit.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "harness/cli/device_flags.h"
-#include "harness/cli/selection_flags.h"
-#include "results/rates.h"
+#include "harness/cli/flags/device_flags.h"
+#include "harness/cli/flags/selection_flags.h"
+#include "results/reports/rates.h"
 #include "results/triage/triage.h"
 
 namespace sweep {

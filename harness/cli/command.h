@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "results/runs.h"
+#include "results/store/runs.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;

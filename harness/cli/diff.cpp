@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "harness/cli/command.h"
-#include "results/diff_report.h"
-#include "results/series.h"
+#include "results/compare/diff_report.h"
+#include "results/store/series.h"
 
 namespace sweep {
 namespace {

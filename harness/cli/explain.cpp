@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
-#include "harness/cli/core_picture.h"
-#include "harness/cli/rule_flags.h"
-#include "harness/cli/selection_flags.h"
-#include "kernels/lowering.h"
+#include "harness/cli/flags/rule_flags.h"
+#include "harness/cli/flags/selection_flags.h"
+#include "harness/cli/text/core_picture.h"
+#include "kernels/ops/lowering.h"
 #include "shard_spec/rules.h"
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 namespace {

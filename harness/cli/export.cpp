@@ -1,7 +1,7 @@
 #include "results/exchange/export.h"
 
 #include "harness/cli/command.h"
-#include "results/run_condition.h"
+#include "results/conditions/run_condition.h"
 #include "shard_spec/error.h"
 
 namespace sweep {

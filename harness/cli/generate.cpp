@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "harness/cli/command.h"
-#include "harness/cli/rule_flags.h"
-#include "harness/cli/selection_flags.h"
+#include "harness/cli/flags/rule_flags.h"
+#include "harness/cli/flags/selection_flags.h"
 
 namespace sweep {
 namespace {

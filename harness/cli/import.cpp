@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/cli/command.h"
-#include "results/rates.h"
+#include "results/reports/rates.h"
 #include "shard_spec/chip.h"
 
 namespace sweep {

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
-#include "kernels/catalogue.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/rule_book.h"
 #include "shard_spec/error.h"
-#include "results/rule_book.h"
 
 namespace sweep {
 namespace {
@@ -29,7 +29,8 @@ std::vector<std::string_view> dtype_names(const std::vector<DType>& dtypes) {
 std::vector<DType> legal_dtypes(const UnaryOp& op, const RuleBook& book) {
     std::vector<DType> dtypes = op.dtypes;
     std::erase_if(dtypes, [&](DType dtype) {
-        return book.check({.op = &op, .params = op.default_scalars(), .shape = {{kTileSide, kTileSide}}, .dtype = dtype})
+        return book
+            .check({.op = &op, .params = op.default_scalars(), .shape = {{kTileSide, kTileSide}}, .dtype = dtype})
             .has_value();
     });
     return dtypes;
@@ -119,7 +120,7 @@ Json op_json(const UnaryOp& op, const RuleBook& book) {
             {"scalars", scalars},
             {"swept_params", swept},
             {"dtypes", dtype_names(legal_dtypes(op, book))},
-{"dtypes_in_any_release", dtype_names(op.dtypes)},
+            {"dtypes_in_any_release", dtype_names(op.dtypes)},
             {"composite", book.release().is_composite(op)},
             {"cost", book.release().cost(op)},
             {"domain", interval_json(op.domain)},
@@ -144,7 +145,8 @@ void print_table(const RuleBook& book) {
     };
     print_row("op", "dtypes", "domain", "tolerance", "scalars");
     for (const UnaryOp& op : catalogue()) {
-        print_row(op.name, dtypes_text(op, book), interval_text(op.domain), tolerance_text(op.tolerance), scalars_text(op));
+        print_row(op.name, dtypes_text(op, book), interval_text(op.domain), tolerance_text(op.tolerance),
+                  scalars_text(op));
     }
 }
 

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "harness/cli/command.h"
-#include "kernels/simd.h"
+#include "kernels/simd/width.h"
 #include "shard_spec/error.h"
 
 namespace {

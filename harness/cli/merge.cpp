@@ -1,9 +1,9 @@
-#include "results/merge.h"
+#include "results/store/merge.h"
 
 #include <fmt/core.h>
 
 #include "harness/cli/command.h"
-#include "results/rates.h"
+#include "results/reports/rates.h"
 
 namespace sweep {
 namespace {

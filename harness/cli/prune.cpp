@@ -1,9 +1,9 @@
-#include "results/prune.h"
+#include "results/store/prune.h"
 
 #include <fmt/format.h>
 
 #include "harness/cli/command.h"
-#include "results/rates.h"
+#include "results/reports/rates.h"
 #include "shard_spec/error.h"
 
 namespace sweep {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
-#include "results/rates_json.h"
+#include "results/reports/rates_json.h"
 
 namespace sweep {
 namespace {

@@ -6,10 +6,10 @@
 #include <fstream>
 
 #include "harness/cli/command.h"
-#include "harness/cli/core_picture.h"
-#include "results/damage_json.h"
+#include "harness/cli/text/core_picture.h"
+#include "results/store/damage_json.h"
 #include "shard_spec/error.h"
-#include "sweeps/selection.h"
+#include "sweeps/suites/selection.h"
 
 namespace sweep {
 namespace {

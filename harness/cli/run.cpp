@@ -3,15 +3,15 @@
 #include <charconv>
 #include <csignal>
 
-#include "harness/cli/device_flags.h"
-#include "harness/cli/selection_flags.h"
-#include "harness/cli/terminal.h"
-#include "harness/host.h"
+#include "harness/cli/flags/device_flags.h"
+#include "harness/cli/flags/selection_flags.h"
+#include "harness/cli/text/terminal.h"
+#include "harness/devices/target_chip.h"
+#include "harness/process/host.h"
 #include "harness/process/stop.h"
-#include "harness/run/crew.h"
-#include "harness/target_chip.h"
-#include "results/progress.h"
-#include "results/rates.h"
+#include "harness/run/worker_pool.h"
+#include "results/reports/rates.h"
+#include "results/store/progress.h"
 #include "results/triage/triage.h"
 
 namespace sweep {
@@ -67,12 +67,12 @@ class RunCommand final : public Command {
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const DeviceOptions options = device_.resolve();
         const KnownIssues known = known_file_.empty() ? KnownIssues() : KnownIssues(known_file_);
-        Crew crew(options, device_.device_ids, jobs_);
+        WorkerPool pool(options, device_.device_ids, jobs_);
         // Opening a card takes seconds, so a typing error is found first.
         if (options.device != "model") {
             selection_.check(choice_.database);
         }
-        describe_target(options, crew);
+        describe_target(options, pool);
         std::ranges::copy(known.warnings(), std::back_inserter(request_.notes));
         const Run& wanted = request_.run;
         const RunFacts facts{wanted.device, wanted.chip, wanted.runtime, wanted.arch, wanted.platform};
@@ -90,16 +90,16 @@ class RunCommand final : public Command {
         Database database = open_database(choice_.database, IfMissing::kCreate);
         const Run run = [&] {
             Terminal terminal(choice_.database, request_.deadline);
-            return execute_run(database, request_, plan, known, crew.supervisors(), terminal);
+            return execute_run(database, request_, plan, known, pool.workers(), terminal);
         }();
         plan = {};
         return conclude(database, run);
     }
 
-    void describe_target(const DeviceOptions& options, Crew& crew) {
-        const Target& target = crew.open();
+    void describe_target(const DeviceOptions& options, WorkerPool& pool) {
+        const Target& target = pool.open();
         request_.rules = rules_for(options, target);
-        request_.notes = crew.notes();
+        request_.notes = pool.notes();
         if (std::string note = release_note(request_.rules.runtime); !note.empty()) {
             request_.notes.push_back(std::move(note));
         }

@@ -4,9 +4,9 @@
 #include <sstream>
 
 #include "harness/cli/command.h"
-#include "harness/cli/core_picture.h"
+#include "harness/cli/text/core_picture.h"
 #include "harness/investigate/subject.h"
-#include "results/damage_json.h"
+#include "results/store/damage_json.h"
 #include "results/triage/triage.h"
 
 namespace sweep {

@@ -3,10 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/cli/bench_flags.h"
+#include "harness/cli/flags/trial_flags.h"
 #include "harness/investigate/subject.h"
 #include "results/triage/triage.h"
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 namespace {
@@ -32,9 +32,9 @@ public:
     ExitStatus run() override {
         Database database = open_database(choice_.database);
         const Subject subject = find_subject(database, id_, choice_.run);
-        Bench bench = flags_.open(subject.run, {.model = 5000, .ttnn = 200});
-        const std::int64_t budget = bench.calls_left;
-        const std::optional<Shrunk> shrunk = shrink(database, subject, bench);
+        TrialBudget trials = flags_.open(subject.run, {.model = 5000, .ttnn = 200});
+        const std::int64_t budget = trials.calls_left;
+        const std::optional<Shrunk> shrunk = shrink(database, subject, trials);
         if (!shrunk) {
             return kExitNothingToRun;
         }
@@ -46,16 +46,16 @@ public:
         }
         transaction.commit();
         if (json_) {
-            print_json(*shrunk, budget - bench.calls_left, bench.ran_out);
+            print_json(*shrunk, budget - trials.calls_left, trials.ran_out);
         } else {
-            print(subject, *shrunk, budget - bench.calls_left, bench.ran_out);
+            print(subject, *shrunk, budget - trials.calls_left, trials.ran_out);
         }
         return kExitOk;
     }
 
 private:
     // Says why, if there is no answer.
-    std::optional<Shrunk> shrink(Database& database, const Subject& subject, Bench& bench) const {
+    std::optional<Shrunk> shrink(Database& database, const Subject& subject, TrialBudget& trials) const {
         const auto give_up = [&](const std::string& why) {
             fmt::print(stderr, "error: nothing to shrink: {} {}\n", command_id(subject.stored.id), why);
             return std::nullopt;
@@ -64,13 +64,13 @@ private:
         if (const auto rejection = flags_.rules().check(subject.vector); rejection && !is_failure(stored.status)) {
             return give_up(fmt::format("breaks the rule {}", rejection->rule));
         }
-        const Result alone = bench.run_afresh({subject.vector}).value_or(Result{});
+        const Result alone = trials.run_afresh({subject.vector}).value_or(Result{});
         if (is_failure(alone.status)) {
             if (is_failure(stored.status) && (stored.status != alone.status || stored.stage != alone.stage)) {
                 fmt::print(stderr, "warning: run {} had {}, but alone it gives {}; shrinking that\n",
                            subject.run.number, describe_status(stored), describe_status(alone));
             }
-            return shrink_vector(bench, flags_.rules(), subject.vector, alone);
+            return shrink_vector(trials, flags_.rules(), subject.vector, alone);
         }
         if (alone.status != Status::kPass) {
             return give_up("gets no verdict: " + printable(alone.message));
@@ -80,11 +80,11 @@ private:
         if (earlier.empty()) {
             return give_up("passes");
         }
-        if (std::optional<Shrunk> sequence = shrink_sequence(bench, earlier, subject.vector)) {
+        if (std::optional<Shrunk> sequence = shrink_sequence(trials, earlier, subject.vector)) {
             return sequence;
         }
         return give_up(fmt::format("passes alone, and {} the {} vectors that came before it",
-                                   bench.ran_out ? "--calls is too few to try" : "also after", earlier.size()));
+                                   trials.ran_out ? "--calls is too few to try" : "also after", earlier.size()));
     }
 
     std::string repro_line(const Shrunk& shrunk) const {
@@ -140,7 +140,7 @@ private:
 
     std::string id_;
     RunChoice choice_;
-    BenchFlags flags_;
+    TrialFlags flags_;
     bool json_ = false;
 };
 

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "harness/cli/bench_flags.h"
+#include "harness/cli/flags/trial_flags.h"
 #include "harness/investigate/probe.h"
-#include "results/rates.h"
+#include "results/reports/rates.h"
 #include "results/triage/known_entries.h"
 #include "shard_spec/error.h"
 
@@ -20,7 +20,7 @@ public:
         flags.add("--write-known", known_file_, "Add the findings to this file of expected failures, or make it");
         flags.add("--ticket", ticket_, "The ticket of the entries that --write-known adds");
         flags.add("--probe", probe_, "Test each condition on new vectors; the flags below choose another device");
-        bench_.declare(flags);
+        trials_.declare(flags);
     }
 
     ExitStatus run() override {
@@ -31,8 +31,8 @@ public:
         const Run run = find_run(database, choice_.run);
         Triage sorted = triage(database, run.number);
         if (probe_ && sorted.failures > 0) {
-            Bench bench = bench_.open(run, {.model = 600, .ttnn = 60});
-            sorted = triage_with_probes(database, run, bench, bench_.rules());
+            TrialBudget trials = trials_.open(run, {.model = 600, .ttnn = 60});
+            sorted = triage_with_probes(database, run, trials, trials_.rules());
         }
         if (!known_file_.empty()) {
             const std::size_t added = write_known_entries(known_file_, database, run.number, sorted, ticket_);
@@ -66,7 +66,7 @@ private:
     }
 
     RunChoice choice_;
-    BenchFlags bench_;
+    TrialFlags trials_;
     bool json_ = false;
     bool probe_ = false;
     std::string known_file_;

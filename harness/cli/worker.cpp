@@ -1,5 +1,5 @@
 #include "harness/cli/command.h"
-#include "harness/devices/model/model_worker.h"
+#include "harness/devices/model/model_process.h"
 
 namespace sweep {
 namespace {

@@ -7,10 +7,10 @@
 #include <set>
 
 #include "harness/investigate/smaller.h"
-#include "results/condition.h"
+#include "results/conditions/condition.h"
 #include "results/triage/observations.h"
-#include "sweeps/selection.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/suites/selection.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -33,8 +33,8 @@ struct Question {
 
 class Prober {
 public:
-    Prober(Database& database, const Run& run, Bench& bench, const RuleBook& rules)
-        : database_(database), run_(run), bench_(bench), rules_(rules), observations_(database, run.number) {
+    Prober(Database& database, const Run& run, TrialBudget& trials, const RuleBook& rules)
+        : database_(database), run_(run), trials_(trials), rules_(rules), observations_(database, run.number) {
         SQLite::Statement query(database, "SELECT id, op FROM facts WHERE run = ?");
         query.bind(1, run.number);
         while (query.executeStep()) {
@@ -50,7 +50,7 @@ public:
         for (int rounds_left = kRounds; rounds_left > 0; --rounds_left) {
             const std::vector<Question> questions = questions_of(sorted);
             std::int64_t open = std::ssize(questions);
-            std::int64_t calls = divide_up(bench_.calls_left, rounds_left);
+            std::int64_t calls = divide_up(trials_.calls_left, rounds_left);
             for (const Question& question : questions) {
                 if (calls > 0) {
                     const Vectors chosen = choose(question, divide_up(calls, open--));
@@ -155,8 +155,8 @@ private:
     }
 
     void try_vector(const Vector& vector, const Triage& sorted) {
-        --bench_.calls_left;
-        Result result = bench_.run(vector);
+        --trials_.calls_left;
+        Result result = trials_.run(vector);
         for (const Finding& finding : sorted.findings) {
             if (!finding.expected.empty() && finding.status == result.status &&
                 Condition(finding.condition, Condition::Scope::kVector).holds(vector)) {
@@ -170,7 +170,7 @@ private:
 
     Database& database_;
     const Run& run_;
-    Bench& bench_;
+    TrialBudget& trials_;
     const RuleBook& rules_;
     mining::Observations observations_;
     std::set<std::string> used_;
@@ -179,8 +179,8 @@ private:
 
 }  // namespace
 
-Triage triage_with_probes(Database& database, const Run& run, Bench& bench, const RuleBook& rules) {
-    return Prober(database, run, bench, rules).probe();
+Triage triage_with_probes(Database& database, const Run& run, TrialBudget& trials, const RuleBook& rules) {
+    return Prober(database, run, trials, rules).probe();
 }
 
 }  // namespace sweep

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/investigate/subject.h"
-#include "kernels/criteria.h"
+#include "kernels/judge/criteria.h"
 
 namespace sweep {
 

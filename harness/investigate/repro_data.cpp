@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "harness/investigate/repro.h"
-#include "kernels/expected.h"
+#include "kernels/judge/expected.h"
 
 namespace sweep {
 namespace {

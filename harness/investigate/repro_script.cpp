@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "harness/investigate/repro.h"
+#include "kernels/ops/lowering.h"
 #include "results/triage/triage.h"
-#include "kernels/lowering.h"
 
 namespace sweep {
 namespace {
@@ -235,7 +235,8 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
     const bool unknown = !subject.result;
     const bool in_transfer = is_failure(result.status) && result.stage.value_or(Stage::kOp) != Stage::kOp;
     const Chip& chip = chip_of(subject.run);
-    const bool has_room = 4 * vector.output_placement().l1_bytes(chip) <= release_for(subject.run.runtime).limits(chip).usable_l1_bytes();
+    const bool has_room =
+        4 * vector.output_placement().l1_bytes(chip) <= release_for(subject.run.runtime).limits(chip).usable_l1_bytes();
     // Only where the run saw no wrong output: the extra transfers could fail in a way of their own.
     const bool guarded = result.status == Status::kFail && !in_transfer && result.wrong.value_or(0) == 0 && has_room;
     const bool poisoned = !guarded && !in_transfer && (result.status == Status::kFail || !is_failure(result.status));

@@ -13,7 +13,7 @@ using Vectors = std::vector<Vector>;
 
 class SequenceShrinker {
 public:
-    SequenceShrinker(Bench& bench, const Vector& victim) : bench_(bench), victim_(victim) {}
+    SequenceShrinker(TrialBudget& trials, const Vector& victim) : trials_(trials), victim_(victim) {}
 
     std::optional<Shrunk> shrink(const Vectors& earlier) {
         if (!try_one_suspect(earlier) && try_latest(earlier)) {
@@ -26,7 +26,7 @@ public:
 private:
     bool breaks_victim(Vectors sequence) {
         sequence.push_back(victim_);
-        const std::optional<Result> result = bench_.run_afresh(sequence);
+        const std::optional<Result> result = trials_.run_afresh(sequence);
         if (!result || !is_failure(result->status) || (best_ && result->status != best_->result.status)) {
             return false;
         }
@@ -51,7 +51,7 @@ private:
 
     // Doubles the stretch before the victim until it is enough.
     bool try_latest(const Vectors& earlier) {
-        for (std::int64_t length = 1; length / 2 < std::ssize(earlier) && !bench_.ran_out; length *= 2) {
+        for (std::int64_t length = 1; length / 2 < std::ssize(earlier) && !trials_.ran_out; length *= 2) {
             if (breaks_victim({earlier.end() - std::min(length, std::ssize(earlier)), earlier.end()})) {
                 return true;
             }
@@ -86,14 +86,14 @@ private:
         }
     }
 
-    Bench& bench_;
+    TrialBudget& trials_;
     const Vector& victim_;
     std::optional<Shrunk> best_;
 };
 
 }  // namespace
 
-std::optional<Result> Bench::run_afresh(const Vectors& vectors) {
+std::optional<Result> TrialBudget::run_afresh(const Vectors& vectors) {
     if (calls_left < std::ssize(vectors)) {
         ran_out = true;
         return std::nullopt;
@@ -118,7 +118,7 @@ bool fail_alike(const Result& left, const Result& right) {
     return is_failure(left.status) && is_failure(right.status) && look(left) == look(right);
 }
 
-Shrunk shrink_vector(Bench& bench, const RuleBook& rules, const Vector& vector, const Result& failure) {
+Shrunk shrink_vector(TrialBudget& trials, const RuleBook& rules, const Vector& vector, const Result& failure) {
     // Kept for confirming the answer.
     constexpr std::int64_t kSpareCalls = 2;
     Vectors steps{vector};
@@ -129,12 +129,12 @@ Shrunk shrink_vector(Bench& bench, const RuleBook& rules, const Vector& vector, 
                 !tried.insert(vector_id(candidate)).second) {
                 continue;
             }
-            if (bench.calls_left <= kSpareCalls) {
-                bench.ran_out = true;
+            if (trials.calls_left <= kSpareCalls) {
+                trials.ran_out = true;
                 return false;
             }
-            --bench.calls_left;
-            if (fail_alike(bench.run(candidate), failure)) {
+            --trials.calls_left;
+            if (fail_alike(trials.run(candidate), failure)) {
                 steps.push_back(candidate);
                 return true;
             }
@@ -150,7 +150,7 @@ Shrunk shrink_vector(Bench& bench, const RuleBook& rules, const Vector& vector, 
     }
     // The steps shared a worker, so one may have failed only through the harm that an earlier one did.
     for (; steps.size() > 1; steps.pop_back()) {
-        const std::optional<Result> alone = bench.run_afresh({steps.back()});
+        const std::optional<Result> alone = trials.run_afresh({steps.back()});
         if (alone && fail_alike(*alone, failure)) {
             return {{steps.back()}, *alone};
         }
@@ -158,8 +158,8 @@ Shrunk shrink_vector(Bench& bench, const RuleBook& rules, const Vector& vector, 
     return {steps, failure};
 }
 
-std::optional<Shrunk> shrink_sequence(Bench& bench, const Vectors& earlier, const Vector& vector) {
-    return SequenceShrinker(bench, vector).shrink(earlier);
+std::optional<Shrunk> shrink_sequence(TrialBudget& trials, const Vectors& earlier, const Vector& vector) {
+    return SequenceShrinker(trials, vector).shrink(earlier);
 }
 
 }  // namespace sweep

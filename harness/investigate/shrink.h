@@ -4,13 +4,13 @@
 #include <functional>
 #include <vector>
 
-#include "results/result.h"
-#include "results/rule_book.h"
+#include "results/conditions/rule_book.h"
+#include "results/store/result.h"
 
 namespace sweep {
 
 // A device, and how many more calls it may take.
-struct Bench {
+struct TrialBudget {
     std::function<Result(const Vector&)> run;
     // The next vector has a fresh worker.
     std::function<void()> restart;
@@ -33,9 +33,9 @@ struct Shrunk {
 
 // `failure` is what `vector` gives in a fresh worker. So does the answer, which breaks none of `rules` unless it is
 // `vector` itself.
-Shrunk shrink_vector(Bench& bench, const RuleBook& rules, const Vector& vector, const Result& failure);
+Shrunk shrink_vector(TrialBudget& trials, const RuleBook& rules, const Vector& vector, const Result& failure);
 
 // `vector` passes alone, and failed after `earlier`. Empty if it does not fail after them again.
-std::optional<Shrunk> shrink_sequence(Bench& bench, const std::vector<Vector>& earlier, const Vector& vector);
+std::optional<Shrunk> shrink_sequence(TrialBudget& trials, const std::vector<Vector>& earlier, const Vector& vector);
 
 }  // namespace sweep

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "sweeps/vector.h"
+#include "sweeps/vector/vector.h"
 
 namespace sweep {
 

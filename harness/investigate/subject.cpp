@@ -6,10 +6,10 @@
 #include <map>
 #include <sstream>
 
-#include "results/rates.h"
+#include "results/reports/rates.h"
 #include "results/triage/triage.h"
 #include "shard_spec/error.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 

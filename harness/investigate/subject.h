@@ -1,9 +1,9 @@
 // The stored vector that a command is about, and the result of it that matters most.
 #pragma once
 
-#include "results/runs.h"
-#include "results/store.h"
-#include "results/rule_book.h"
+#include "results/conditions/rule_book.h"
+#include "results/store/runs.h"
+#include "results/store/store.h"
 
 namespace sweep {
 

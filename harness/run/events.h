@@ -1,4 +1,4 @@
-// The one ordered stream from the lanes to whatever records or shows a run.
+// The one ordered stream from the loops to whatever records or shows a run.
 #pragma once
 
 #include <condition_variable>

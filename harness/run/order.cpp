@@ -7,8 +7,8 @@
 #include <map>
 #include <utility>
 
-#include "results/rates.h"
-#include "sweeps/coverage_order.h"
+#include "results/reports/rates.h"
+#include "sweeps/suites/coverage_order.h"
 
 namespace sweep {
 namespace {

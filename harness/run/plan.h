@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "harness/wire.h"
-#include "results/store.h"
+#include "harness/devices/wire.h"
+#include "results/store/store.h"
 
 namespace sweep {
 

@@ -4,8 +4,8 @@
 #include <deque>
 #include <map>
 
-#include "results/result.h"
-#include "sweeps/facts.h"
+#include "results/store/result.h"
+#include "sweeps/vector/facts.h"
 
 namespace sweep {
 

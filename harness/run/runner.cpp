@@ -5,11 +5,11 @@
 #include <unordered_set>
 
 #include "harness/process/stop.h"
-#include "harness/run/lane.h"
 #include "harness/run/order.h"
-#include "results/live_run.h"
-#include "results/progress.h"
-#include "sweeps/vector_json.h"
+#include "harness/run/run_loop.h"
+#include "results/store/live_run.h"
+#include "results/store/progress.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -22,21 +22,21 @@ public:
     Runner(Database& database, const RunRequest& request, const KnownIssues& known, RunListener& listener)
         : database_(database), request_(request), known_(known), listener_(listener), run_(request.run) {}
 
-    Run execute(Plan& plan, std::span<Supervisor> supervisors) {
+    Run execute(Plan& plan, std::span<Worker> workers) {
         const bool resumed = begin();
         std::vector<const Task*> tasks = admit(plan);
         request_.deadline ? order_for_budget(tasks, last_failed(database_, run_), run_.seed) : order_for_reuse(tasks);
         listener_.on_start(run_, std::ssize(tasks), resumed);
         record(notes_from(request_.notes));
 
-        Schedule schedule(tasks, std::move(quarantine_), supervisors.size(),
+        Schedule schedule(tasks, std::move(quarantine_), workers.size(),
                           request_.deadline.value_or(Clock::time_point::max()));
-        bool all_lost = drive(schedule, supervisors);
+        bool all_lost = drive(schedule, workers);
         // Holding vectors back spares a red night some time. It must not make a night green whose crashes are expected.
         if (!all_lost && !schedule.held().empty()) {
             if (const RunTotals totals = totals_of(database_, run_.number); totals.red + totals.owed == 0) {
-                schedule.release_held(supervisors.size());
-                all_lost = drive(schedule, supervisors);
+                schedule.release_held(workers.size());
+                all_lost = drive(schedule, workers);
             }
         }
         const bool whole = account_for_rest(schedule, tasks, all_lost) && totals_of(database_, run_.number).owed == 0;
@@ -114,17 +114,17 @@ private:
     }
 
     // Returns whether every device was lost.
-    bool drive(Schedule& schedule, std::span<Supervisor> supervisors) {
-        EventQueue queue(supervisors.size());
+    bool drive(Schedule& schedule, std::span<Worker> workers) {
+        EventQueue queue(workers.size());
         std::atomic<std::size_t> lost = 0;
-        std::vector<std::jthread> lanes;
+        std::vector<std::jthread> loops;
         try {
-            for (Supervisor& supervisor : supervisors) {
+            for (Worker& worker : workers) {
                 // A budget's order puts what matters most in front.
                 const auto end =
-                    request_.deadline || lanes.size() % 2 == 0 ? Schedule::End::kFront : Schedule::End::kBack;
-                lanes.emplace_back([&, end] {
-                    if (std::string loss = Lane(supervisor, schedule, end, queue).run(); !loss.empty()) {
+                    request_.deadline || loops.size() % 2 == 0 ? Schedule::End::kFront : Schedule::End::kBack;
+                loops.emplace_back([&, end] {
+                    if (std::string loss = RunLoop(worker, schedule, end, queue).run(); !loss.empty()) {
                         ++lost;
                         queue.push(Note{std::move(loss)});
                     }
@@ -137,12 +137,12 @@ private:
         } catch (const std::exception&) {
             request_stop();
             queue.abandon();
-            for (std::size_t unstarted = lanes.size(); unstarted < supervisors.size(); ++unstarted) {
-                schedule.lane_ended();
+            for (std::size_t unstarted = loops.size(); unstarted < workers.size(); ++unstarted) {
+                schedule.loop_ended();
             }
             throw;
         }
-        return lost == supervisors.size();
+        return lost == workers.size();
     }
 
     // Gives a reason to each task that did not run. Returns whether the run is whole.
@@ -218,8 +218,8 @@ private:
 }  // namespace
 
 Run execute_run(Database& database, const RunRequest& request, Plan& plan, const KnownIssues& known,
-                std::span<Supervisor> supervisors, RunListener& listener) {
-    return Runner(database, request, known, listener).execute(plan, supervisors);
+                std::span<Worker> workers, RunListener& listener) {
+    return Runner(database, request, known, listener).execute(plan, workers);
 }
 
 }  // namespace sweep

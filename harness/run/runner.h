@@ -1,12 +1,12 @@
-// A run from end to end: storing its vectors, driving the lanes, and recording what they report.
+// A run from end to end: storing its vectors, driving the loops, and recording what they report.
 #pragma once
 
 #include <functional>
 
-#include "harness/known_issues.h"
+#include "harness/devices/worker.h"
 #include "harness/run/events.h"
-#include "harness/supervisor.h"
-#include "results/runs.h"
+#include "results/conditions/known_issues.h"
+#include "results/store/runs.h"
 
 namespace sweep {
 
@@ -32,6 +32,6 @@ struct RunRequest {
 
 // Returns the run as it is stored, finished or incomplete.
 Run execute_run(Database& database, const RunRequest& request, Plan& plan, const KnownIssues& known,
-                std::span<Supervisor> supervisors, RunListener& listener);
+                std::span<Worker> workers, RunListener& listener);
 
 }  // namespace sweep

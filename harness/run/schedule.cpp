@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "harness/process/stop.h"
-#include "results/damage_json.h"
+#include "results/store/damage_json.h"
 
 namespace sweep {
 namespace {
@@ -25,11 +25,11 @@ std::string kind_of(const Task& task, const Result& result) {
 
 }  // namespace
 
-Schedule::Schedule(std::span<const Task* const> tasks, Quarantine quarantine, std::size_t lanes,
+Schedule::Schedule(std::span<const Task* const> tasks, Quarantine quarantine, std::size_t loops,
                    Clock::time_point deadline)
     : waiting_(tasks.begin(), tasks.end()),
       quarantine_(std::move(quarantine)),
-      busy_lanes_(lanes),
+      busy_loops_(loops),
       deadline_(deadline) {}
 
 bool Schedule::can_take() {
@@ -78,17 +78,17 @@ bool Schedule::has_tasks() {
 
 bool Schedule::wait_for_tasks() {
     std::unique_lock lock(mutex_);
-    --busy_lanes_;
+    --busy_loops_;
     changed_.notify_all();
     bool found = false;
-    changed_.wait(lock, [&] { return (found = can_take()) || busy_lanes_ == 0; });
-    ++busy_lanes_;
+    changed_.wait(lock, [&] { return (found = can_take()) || busy_loops_ == 0; });
+    ++busy_loops_;
     return found;
 }
 
-void Schedule::lane_ended() {
+void Schedule::loop_ended() {
     const std::scoped_lock lock(mutex_);
-    --busy_lanes_;
+    --busy_loops_;
     changed_.notify_all();
 }
 
@@ -99,12 +99,12 @@ void Schedule::observe(const Vector& vector, const Result& result) {
     }
 }
 
-void Schedule::release_held(std::size_t lanes) {
+void Schedule::release_held(std::size_t loops) {
     waiting_.insert(waiting_.end(), held_.begin(), held_.end());
     held_.clear();
     quarantine_ = {};
     holds_back_ = false;
-    busy_lanes_ = lanes;
+    busy_loops_ = loops;
 }
 
 bool Schedule::wants_retry(const Task& task, const Result& result) {

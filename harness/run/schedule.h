@@ -1,4 +1,4 @@
-// What the lanes share: the tasks that are left, and what has been learnt about failures.
+// What the loops share: the tasks that are left, and what has been learnt about failures.
 #pragma once
 
 #include <condition_variable>
@@ -13,20 +13,20 @@ namespace sweep {
 
 class Schedule {
 public:
-    // Neighbouring tasks share inputs and kernels, so lanes that work from opposite ends make each of those only once.
+    // Neighbouring tasks share inputs and kernels, so loops that work from opposite ends make each of those only once.
     enum class End : std::uint8_t { kFront, kBack };
 
     // No task starts after the deadline.
-    Schedule(std::span<const Task* const> tasks, Quarantine quarantine, std::size_t lanes, Clock::time_point deadline);
+    Schedule(std::span<const Task* const> tasks, Quarantine quarantine, std::size_t loops, Clock::time_point deadline);
 
     // Null if there is none at the moment.
     const Task* take(End end);
     // They come next at that end.
     void give_back(std::span<const Task* const> tasks, End end);
     bool has_tasks();
-    // For a lane with nothing to do. False when no other lane can give anything back either.
+    // For a loop with nothing to do. False when no other loop can give anything back either.
     bool wait_for_tasks();
-    void lane_ended();
+    void loop_ended();
 
     void observe(const Vector& vector, const Result& result);
     // Whether a failure is to be tried again: every crash, the first few of any other kind and a sample of the rest,
@@ -34,12 +34,12 @@ public:
     bool wants_retry(const Task& task, const Result& result);
     void found_unstable(const Task& task, const Result& first_attempt);
 
-    // Once the lanes have ended.
+    // Once the loops have ended.
     const std::deque<const Task*>& untaken() const { return waiting_; }
     const std::vector<const Task*>& held() const { return held_; }
     const Quarantine& quarantine() const { return quarantine_; }
-    // For so many new lanes: the held tasks wait again, and none is held from now on.
-    void release_held(std::size_t lanes);
+    // For so many new loops: the held tasks wait again, and none is held from now on.
+    void release_held(std::size_t loops);
 
 private:
     struct KindRecord {
@@ -60,7 +60,7 @@ private:
     std::size_t next_retry_ = 8;
     bool holds_back_ = true;
     std::map<std::string, KindRecord> kinds_;
-    std::size_t busy_lanes_;
+    std::size_t busy_loops_;
     Clock::time_point deadline_;
 };
 

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <vector>
 
-#include "kernels/op.h"
+#include "kernels/ops/op.h"
 
 namespace sweep {
 

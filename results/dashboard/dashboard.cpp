@@ -7,7 +7,7 @@
 
 #include "results/dashboard/op_details.h"
 #include "results/dashboard/vector_list.h"
-#include "results/rates_json.h"
+#include "results/reports/rates_json.h"
 #include "results/triage/triage.h"
 
 namespace sweep {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "results/runs.h"
+#include "results/store/runs.h"
 
 namespace sweep {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "results/series.h"
+#include "results/store/series.h"
 
 namespace sweep {
 namespace {

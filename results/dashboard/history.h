@@ -4,8 +4,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "results/runs.h"
-#include "results/store.h"
+#include "results/store/runs.h"
+#include "results/store/store.h"
 
 namespace sweep {
 

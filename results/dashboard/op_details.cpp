@@ -6,7 +6,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "results/binding.h"
+#include "results/store/binding.h"
 #include "shard_spec/error.h"
 
 namespace sweep {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/dashboard/history.h"
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 

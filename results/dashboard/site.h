@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 

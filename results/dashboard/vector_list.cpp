@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "results/binding.h"
-#include "results/damage_json.h"
 #include "results/dashboard/op_details.h"
-#include "sweeps/vector_json.h"
+#include "results/store/binding.h"
+#include "results/store/damage_json.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

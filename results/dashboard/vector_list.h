@@ -1,9 +1,9 @@
 // The vectors that get a page of their own: those that failed, and those that changed.
 #pragma once
 
+#include "results/compare/diff.h"
 #include "results/dashboard/history.h"
 #include "results/dashboard/site.h"
-#include "results/diff.h"
 
 namespace sweep {
 

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <string>
 
-#include "results/runs.h"
-#include "results/store.h"
+#include "results/store/runs.h"
+#include "results/store/store.h"
 
 namespace sweep {
 

@@ -7,12 +7,12 @@
 
 #include "results/exchange/result_json.h"
 #include "results/exchange/tt_metal_import.h"
-#include "results/rates.h"
-#include "results/schema.h"
+#include "results/reports/rates.h"
+#include "results/store/schema.h"
 #include "shard_spec/error.h"
-#include "sweeps/json_records.h"
-#include "sweeps/tt_metal_vectors.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/import/tt_metal_vectors.h"
+#include "sweeps/json/json_records.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "results/runs.h"
+#include "results/store/runs.h"
 
 namespace sweep {
 

@@ -5,8 +5,8 @@
 #include <pugixml.hpp>
 
 #include "results/exchange/export.h"
-#include "results/rates.h"
-#include "sweeps/vector_json.h"
+#include "results/reports/rates.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

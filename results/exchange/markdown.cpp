@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "results/diff_report.h"
+#include "results/compare/diff_report.h"
 #include "results/exchange/export.h"
-#include "results/rates.h"
+#include "results/reports/rates.h"
 
 namespace sweep {
 namespace {

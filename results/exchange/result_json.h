@@ -1,9 +1,9 @@
 // A result as a line of our own JSON Lines.
 #pragma once
 
-#include "results/runs.h"
-#include "results/store.h"
-#include "sweeps/json_input.h"
+#include "results/store/runs.h"
+#include "results/store/store.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 

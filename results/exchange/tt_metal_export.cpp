@@ -7,8 +7,8 @@
 
 #include "results/exchange/export.h"
 #include "results/exchange/result_json.h"
-#include "sweeps/tt_metal_parameters.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/import/tt_metal_parameters.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

@@ -6,10 +6,10 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "results/result.h"
+#include "results/store/result.h"
 #include "shard_spec/error.h"
-#include "sweeps/json_records.h"
-#include "sweeps/tt_metal_vectors.h"
+#include "sweeps/import/tt_metal_vectors.h"
+#include "sweeps/json/json_records.h"
 
 namespace sweep {
 namespace {

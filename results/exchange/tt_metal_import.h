@@ -4,8 +4,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "results/runs.h"
-#include "sweeps/tt_metal_parameters.h"
+#include "results/store/runs.h"
+#include "sweeps/import/tt_metal_parameters.h"
 
 namespace sweep {
 

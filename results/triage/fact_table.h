@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sweeps/facts.h"
+#include "sweeps/vector/facts.h"
 
 namespace sweep::mining {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "results/rates.h"
+#include "results/reports/rates.h"
 #include "results/triage/triage.h"
 
 namespace sweep {

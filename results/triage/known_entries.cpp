@@ -9,7 +9,7 @@
 #include <map>
 #include "results/triage/seen_failures.h"
 #include "shard_spec/error.h"
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "results/binding.h"
-#include "results/damage_json.h"
+#include "results/store/binding.h"
+#include "results/store/damage_json.h"
 #include "shard_spec/error.h"
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep::mining {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "kernels/damage.h"
+#include "kernels/judge/damage.h"
 #include "results/triage/fact_table.h"
 #include "results/triage/triage.h"
 

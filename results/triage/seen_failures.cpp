@@ -6,7 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "results/damage_json.h"
+#include "results/store/damage_json.h"
 
 namespace sweep {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "kernels/damage.h"
-#include "results/store.h"
-#include "sweeps/json_input.h"
+#include "kernels/judge/damage.h"
+#include "results/store/store.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/catalogue.h"
+#include "kernels/ops/catalogue.h"
 #include "results/triage/causes.h"
 #include "results/triage/cover.h"
 #include "results/triage/summary.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "results/runs.h"
-#include "results/store.h"
+#include "results/store/runs.h"
+#include "results/store/store.h"
 
 namespace sweep {
 

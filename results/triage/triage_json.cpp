@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "results/triage/triage.h"
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 namespace {

@@ -8,10 +8,10 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/catalogue.h"
+#include "kernels/ops/catalogue.h"
 #include "shard_spec/error.h"
-#include "sweeps/facts.h"
-#include "sweeps/json_input.h"
+#include "sweeps/json/json_input.h"
+#include "sweeps/vector/facts.h"
 
 namespace sweep {
 
@@ -49,8 +49,8 @@ Release parse_release(const Json& json) {
     check_runtime_flag(release.version);
     for (const Chip& chip : chips()) {
         const std::string arch(chip.arch);
-        release.reserved_l1_bytes[arch] =
-            as_integer(required_key(key("reserved_l1_bytes"), "reserved_l1_bytes", arch.c_str()), arch, 0, chip.l1_bytes);
+        release.reserved_l1_bytes[arch] = as_integer(
+            required_key(key("reserved_l1_bytes"), "reserved_l1_bytes", arch.c_str()), arch, 0, chip.l1_bytes);
     }
     for (const Json& name : as_array(key("composite"), "composite")) {
         release.composite.push_back(&find_op(as_text(name, "an op")));
@@ -141,14 +141,16 @@ std::string release_note(std::string_view runtime) {
     if (released_version(runtime)) {
         return {};
     }
-    return fmt::format("TT-NN's version {} names no release, so the rules of the newest, {}, apply; --runtime chooses others",
-                       quote(runtime), newest_release().version);
+    return fmt::format(
+        "TT-NN's version {} names no release, so the rules of the newest, {}, apply; --runtime chooses others",
+        quote(runtime), newest_release().version);
 }
 
 void check_runtime_flag(std::string_view text) {
     constexpr std::string_view kAllowed = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.+-_";
     if (!parse_version(text) || text.find_first_not_of(kAllowed) != std::string_view::npos) {
-        throw InputError(fmt::format("--runtime takes a version of TT-NN, such as 0.59 or 0.81.1, not {}", quote(text)));
+        throw InputError(
+            fmt::format("--runtime takes a version of TT-NN, such as 0.59 or 0.81.1, not {}", quote(text)));
     }
 }
 

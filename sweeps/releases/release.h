@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "shard_spec/rules.h"
-#include "sweeps/vector.h"
+#include "sweeps/vector/vector.h"
 
 namespace sweep {
 

@@ -1,6 +1,6 @@
 // pytorch2.0_ttnn's tables, with the shapes and scalars in their cells.
-#include "kernels/catalogue.h"
-#include "sweeps/aten_table.h"
+#include "kernels/ops/catalogue.h"
+#include "sweeps/import/aten_table.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

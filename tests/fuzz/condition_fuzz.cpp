@@ -1,6 +1,6 @@
 // SQL conditions. SQLite parses them; the check that each is one bounded expression is ours.
-#include "kernels/catalogue.h"
-#include "results/condition.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/condition.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

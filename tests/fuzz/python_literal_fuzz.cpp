@@ -1,6 +1,6 @@
 // Python literals. What is accepted is JSON.
 #include <nlohmann/json.hpp>
-#include "sweeps/python_literal.h"
+#include "sweeps/import/python_literal.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

@@ -1,5 +1,5 @@
 // The text of --shape. What is accepted reads back as itself.
-#include "sweeps/aten_table.h"
+#include "sweeps/import/aten_table.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

@@ -1,9 +1,9 @@
 // Suite files, and the first draws of each group.
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include "kernels/catalogue.h"
-#include "sweeps/expansion.h"
-#include "results/rule_book.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/rule_book.h"
+#include "sweeps/suites/expansion.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

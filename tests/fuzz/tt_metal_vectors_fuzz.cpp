@@ -1,7 +1,7 @@
 // tt-metal's exported vectors. What is accepted comes back the same from tt-metal's own parameters.
 #include <nlohmann/json.hpp>
-#include "sweeps/tt_metal_parameters.h"
-#include "sweeps/tt_metal_vectors.h"
+#include "sweeps/import/tt_metal_parameters.h"
+#include "sweeps/import/tt_metal_vectors.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

@@ -1,7 +1,7 @@
 // Files of vectors. What is accepted has facts and a ruling, and its canonical JSON reads back as itself.
-#include "sweeps/facts.h"
-#include "results/rule_book.h"
-#include "sweeps/vector_json.h"
+#include "results/conditions/rule_book.h"
+#include "sweeps/vector/facts.h"
+#include "sweeps/vector/vector_json.h"
 #include "tests/fuzz/target.h"
 
 void sweep::fuzz(std::string_view text) {

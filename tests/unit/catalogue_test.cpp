@@ -1,13 +1,13 @@
-#include "kernels/catalogue.h"
+#include "kernels/ops/catalogue.h"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <set>
 
-#include "kernels/lowering.h"
+#include "kernels/ops/lowering.h"
 #include "shard_spec/error.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

@@ -1,10 +1,10 @@
-#include "results/condition.h"
+#include "results/conditions/condition.h"
 
 #include <gtest/gtest.h>
 
-#include "results/condition_literals.h"
+#include "results/conditions/condition_literals.h"
 #include "shard_spec/error.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/damage.h"
+#include "kernels/judge/damage.h"
 
 #include <gmock/gmock.h>
 

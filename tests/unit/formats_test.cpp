@@ -1,5 +1,5 @@
 // Tile formats and the model's L1, against the bytes that TT-NN 0.59 left in the simulator's.
-#include "kernels/formats.h"
+#include "kernels/formats/formats.h"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -10,7 +10,7 @@
 
 #include "harness/devices/model/transfer.h"
 #include "shard_spec/random.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

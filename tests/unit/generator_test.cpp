@@ -8,13 +8,13 @@
 #include <numeric>
 #include <set>
 
-#include "kernels/catalogue.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/rule_book.h"
 #include "shard_spec/rules.h"
-#include "sweeps/coverage_order.h"
-#include "sweeps/id_set.h"
-#include "results/rule_book.h"
-#include "sweeps/selection.h"
-#include "sweeps/vector_json.h"
+#include "sweeps/suites/coverage_order.h"
+#include "sweeps/suites/id_set.h"
+#include "sweeps/suites/selection.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

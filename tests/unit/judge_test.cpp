@@ -1,5 +1,5 @@
 // The judge, against arithmetic done by hand and a plain Pearson's r.
-#include "kernels/judge.h"
+#include "kernels/judge/judge.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/catalogue.h"
-#include "kernels/formats.h"
+#include "kernels/formats/formats.h"
+#include "kernels/ops/catalogue.h"
 #include "shard_spec/random.h"
 
 namespace sweep {

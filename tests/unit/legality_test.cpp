@@ -1,10 +1,10 @@
 // What the recordings leave out. Each case about an op was tried with TT-NN 0.59 on the simulator.
-#include "results/rule_book.h"
+#include "results/conditions/rule_book.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "sweeps/vector_json.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

@@ -1,10 +1,10 @@
-#include "results/live_run.h"
+#include "results/store/live_run.h"
 
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 
-#include "results/prune.h"
+#include "results/store/prune.h"
 
 namespace sweep {
 namespace {

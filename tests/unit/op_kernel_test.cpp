@@ -6,8 +6,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/catalogue.h"
-#include "kernels/host_tensor.h"
+#include "kernels/formats/host_tensor.h"
+#include "kernels/ops/catalogue.h"
 #include "kernels/ops/family.h"
 
 namespace sweep {

@@ -1,4 +1,4 @@
-#include "sweeps/python_literal.h"
+#include "sweeps/import/python_literal.h"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "kernels/catalogue.h"
+#include "kernels/ops/catalogue.h"
 
 namespace sweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "results/rates.h"
+#include "results/reports/rates.h"
 
 #include <gtest/gtest.h>
 

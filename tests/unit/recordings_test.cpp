@@ -4,8 +4,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "results/rule_book.h"
-#include "sweeps/vector_json.h"
+#include "results/conditions/rule_book.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
-#include "kernels/catalogue.h"
-#include "sweeps/vector_json.h"
+#include "kernels/ops/catalogue.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/device_options.h"
-#include "kernels/catalogue.h"
-#include "results/condition.h"
+#include "harness/devices/device_options.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/condition.h"
 #include "shard_spec/error.h"
 
 namespace sweep {

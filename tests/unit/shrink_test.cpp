@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "sweeps/vector_json.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -18,13 +18,13 @@ Vector large_vector() {
 
 Vector shrink_where(const std::function<Result(const Vector&)>& device, const Vector& start = large_vector()) {
     const RuleBook rules;
-    Bench bench{[&](const Vector& vector) {
-                    EXPECT_FALSE(rules.check(vector)) << canonical_json(vector);
-                    return device(vector);
-                },
-                [] {}, 150};
-    const Shrunk shrunk = shrink_vector(bench, rules, start, device(start));
-    EXPECT_FALSE(bench.ran_out);
+    TrialBudget trials{[&](const Vector& vector) {
+                           EXPECT_FALSE(rules.check(vector)) << canonical_json(vector);
+                           return device(vector);
+                       },
+                       [] {}, 150};
+    const Shrunk shrunk = shrink_vector(trials, rules, start, device(start));
+    EXPECT_FALSE(trials.ran_out);
     return shrunk.vectors.at(0);
 }
 
@@ -64,10 +64,10 @@ TEST(Shrink, AnotherKindOfFailureIsNotFollowed) {
 
 TEST(Shrink, TheBudgetIsKept) {
     int calls = 0;
-    Bench bench{[&](const Vector& vector) { return ++calls, outcome(is_scrambled(vector)); }, [] {}, 7};
-    const Shrunk shrunk = shrink_vector(bench, {}, large_vector(), outcome(true));
+    TrialBudget trials{[&](const Vector& vector) { return ++calls, outcome(is_scrambled(vector)); }, [] {}, 7};
+    const Shrunk shrunk = shrink_vector(trials, {}, large_vector(), outcome(true));
     EXPECT_LE(calls, 7);
-    EXPECT_TRUE(bench.ran_out);
+    EXPECT_TRUE(trials.ran_out);
     EXPECT_TRUE(is_scrambled(shrunk.vectors.at(0)));
 }
 
@@ -77,17 +77,17 @@ TEST(Shrink, ASequenceKeepsOnlyTheVectorsToBlame) {
         earlier[index].seed = index + 1;
     }
     int harm = 0;
-    Bench bench{[&](const Vector& vector) {
-                    harm += vector.seed == 7 || vector.seed == 41 ? 1 : 0;
-                    return outcome(vector.seed == 0 && harm == 2);
-                },
-                [&] { harm = 0; }, 2000};
-    const Shrunk shrunk = shrink_sequence(bench, earlier, large_vector()).value();
+    TrialBudget trials{[&](const Vector& vector) {
+                           harm += vector.seed == 7 || vector.seed == 41 ? 1 : 0;
+                           return outcome(vector.seed == 0 && harm == 2);
+                       },
+                       [&] { harm = 0; }, 2000};
+    const Shrunk shrunk = shrink_sequence(trials, earlier, large_vector()).value();
     ASSERT_EQ(shrunk.vectors.size(), 3U);
     EXPECT_EQ(shrunk.vectors[0].seed, 7U);
     EXPECT_EQ(shrunk.vectors[1].seed, 41U);
     earlier.resize(30);
-    EXPECT_FALSE(shrink_sequence(bench, earlier, large_vector()));
+    EXPECT_FALSE(shrink_sequence(trials, earlier, large_vector()));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // What every op's inputs must be like.
-#include "kernels/stimulus.h"
+#include "kernels/inputs/stimulus.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <set>
 
-#include "kernels/catalogue.h"
-#include "kernels/host_tensor.h"
+#include "kernels/formats/host_tensor.h"
+#include "kernels/ops/catalogue.h"
 #include "shard_spec/random.h"
 
 namespace sweep {

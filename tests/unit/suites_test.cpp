@@ -4,15 +4,15 @@
 #include <map>
 #include <set>
 
-#include "kernels/catalogue.h"
-#include "results/rule_book.h"
-#include "sweeps/selection.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/rule_book.h"
+#include "sweeps/suites/selection.h"
 
 namespace sweep {
 namespace {
 
 std::vector<Vector> distinct_vectors(const Selection& selection, bool legal_only = true,
- const std::string& runtime = newest_release().version) {
+                                     const std::string& runtime = newest_release().version) {
     const RuleBook book{*selection.chip, runtime};
     std::set<VectorId> seen;
     std::vector<Vector> vectors;
@@ -58,8 +58,9 @@ TEST(Nightly, SoHasTheMostRestrictedOpOnEveryChipAndSeed) {
 TEST(Nightly, HasANearMissForEveryRule) {
     std::set<std::string_view> met;
     // Odd rows break two other rules of 0.59 first.
-    for (const RuleBook& book : {RuleBook{}, RuleBook{.runtime = "0.59"},
-                                 RuleBook{.runtime = "0.59", .allowed = {"row-major-shard-width", "row-major-shard-size"}}}) {
+    for (const RuleBook& book :
+         {RuleBook{}, RuleBook{.runtime = "0.59"},
+          RuleBook{.runtime = "0.59", .allowed = {"row-major-shard-width", "row-major-shard-size"}}}) {
         select_vectors({.all = true}, [&](Vector&& vector) {
             if (const auto rejection = book.check(vector)) {
                 met.insert(rejection->rule);

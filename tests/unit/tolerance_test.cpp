@@ -5,11 +5,11 @@
 #include <cmath>
 #include <functional>
 
-#include "kernels/catalogue.h"
-#include "kernels/damage.h"
-#include "kernels/formats.h"
-#include "kernels/judge.h"
-#include "sweeps/json_input.h"
+#include "kernels/formats/formats.h"
+#include "kernels/judge/damage.h"
+#include "kernels/judge/judge.h"
+#include "kernels/ops/catalogue.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 namespace {

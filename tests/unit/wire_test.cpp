@@ -1,9 +1,9 @@
 // What passes between the runner and the model's process.
-#include "harness/wire.h"
+#include "harness/devices/wire.h"
 
 #include <gtest/gtest.h>
 
-#include "sweeps/selection.h"
+#include "sweeps/suites/selection.h"
 
 namespace sweep {
 namespace {

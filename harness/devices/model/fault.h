@@ -5,8 +5,8 @@
 #include <span>
 
 #include "harness/devices/model/memory.h"
-#include "results/result.h"
-#include "sweeps/vector.h"
+#include "results/store/result.h"
+#include "sweeps/vector/vector.h"
 
 namespace sweep {
 

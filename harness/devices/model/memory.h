@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "kernels/page_buffer.h"
+#include "kernels/formats/page_buffer.h"
 #include "shard_spec/rules.h"
 
 namespace sweep {

@@ -7,8 +7,8 @@
 
 #include "harness/devices/model/launch.h"
 #include "harness/devices/model/transfer.h"
-#include "harness/stopwatch.h"
-#include "kernels/damage.h"
+#include "harness/devices/stopwatch.h"
+#include "kernels/judge/damage.h"
 #include "shard_spec/rules.h"
 
 namespace sweep {

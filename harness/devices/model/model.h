@@ -3,14 +3,14 @@
 
 #include <atomic>
 
+#include "harness/devices/job.h"
 #include "harness/devices/model/fault.h"
-#include "harness/job.h"
-#include "harness/verdict.h"
-#include "results/rule_book.h"
+#include "harness/devices/verdict.h"
+#include "results/conditions/rule_book.h"
 
 namespace sweep {
 
-// What a worker process and its supervisor both see.
+// What a worker process and its worker both see.
 struct ModelStatus {
     static constexpr int kOutsideDevice = -1;
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "kernels/formats.h"
+#include "kernels/formats/formats.h"
 
 namespace sweep {
 namespace {
@@ -56,7 +56,8 @@ void download(const DeviceTensor& tensor, std::byte* host, const TensorLimits& l
     const std::int64_t size = element_bytes(dtype);
     const std::int64_t pitch = placement.shape.width() * size;
     // An old runtime moves a shard's rows as 32-bit words, and corrupts those that end in half of one.
-    const bool ends_in_half_word = !limits.odd_row_bytes && !tiled && placement.is_sharded() && placement.shard.width * size % 4 != 0;
+    const bool ends_in_half_word =
+        !limits.odd_row_bytes && !tiled && placement.is_sharded() && placement.shard.width * size % 4 != 0;
     for_each_page(tensor, [&](const Page& page) {
         std::byte* target = host + page.host_index * size;
         const std::int64_t row_bytes = page.filled.width * size;

@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-// `host` is in host form (see kernels/host_tensor.h).
+// `host` is in host form (see kernels/formats/host_tensor.h).
 void upload(const std::byte* host, const DeviceTensor& tensor);
 // A shard that has no core reads as zeros.
 void download(const DeviceTensor& tensor, std::byte* host, const TensorLimits& limits);

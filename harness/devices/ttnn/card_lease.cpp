@@ -10,9 +10,9 @@
 #include <filesystem>
 #include <thread>
 
-#include "harness/comma_list.h"
 #include "harness/process/process.h"
 #include "harness/process/stop.h"
+#include "shard_spec/comma_list.h"
 
 namespace sweep {
 namespace {

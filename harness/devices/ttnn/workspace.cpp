@@ -9,7 +9,7 @@
 #include <fstream>
 #include <map>
 
-#include "harness/host.h"
+#include "harness/process/host.h"
 #include "shard_spec/error.h"
 
 namespace sweep {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/comma_list.h"
+#include "shard_spec/comma_list.h"
 
 namespace sweep {
 namespace {

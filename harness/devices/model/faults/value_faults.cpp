@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "harness/devices/model/faults/kinds.h"
-#include "kernels/formats.h"
+#include "kernels/formats/formats.h"
 
 namespace sweep {
 namespace {

@@ -1,0 +1,93 @@
+#include "harness/cli/flags/device_flags.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "harness/devices/model/fault.h"
+#include "shard_spec/comma_list.h"
+#include "shard_spec/error.h"
+#include "sweeps/suites/selection.h"
+
+namespace sweep {
+namespace {
+
+constexpr auto kDevices = std::to_array<std::string_view>({"model", "ttnn"});
+
+// In one spelling and one order, so that equal runs have equal settings.
+std::string canonical_list(const std::vector<std::string>& lists, std::string_view what,
+                           std::span<const std::string_view> known) {
+    std::set<std::string_view> names;
+    for (const std::string& list : lists) {
+        for (const std::string& name : split_at_commas(list)) {
+            names.insert(known[index_of_name(what, name, known)]);
+        }
+    }
+    return fmt::format("{}", fmt::join(names, ","));
+}
+
+}  // namespace
+
+void DeviceFlags::declare(Flags& flags) {
+    flags.add("--device", options.device, "model (the default; no hardware runs) or ttnn");
+    flags.add("--python", options.python, "The interpreter that has ttnn; by default $SWEEP_PYTHON or python3");
+    flags.add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
+    flags.add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
+    flags.add("--timeout", options.timeout_seconds,
+              "Seconds for one vector; by default they suit the device, op and size", 0.001, 1e7);
+    flags.add("--reset-command", options.reset_command,
+              "Run after a crash or a hang; by default $TT_SMI_RESET_COMMAND");
+    flags.add("--verdict", verdict, "elements (the default), or pcc to judge as tt-metal does");
+    flags.add("--runtime", options.runtime, "The TT-NN version whose rules hold; by default the device's");
+    flags.add("--allow", allowed_rules, "Switch a rule off");
+    flags.add("--fault", faults, "Plant a fault in the model");
+}
+
+DeviceOptions DeviceFlags::resolve() const {
+    DeviceOptions resolved = options;
+    resolved.device = kDevices.at(options.device.empty() ? 0 : index_of_name("device", options.device, kDevices));
+    if (!options.chip.empty() || resolved.device == "model") {
+        resolved.chip = options.chip.empty() ? chips().front().name : find_chip(options.chip).name;
+    }
+    if (!options.runtime.empty()) {
+        check_runtime_flag(options.runtime);
+    }
+    resolved.fault = canonical_list(faults, "fault", fault_names());
+    resolved.allow = canonical_list(allowed_rules, "rule", rule_names());
+    resolved.device_id = device_ids.empty() ? 0 : device_ids.front();
+    resolved.criteria.rule = verdict.empty() ? VerdictRule::kElements : parse_name<VerdictRule>("verdict", verdict);
+    if (const char* command = std::getenv("TT_SMI_RESET_COMMAND")) {
+        resolved.card_reset_command = command;
+    }
+    if (std::set(device_ids.begin(), device_ids.end()).size() < device_ids.size()) {
+        throw InputError("a --device-id is given twice");
+    }
+    if (resolved.device != "model" && !resolved.fault.empty()) {
+        throw InputError("--fault plants a fault in the model, and cannot go with --device ttnn");
+    }
+    if (resolved.device == "model" && !resolved.python.empty()) {
+        throw InputError("--python needs --device ttnn; without it the model would run, and say nothing about TT-NN");
+    }
+    return resolved;
+}
+
+DeviceOptions DeviceFlags::resolve_like(const Run& run) const {
+    const auto setting = [&](const char* name) { return run.settings.contains(name) ? run.settings.at(name) : ""; };
+    const auto inherit = [](std::string& given, const std::string& stored) { given = given.empty() ? stored : given; };
+    DeviceFlags merged = *this;
+    inherit(merged.options.device, run.device == "model" && options.python.empty() ? "model" : "ttnn");
+    inherit(merged.options.chip, run.chip);
+    inherit(merged.options.runtime, setting("runtime"));
+    inherit(merged.verdict, setting("verdict"));
+    merged.allowed_rules.push_back(setting("allow"));
+    if (!equal_ignoring_case(merged.options.device, "model")) {
+        inherit(merged.options.python, setting("python"));
+    } else if (faults.empty()) {
+        merged.faults = {setting("fault")};
+    }
+    merged.options.criteria = suite_criteria(setting("suite"));
+    return merged.resolve();
+}
+
+}  // namespace sweep

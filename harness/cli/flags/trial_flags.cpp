@@ -1,0 +1,33 @@
+#include "harness/cli/flags/trial_flags.h"
+
+#include <csignal>
+
+#include "harness/devices/target_chip.h"
+#include "harness/process/stop.h"
+
+namespace sweep {
+
+void TrialFlags::declare(Flags& flags) {
+    flags.add("--calls", calls_, "The most vectors to try on the device", 1, 10'000'000);
+    device_.declare(flags);
+}
+
+TrialBudget TrialFlags::open(const Run& run, DefaultCalls calls) {
+    const DeviceOptions options = device_.resolve_like(run);
+    stop_on_signals();
+    std::signal(SIGPIPE, SIG_IGN);
+    tester_ = std::make_unique<Tester>(options);
+    opened_ = run;
+    opened_.device = options.device;
+    opened_.chip = chip_for(options, tester_->info()).name;
+    opened_.settings["python"] = options.python;
+    opened_.settings["fault"] = options.fault;
+    opened_.settings["allow"] = options.allow;
+    opened_.settings["runtime"] = options.runtime;
+    opened_.settings["verdict"] = options.criteria.rule == VerdictRule::kPcc ? "pcc" : "";
+    return {.run = [this](const Vector& vector) { return tester_->run(vector); },
+            .restart = [this] { tester_->restart(); },
+            .calls_left = calls_.value_or(options.device == "model" ? calls.model : calls.ttnn)};
+}
+
+}  // namespace sweep

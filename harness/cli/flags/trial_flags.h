@@ -1,0 +1,34 @@
+// The flags of a command that tries vectors of its own on the device of a stored run.
+#pragma once
+
+#include "harness/cli/flags/device_flags.h"
+#include "harness/investigate/shrink.h"
+#include "harness/investigate/tester.h"
+
+namespace sweep {
+
+class TrialFlags {
+public:
+    // The budget without --calls. A call takes milliseconds on the model, and up to a minute on a simulator.
+    struct DefaultCalls {
+        std::int64_t model;
+        std::int64_t ttnn;
+    };
+
+    void declare(Flags& flags);
+    // Opens the device, which stays open as long as this object lives. Throws InputError or MachineError.
+    TrialBudget open(const Run& run, DefaultCalls calls);
+
+    // These two are for after open().
+    const RuleBook& rules() const { return tester_->rules(); }
+    // The stored run, with the device and the settings that were opened: what a rerun line needs.
+    const Run& as_opened() const { return opened_; }
+
+private:
+    DeviceFlags device_;
+    std::optional<std::int64_t> calls_;
+    std::unique_ptr<Tester> tester_;
+    Run opened_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,32 @@
+#include "harness/devices/device_options.h"
+
+#include <algorithm>
+
+#include "shard_spec/comma_list.h"
+
+namespace sweep {
+
+namespace {
+
+// The grid is the device's own, which need not be that of any chip that vectors are drawn for.
+Chip chip_of(const Target& target) {
+    const auto found = std::ranges::find(chips(), target.arch, &Chip::arch);
+    Chip chip = found == chips().end() ? chips().front() : *found;
+    if (target.grid_x > 0 && target.grid_y > 0) {
+        chip.name = "the device";
+        chip.grid_x = target.grid_x;
+        chip.grid_y = target.grid_y;
+    }
+    return chip;
+}
+
+}  // namespace
+
+RuleBook rules_for(const DeviceOptions& options, const Target& info) {
+    const std::vector<std::string> allowed = split_at_commas(options.allow);
+    return {options.chip.empty() ? chip_of(info) : find_chip(options.chip),
+            options.runtime.empty() ? info.runtime : options.runtime,
+            {allowed.begin(), allowed.end()}};
+}
+
+}  // namespace sweep

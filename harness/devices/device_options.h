@@ -1,0 +1,49 @@
+// Which device to open, and how to treat it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "kernels/judge/criteria.h"
+#include "results/conditions/rule_book.h"
+
+namespace sweep {
+
+// An empty string is a flag that was not given.
+struct DeviceOptions {
+    // "model" or "ttnn".
+    std::string device{};
+    std::string chip{};
+    std::string python{};
+    // These two are lists with commas: planted faults, and rules that are switched off.
+    std::string fault{};
+    std::string allow{};
+    // The release whose rules hold, in place of the device's.
+    std::string runtime{};
+    std::string reset_command{};
+    // $TT_SMI_RESET_COMMAND, which stands in for the flag on a card alone.
+    std::string card_reset_command{};
+    std::int64_t device_id = 0;
+    std::optional<double> timeout_seconds{};
+    bool perf = false;
+    Criteria criteria{};
+};
+
+// What the device says of itself once it is open. What a worker does not report is empty.
+struct Target {
+    // "model", "simulator", "mock" or "card".
+    std::string platform{};
+    // "wormhole" or "blackhole".
+    std::string arch{};
+    std::string board{};
+    int grid_x = 0;
+    int grid_y = 0;
+    std::optional<std::int64_t> usable_l1_bytes{};
+    std::string runtime{};
+    std::string runtime_commit{};
+};
+
+RuleBook rules_for(const DeviceOptions& options, const Target& info);
+
+}  // namespace sweep

@@ -1,0 +1,300 @@
+#include "harness/devices/ttnn/ttnn_process.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "harness/devices/stopwatch.h"
+#include "harness/devices/target_chip.h"
+#include "harness/devices/ttnn/card_lease.h"
+#include "harness/devices/ttnn/last_words.h"
+#include "harness/devices/ttnn/workspace.h"
+#include "harness/devices/verdict.h"
+#include "harness/process/shared_memory.h"
+#include "kernels/formats/formats.h"
+#include "kernels/judge/damage.h"
+#include "kernels/ops/lowering.h"
+#include "shard_spec/error.h"
+#include "sweeps/json/json_input.h"
+
+namespace sweep {
+namespace {
+
+constexpr int kProtocol = 1;
+constexpr double kOpenSeconds = 300;
+// Long enough for the last user of a card to close it, and for ours to open it then.
+constexpr double kCardInUseSeconds = 60;
+// A composite op's temporaries may take the poisoned place, and push its output on by as many tensors.
+constexpr int kSparePoisonedTensors = 6;
+
+// What memory that is filled with kPoisonByte reads as.
+double poison_value(DType dtype) {
+    std::vector<std::byte> tile(tile_bytes(dtype), kPoisonByte);
+    std::array<float, kTileElements> values{};
+    unpack_tile(dtype, tile.data(), values.data());
+    return dtype == DType::kInt32 ? double{1} * std::bit_cast<std::int32_t>(values[0]) : values[0];
+}
+
+Json call_json(const Vector& vector) {
+    const UnaryOp& op = *vector.op;
+    Json keywords = Json::object();
+    for (const auto& [name, value, integer] : ttnn_keywords(op, vector.params, vector.dtype)) {
+        keywords[std::string(name)] = integer ? Json(static_cast<std::int64_t>(value)) : Json(value);
+    }
+    return {{"function", op.ttnn_name.empty() ? op.name : op.ttnn_name}, {"keywords", keywords}};
+}
+
+template <typename Value>
+void read_optional(const Json& message, const char* key, std::optional<Value>& value) {
+    if (const Json* found = optional_key(message, key)) {
+        value = found->get<Value>();
+    }
+}
+
+Target read_target(const Json& greeting) {
+    const auto text = [&](const char* key) {
+        const Json* value = optional_key(greeting, key);
+        return value == nullptr ? std::string() : value->get<std::string>();
+    };
+    Target target{.platform = greeting.at("platform"),
+                  .arch = text("arch"),
+                  .board = text("board"),
+                  .grid_x = greeting.at("grid").at("x"),
+                  .grid_y = greeting.at("grid").at("y"),
+                  .runtime = greeting.at("runtime"),
+                  .runtime_commit = text("commit")};
+    read_optional(greeting, "usable_l1_bytes", target.usable_l1_bytes);
+    return target;
+}
+
+// Two jobs are under way, so that the device works on one while we judge the last and prepare the next.
+class TtnnProcess final : public WorkerProcess {
+public:
+    using WorkerProcess::WorkerProcess;
+
+private:
+    struct Slot {
+        // The input, and after it the output.
+        SharedMemory memory;
+        Oracle oracle;
+        Expected expected;
+        std::int64_t prepare_us = 0;
+    };
+
+    std::string python() const {
+        const char* usual = std::getenv("SWEEP_PYTHON");
+        if (!options().python.empty()) {
+            return options().python;
+        }
+        return usual != nullptr && *usual != '\0' ? usual : "python3";
+    }
+
+    std::unique_ptr<Process> start_process() override {
+        const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
+        oldest_ = 0;
+        stage_ = Stage::kUpload;
+        Launch launch{.program = python(),
+                      .arguments = {folder / "script" / "worker.py", std::to_string(options().device_id), folder},
+                      .environment = {"TT_METAL_CACHE=" + (folder / "kernels").string(), "PYTHONUNBUFFERED=1",
+                                      "TT_VISIBLE_DEVICES=" + card_name(options().device_id)},
+                      .descriptors = {slots_[0].memory.descriptor(), slots_[1].memory.descriptor()}};
+        try {
+            return std::make_unique<Process>(std::move(launch), Process::Guardian::kShell);
+        } catch (const std::system_error& error) {
+            throw InputError(fmt::format("{}; --python must name an interpreter that has ttnn", error.what()));
+        }
+    }
+
+    std::optional<Json> take_message() {
+        std::string& inbox = process().inbox();
+        const std::size_t end = inbox.find('\n');
+        if (std::min(end, inbox.size()) > kMaxLineBytes) {
+            throw MachineError("the worker sent a line that is too long");
+        }
+        if (end == std::string::npos) {
+            return std::nullopt;
+        }
+        Json message = Json::parse(std::string_view(inbox).substr(0, end));
+        inbox.erase(0, end + 1);
+        return message;
+    }
+
+    [[noreturn]] void throw_card_in_use(const std::string& words) const {
+        throw CardInUse(
+            fmt::format("device {} did not open: another process is using it\n{}", options().device_id, words));
+    }
+
+    Json await_greeting() {
+        const Clock::time_point deadline = in_seconds(kOpenSeconds);
+        Clock::time_point patience = in_seconds(kCardInUseSeconds);
+        bool spoke = false;
+        while (true) {
+            if (const std::optional<Json> message = take_message()) {
+                if (message->at("event") != "starting") {
+                    return *message;
+                }
+                spoke = true;
+            } else if (const Process::Event event = process().wait(std::min(deadline, in_seconds(1)));
+                       event == Process::Event::kDeadline && Clock::now() < deadline) {
+                if (!reports_card_in_use(process().log_tail())) {
+                    patience = in_seconds(kCardInUseSeconds);
+                } else if (Clock::now() >= patience) {
+                    throw_card_in_use(process().log_tail());
+                }
+            } else if (event != Process::Event::kData) {
+                const std::string ending = describe_ending(process().end());
+                if (!spoke) {
+                    throw InputError(
+                        fmt::format("{} {} before the worker began; --python must name an interpreter "
+                                    "that has ttnn\n{}",
+                                    python(), ending, process().log_tail()));
+                }
+                throw MachineError(fmt::format("device {} did not open: the worker {}\n{}", options().device_id,
+                                               event == Process::Event::kEnded ? ending : "hung",
+                                               process().log_tail()));
+            }
+        }
+    }
+
+    Target await_device() override {
+        const Json greeting = await_greeting();
+        if (greeting.at("event") == "unusable") {
+            throw InputError(
+                fmt::format("{} cannot run the worker: {}. Install ttnn and torch there (pip install ttnn "
+                            "torch), or name tt-metal's python_env/bin/python with --python",
+                            python(), greeting.value("message", "")));
+        }
+        if (greeting.at("event") != "ready") {
+            if (const std::string words = greeting.value("message", ""); reports_card_in_use(words)) {
+                throw_card_in_use(words);
+            }
+            throw MachineError(
+                fmt::format("device {} did not open: {}", options().device_id, greeting.value("message", "")));
+        }
+        if (greeting.at("protocol") != kProtocol) {
+            throw InputError(
+                fmt::format("the worker speaks protocol {}, not {}", greeting.at("protocol").dump(), kProtocol));
+        }
+        Target target = read_target(greeting);
+        chip_for(options(), target);
+        release_ = &release_for(target.runtime);
+        simulated_ = target.platform == "simulator";
+        return target;
+    }
+
+    double seconds_to_close() const override { return 20; }
+    bool has_room() const override { return jobs().size() < slots_.size(); }
+
+    void submit(const Job& job) override {
+        const std::size_t index = (oldest_ + jobs().size()) % slots_.size();
+        Slot& slot = slots_.at(index);
+        Stopwatch stopwatch;
+        slot.expected = slot.oracle.expect(job.vector.input_spec(), job.vector.shape, job.work);
+        const std::int64_t bytes = slot.expected.input.bytes();
+        std::byte* shared = slot.memory.reserve(2 * bytes);
+        std::memcpy(shared, slot.expected.input.data, bytes);
+        std::fill_n(shared + bytes, bytes, kPoisonByte);
+        slot.prepare_us = stopwatch.lap_us();
+        const bool composite = release_->is_composite(*job.vector.op);
+        const Json request{
+            {"vector", Json::parse(canonical_json(job.vector))},
+            {"call", job.work == Work::kOp ? call_json(job.vector) : Json()},
+            {"descriptor", kChannelDescriptor + 1 + index},
+            {"bytes", bytes},
+            {"poison", {{"value", poison_value(job.vector.dtype)}, {"spares", composite ? kSparePoisonedTensors : 0}}},
+            {"perf", job.perf}};
+        process().send(dump_json(request) + "\n");
+    }
+
+    std::optional<Result> take_result(const Job& job) override {
+        while (const std::optional<Json> message = take_message()) {
+            const std::string event = message->at("event");
+            if (event == "stage") {
+                stage_ = parse_name<Stage>("stage", message->at("stage").get<std::string>());
+            } else if (event == "failed") {
+                return harness_failure(message->value("message", ""));
+            } else if (event == "done" || event == "refused") {
+                Result result = read_answer(job, *message, slots_.at(oldest_));
+                oldest_ = (oldest_ + 1) % slots_.size();
+                stage_ = Stage::kUpload;
+                return result;
+            }
+        }
+        return std::nullopt;
+    }
+
+    Result read_answer(const Job& job, const Json& answer, const Slot& slot) const {
+        Result result{.prepare_us = slot.prepare_us};
+        read_optional(answer, "upload_us", result.upload_us);
+        read_optional(answer, "op_us", result.op_us);
+        read_optional(answer, "warm_op_us", result.warm_op_us);
+        read_optional(answer, "download_us", result.download_us);
+        read_optional(answer, "idle_us", result.idle_us);
+        if (answer.at("event") == "refused") {
+            result.status = answer.value("out_of_memory", false) ? Status::kOutOfMemory : Status::kError;
+            result.stage = stage_;
+            result.message = answer.at("message");
+            result.status = reports_device_timeout(result.message) ? Status::kTimeout : result.status;
+            return result;
+        }
+        read_optional(answer, "guards_adjacent", result.guards_adjacent);
+        read_optional(answer, "poisoned", result.poisoned);
+        Output output{.mismatch = answer.value("mismatch", "")};
+        if (const HostTensor& input = slot.expected.input; answer.at("has_values")) {
+            output.values = {slot.memory.data() + input.bytes(), input.dtype, input.elements};
+        }
+        if (const Json* trespass = optional_key(answer, "trespass")) {
+            for (const Json& core : trespass->at("cores")) {
+                output.trespassed_cores.push_back({core.at(0), core.at(1)});
+            }
+            const std::vector<Core>& cores = output.trespassed_cores;
+            output.trespass = describe_trespass(trespass->at("place").get<std::string>(),
+                                                cores.empty() ? std::nullopt : std::optional(cores.front()));
+        }
+        Stopwatch stopwatch;
+        give_verdict(job, slot.expected, output, result);
+        result.judge_us = stopwatch.lap_us();
+        return result;
+    }
+
+    std::optional<Stage> stage() const override { return stage_; }
+
+    // Each launch may have to compile kernels, and a simulator takes its time over every tile.
+    double default_timeout_seconds(const Vector& vector) const override {
+        const double tiles = static_cast<double>(vector.shape.elements()) / kTileElements;
+        const int cost = release_->cost(*vector.op);
+        return simulated_ ? 60 + cost * (10 + tiles * 0.1) : 30 + cost * 3 + tiles * 0.002;
+    }
+
+    std::optional<Result> read_last_words(const std::string& log) const override {
+        if (const std::optional<SimulatorStop> stop = simulated_ ? find_simulator_stop(log) : std::nullopt) {
+            if (stop->own_fault) {
+                return harness_failure("the simulator broke: " + stop->words);
+            }
+            return Result{.stage = stage_, .message = stop->words, .not_run_cause = NotRunCause::kSimulator};
+        }
+        if (reports_device_timeout(log)) {
+            return Result{.status = Status::kTimeout,
+                          .stage = stage_,
+                          .message = fmt::format("the runtime gave up on a hang at {}\n{}", name_of(stage_), log)};
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Workspace> workspace_;
+    std::array<Slot, 2> slots_;
+    std::size_t oldest_ = 0;
+    Stage stage_ = Stage::kUpload;
+    const Release* release_ = nullptr;
+    bool simulated_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<WorkerProcess> make_ttnn_process(const DeviceOptions& options) {
+    return std::make_unique<TtnnProcess>(options);
+}
+
+}  // namespace sweep

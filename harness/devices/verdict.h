@@ -1,0 +1,29 @@
+// From what a device gave back to a result.
+#pragma once
+
+#include "harness/devices/job.h"
+#include "results/store/result.h"
+
+namespace sweep {
+
+struct Output {
+    // Without data if the shape or the dtype is not the one asked for.
+    HostTensor values{};
+    // How the shape, dtype, layout or memory config differs from what was asked.
+    std::string mismatch{};
+    // Which guard tensor was written to, and on which cores.
+    std::string trespass{};
+    std::vector<Core> trespassed_cores{};
+};
+
+// Damage::pattern for those two.
+constexpr std::string_view kMismatchPattern = "wrong-config";
+constexpr std::string_view kTrespassPattern = "out-of-bounds";
+
+// `place` is like "after the output". A guard in DRAM has no core.
+std::string describe_trespass(std::string_view place, std::optional<Core> core);
+
+// Sets the status to pass or fail, and fills in the figures. A failure's stage is the op, until a control says more.
+void give_verdict(const Job& job, const Expected& expected, const Output& output, Result& result);
+
+}  // namespace sweep

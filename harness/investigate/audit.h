@@ -1,0 +1,63 @@
+// Holding the rules against a device, by trying vectors that they call invalid.
+#pragma once
+
+#include <map>
+
+#include "harness/investigate/tester.h"
+#include "kernels/judge/expected.h"
+#include "results/conditions/known_issues.h"
+
+namespace sweep {
+
+enum class RuleVerdict : std::uint8_t { kEnforced, kNotEnforced, kNeeded, kNotNeeded, kUntried };
+template <>
+inline constexpr auto kNames<RuleVerdict> = std::to_array<std::string_view>({"enforced", "not_enforced", "needed",
+                                                                             "not_needed", "untried"});
+
+struct RuleTrial {
+    Vector vector;
+    Work work;
+    Result result{};
+};
+
+struct RuleAudit {
+    std::string rule;
+    RuleKind kind = RuleKind::kRuntime;
+    RuleVerdict verdict = RuleVerdict::kUntried;
+    std::vector<RuleTrial> trials{};
+
+    // The runtime refuses what a runtime rule forbids, and does not pass what a policy rule skips.
+    bool is_borne_out_by(const Result& result) const;
+};
+
+class Audit {
+public:
+    Audit(Tester& tester, RuleBook rules, const KnownIssues& known, RunFacts facts, std::size_t samples)
+        : tester_(tester), rules_(std::move(rules)), known_(known), facts_(std::move(facts)), samples_(samples) {}
+
+    // Keeps the vector if it is among the best for the rule that it breaks.
+    void consider(const Vector& vector);
+    // Every built-in rule that is switched on, in the order that they are tried, and then the user's.
+    std::vector<RuleAudit> run();
+
+private:
+    // Lower is better: other rules broken, which would hide this one; the less telling kind of work; cost; chance.
+    using Rank = std::tuple<std::size_t, bool, int, VectorId>;
+
+    struct Candidates {
+        RuleKind kind;
+        std::map<Rank, RuleTrial> best;
+    };
+
+    void consider(const Vector& vector, Work work);
+    RuleAudit try_rule(const std::string& rule, const Candidates& candidates);
+
+    Tester& tester_;
+    RuleBook rules_;
+    const KnownIssues& known_;
+    RunFacts facts_;
+    std::size_t samples_;
+    std::map<std::string, Candidates> candidates_;
+};
+
+}  // namespace sweep

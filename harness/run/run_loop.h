@@ -1,0 +1,52 @@
+// One worker's share of a run: keeping it fed, and believing a failure only after checks.
+#pragma once
+
+#include "harness/devices/worker.h"
+#include "harness/run/events.h"
+#include "harness/run/schedule.h"
+
+namespace sweep {
+
+class RunLoop {
+public:
+    RunLoop(Worker& worker, Schedule& schedule, Schedule::End end, EventQueue& events)
+        : worker_(worker), schedule_(schedule), end_(end), events_(events) {}
+
+    // Until nothing is left, a stop is requested or the device is lost. What it has not finished goes back to the
+    // schedule. Returns why the device was lost, if it was.
+    std::string run();
+
+private:
+    struct Suspect {
+        const Task* task;
+        Result result;
+    };
+
+    void work();
+    void feed();
+    void collect();
+    void settle();
+    void retry(Suspect& suspect);
+    void finish(const Task* task, Result result);
+    // False if the device was sick, and the verdicts since the last good health check have been withdrawn.
+    bool confirm_verdicts();
+    std::vector<const Task*> withdraw();
+    bool wait_for_tasks();
+    bool must_pause() const;
+
+    Worker& worker_;
+    Schedule& schedule_;
+    Schedule::End end_;
+    EventQueue& events_;
+    std::vector<const Task*> under_way_;
+    // Failures that wait for their health check, retry and control.
+    std::deque<Suspect> suspects_;
+    // The results since the last good health check, and how many of them a sick device could have given.
+    std::vector<Withdrawn> unconfirmed_;
+    std::size_t doubtful_ = 0;
+    // How often each task has been withdrawn. One that has twice is run alone, with a health check after it.
+    std::map<const Task*, int> strikes_;
+    bool running_alone_ = false;
+};
+
+}  // namespace sweep

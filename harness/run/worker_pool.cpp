@@ -1,0 +1,77 @@
+#include "harness/run/worker_pool.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include "harness/process/host.h"
+#include "harness/process/stop.h"
+
+namespace sweep {
+
+WorkerPool::WorkerPool(const DeviceOptions& options, std::vector<std::int64_t> device_ids,
+                       std::optional<std::int64_t> jobs)
+    : options_(options), device_ids_(std::move(device_ids)), jobs_(jobs.value_or(device_ids_.size())) {
+    if (jobs_ < device_ids_.size()) {
+        throw InputError(fmt::format("--jobs {} is too few for {} device ids", jobs_, device_ids_.size()));
+    }
+    if (jobs_ == 0) {
+        jobs_ = options.device == "model" ? usable_cores() : 1;
+    }
+    if (device_ids_.empty()) {
+        device_ids_ = {0};
+    }
+}
+
+WorkerPool::~WorkerPool() {
+    for (Worker& worker : workers_) {
+        worker.close();
+    }
+}
+
+const Target& WorkerPool::open() {
+    if (info_) {
+        return *info_;
+    }
+    const auto limits = std::make_shared<SimulatorLimits>();
+    std::vector<Worker> starting;
+    for (const std::int64_t id : device_ids_) {
+        options_.device_id = id;
+        starting.emplace_back(options_, limits).launch();
+    }
+    std::vector<Worker*> working;
+    for (Worker& worker : starting) {
+        try {
+            // One thread opens them all, so it must itself close those that a reset would wait for.
+            const Target target = worker.open([&] { std::ranges::for_each(starting, &Worker::close); });
+            if (info_ && target.arch != info_->arch) {
+                throw InputError(fmt::format("device {} is a {} and the first a {}; a run has one target",
+                                             worker.options().device_id, target.arch, info_->arch));
+            }
+            // Harvesting leaves cards of one kind different grids, and every vector must fit them all.
+            if (!info_ || target.grid_x * target.grid_y < info_->grid_x * info_->grid_y) {
+                info_ = target;
+            }
+            working.push_back(&worker);
+        } catch (const MachineError& error) {
+            worker.close();
+            if (stop_requested() || (!info_ && &worker == &starting.back())) {
+                throw;
+            }
+            notes_.emplace_back(error.what());
+        }
+    }
+    for (Worker* worker : working) {
+        workers_.push_back(std::move(*worker));
+    }
+    const std::size_t opened = workers_.size();
+    if (jobs_ > device_ids_.size() && info_.value().platform == "card") {
+        throw InputError(fmt::format("--jobs {} needs as many cards, each named by --device-id", jobs_));
+    }
+    for (std::size_t job = device_ids_.size(); job < jobs_; ++job) {
+        options_.device_id = workers_[job % opened].options().device_id;
+        workers_.emplace_back(options_, limits).launch();
+    }
+    return info_.value();
+}
+
+}  // namespace sweep

@@ -1,0 +1,23 @@
+// What a run asks of an output, beyond each op's record.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "kernels/ops/op.h"
+
+namespace sweep {
+
+enum class VerdictRule : std::uint8_t { kElements, kPcc };
+template <>
+inline constexpr auto kNames<VerdictRule> = std::to_array<std::string_view>({"elements", "pcc"});
+
+struct Criteria {
+    VerdictRule rule = VerdictRule::kElements;
+    // From a suite, by op name.
+    std::map<std::string, Tolerance, std::less<>> tolerances{};
+    std::map<std::string, double, std::less<>> least_pcc{};
+};
+
+}  // namespace sweep

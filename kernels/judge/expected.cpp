@@ -1,0 +1,177 @@
+#include "kernels/judge/expected.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "kernels/formats/formats.h"
+#include "kernels/formats/page_buffer.h"
+#include "kernels/judge/precedents.h"
+#include "kernels/judge/reference.h"
+#include "kernels/judge/weakness.h"
+
+namespace sweep {
+namespace {
+
+bool same_input(const InputSpec& left, const InputSpec& right) {
+    return left.op == right.op && same_scalars(left.scalars, right.scalars) && left.dtype == right.dtype &&
+           left.stimulus == right.stimulus && left.seed == right.seed;
+}
+
+// The storage behind an Expected.
+struct Arrays {
+    PageBuffer input;
+    PageBuffer want;
+    PageBuffer scales;
+
+    void reserve(std::int64_t elements) {
+        input.reserve<float>(elements);
+        want.reserve<float>(elements);
+        scales.reserve(elements);
+    }
+
+    Expected view(DType dtype, std::int64_t elements) const {
+        const bool integers = dtype == DType::kInt32;
+        return {.input = {input.data(), dtype, elements},
+                .want = {want.data(), integers ? dtype : DType::kFloat32, elements},
+                .scales = integers ? nullptr : scales.data<std::uint8_t>()};
+    }
+};
+
+}  // namespace
+
+double Expected::unit(std::int64_t index) const {
+    if (scales == nullptr) {
+        return 1;
+    }
+    const std::uint64_t exponent = std::max<int>(scales[index], 1) - 127 - fraction_bits(input.dtype) + 1023;
+    return std::bit_cast<double>(exponent << 52U);
+}
+
+double Expected::allowed_error(std::int64_t index, const Tolerance& tolerance) const {
+    if (scales == nullptr) {
+        return 0;
+    }
+    const double units = is_block_float(input.dtype) ? 2 : tolerance.ulp;
+    return units * unit(index) + tolerance.absolute + tolerance.relative * std::abs(want[index]);
+}
+
+bool Expected::is_right(std::int64_t index, double got, const Tolerance& tolerance) const {
+    const double wanted = want[index];
+    if (!std::isfinite(wanted) || std::isnan(got)) {
+        return got == wanted || (std::isnan(got) && std::isnan(wanted));
+    }
+    const double finite_got = std::isinf(got) ? std::copysign(0x1p128, got) : got;
+    if (std::abs(finite_got - wanted) <= allowed_error(index, tolerance)) {
+        return true;
+    }
+    if (got == 0 && scales != nullptr && std::abs(wanted) < std::numeric_limits<float>::min()) {
+        return true;
+    }
+    const auto bits = [](double value) {
+        return std::int64_t{std::bit_cast<std::uint32_t>(static_cast<float>(value))};
+    };
+    return input.dtype == DType::kBfloat16 && std::abs(bits(got) - bits(wanted)) < 0x10000;
+}
+
+struct Oracle::State {
+    InputSpec spec{};
+    Reference reference;
+    Weakness weakness;
+    // What every shape shares, and how many elements of it there are.
+    Arrays shared;
+    std::int64_t ready = 0;
+    Precedents precedents;
+    // For a vector whose shape changes its input or its reference.
+    Arrays own;
+
+    void start(const InputSpec& next) {
+        spec = next;
+        reference.choose(spec);
+        weakness = Weakness(spec);
+        ready = 0;
+        precedents.forget();
+    }
+
+    void extend(std::int64_t elements) {
+        constexpr std::int64_t kStep = 4 * kTileElements;  // Small enough to stay in cache from step to step.
+        const std::int64_t end = round_up(elements, kBlockElements);
+        shared.reserve(end);
+        while (ready < end) {
+            const std::int64_t count = std::min(kStep, end - ready);
+            std::byte* input = shared.input.data() + ready * element_bytes(spec.dtype);
+            generate_input(spec, ready, count, input);
+            float* want = shared.want.data<float>() + ready;
+            reference.apply(input, count, want);
+            set_scales({input, spec.dtype, count}, spec.op->domain, want, shared.scales.data<std::uint8_t>() + ready);
+            ready += count;
+        }
+    }
+
+    // Blocks start anew in each row, so a width off a multiple of 16 groups the elements in another way.
+    void requantise(const Shape& shape) {
+        std::array<float, kTileElements> values;
+        for (std::int64_t row = 0; row < shape.rows(); ++row) {
+            for (std::int64_t column = 0; column < shape.width(); column += kTileElements) {
+                const std::int64_t count = std::min(kTileElements, shape.width() - column);
+                const std::int64_t offset = (row * shape.width() + column) * element_bytes(spec.dtype);
+                unpack_elements(spec.dtype, shared.input.data() + offset, count, values.data());
+                const std::int64_t padded = round_up(count, kBlockElements);
+                std::fill(values.begin() + count, values.begin() + padded, values[count - 1]);
+                quantise_inputs(spec, values.data(), padded);
+                pack_elements(spec.dtype, values.data(), count, own.input.data() + offset);
+            }
+        }
+    }
+
+    Expected tailor(const Shape& shape, Work work, bool regrouped) {
+        own.reserve(shape.elements());
+        Expected expected = own.view(spec.dtype, shape.elements());
+        if (regrouped) {
+            requantise(shape);
+        } else {
+            expected.input.data = shared.input.data();
+        }
+        const std::int64_t width = shape.width();
+        for (std::int64_t row = 0; row < shape.rows(); ++row) {
+            const HostTensor input{expected.input.data + row * width * element_bytes(spec.dtype), spec.dtype, width};
+            float* want = own.want.data<float>() + row * width;
+            if (work == Work::kTransfer) {
+                unpack_elements(spec.dtype, input.data, width, want);
+            } else if (regrouped) {
+                reference.apply(input.data, width, want);
+            } else {
+                std::memcpy(want, shared.want.data<float>() + row * width, width * sizeof(float));
+            }
+            if (work == Work::kOp && spec.op->kept_columns != nullptr) {
+                const ColumnSpan kept = spec.op->kept_columns(row % shape.height(), width, spec.scalars);
+                std::fill(want, want + std::clamp<std::int64_t>(kept.first, 0, width), 0.0F);
+                std::fill(want + std::clamp<std::int64_t>(kept.last, 0, width), want + width, 0.0F);
+            }
+            set_scales(input, work == Work::kOp ? spec.op->domain : Interval{}, want,
+                       own.scales.data<std::uint8_t>() + row * width);
+        }
+        expected.weak = work == Work::kOp && Weakness(spec).holds(expected);
+        return expected;
+    }
+};
+
+Oracle::Oracle() : state_(std::make_unique<State>()) {}
+Oracle::~Oracle() = default;
+
+Expected Oracle::expect(const InputSpec& spec, const Shape& shape, Work work) {
+    if (!same_input(spec, state_->spec)) {
+        state_->start(spec);
+    }
+    state_->extend(shape.elements());
+    const bool regrouped = is_block_float(spec.dtype) && shape.width() % kBlockElements != 0;
+    if (regrouped || work == Work::kTransfer || spec.op->kept_columns != nullptr) {
+        return state_->tailor(shape, work, regrouped);
+    }
+    Expected expected = state_->shared.view(spec.dtype, shape.elements());
+    expected.weak = state_->weakness.holds(expected);
+    expected.precedents = &state_->precedents;
+    return expected;
+}
+
+}  // namespace sweep

@@ -1,0 +1,56 @@
+// A vector's input, and the output that it should give.
+#pragma once
+
+#include <memory>
+
+#include "kernels/formats/host_tensor.h"
+#include "kernels/inputs/stimulus.h"
+
+namespace sweep {
+
+class Precedents;
+
+// A transfer is an upload and a download with no op between them.
+enum class Work : std::uint8_t { kOp, kTransfer };
+
+// Views, in row-major order.
+struct Expected {
+    // The scale of an element whose input lies outside the op's domain, or whose block holds an infinity or a NaN.
+    static constexpr std::uint8_t kUnjudged = 255;
+
+    HostTensor input;
+    // The reference, computed in double precision and kept as float32 (int32 for int32).
+    HostTensor want;
+    // The float32 exponent field that sets each element's ULP: its own, or the largest of its block. Null for int32.
+    const std::uint8_t* scales = nullptr;
+    // A constant output or a copy of the input would be right as well, although the op is neither.
+    bool weak = false;
+    // Null where the reference is this shape's own.
+    Precedents* precedents = nullptr;
+
+    bool is_judged(std::int64_t index) const { return scales == nullptr || scales[index] != kUnjudged; }
+    // One ULP of the reference, or one step of its block.
+    double unit(std::int64_t index) const;
+    // How far from a finite reference an element may be, before the allowances that is_right adds.
+    double allowed_error(std::int64_t index, const Tolerance& tolerance) const;
+    // Besides allowed_error: NaN and infinities by kind, either neighbour of a reference that bfloat16 cannot hold,
+    // 0 for a subnormal reference, and an infinity for one that is within its tolerance of overflowing.
+    bool is_right(std::int64_t index, double got, const Tolerance& tolerance) const;
+};
+
+// An input does not depend on the shape, so vectors that differ only in shape and memory share one input and one
+// reference. The oracle keeps the latest, and extends them when a larger vector comes.
+class Oracle {
+public:
+    Oracle();
+    ~Oracle();
+
+    // The views hold until the next call.
+    Expected expect(const InputSpec& spec, const Shape& shape, Work work = Work::kOp);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,300 @@
+#include "results/compare/diff.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "results/store/binding.h"
+#include "results/store/damage_json.h"
+#include "results/store/series.h"
+
+namespace sweep {
+namespace {
+
+// How many runs before the base are asked about a vector's past.
+constexpr std::size_t kHistoryRuns = 8;
+// A regression and its fix are two changes of verdict.
+constexpr int kFlakyFlips = 3;
+
+// A figure is clearly worse when it has grown by both a factor and a step.
+struct Growth {
+    double factor;
+    double step;
+
+    template <typename Number>
+    bool is_met(const std::optional<Number>& before, const std::optional<Number>& after) const {
+        return before && after && static_cast<double>(*after) >= factor * static_cast<double>(*before) &&
+               static_cast<double>(*after - *before) >= step;
+    }
+};
+constexpr Growth kUlpGrowth{1.5, 0.25};
+constexpr Growth kAbsoluteGrowth{2, 1e-6};
+constexpr Growth kPccLossGrowth{2, 1e-5};
+constexpr Growth kWarmUsGrowth{2, 100};
+
+// Reads one run in the order of its keys, with only the fields that are compared.
+class Cursor {
+public:
+    Cursor(Database& database, std::int64_t run)
+        : query_(database,
+                 "SELECT vector_key, status, stage, message, damage, expected, unstable, pcc, max_abs_error, "
+                 "max_ulp_error, warm_op_us FROM facts WHERE run = ? ORDER BY vector_key") {
+        query_.bind(1, run);
+        advance();
+    }
+
+    void advance() {
+        key = kEnd;
+        if (query_.executeStep()) {
+            int index = 0;
+            const auto read = [&](auto&... fields) { (read_value(query_.getColumn(index++), fields), ...); };
+            read(key, result.status, result.stage, result.message, result.damage, result.expected, result.unstable,
+                 result.pcc, result.max_abs_error, result.max_ulp_error, result.warm_op_us);
+        }
+    }
+
+    static constexpr VectorKey kEnd = std::numeric_limits<VectorKey>::max();
+    VectorKey key = kEnd;
+    Result result;
+
+private:
+    SQLite::Statement query_;
+};
+
+std::string reason_of(const Result& result) {
+    const std::string line = result.message.substr(0, result.message.find('\n'));
+    return fmt::format("{}{}{}{}", name_of(result.status),
+                       result.stage ? fmt::format(" at {}", name_of(*result.stage)) : "", line.empty() ? "" : ": ",
+                       line);
+}
+
+// Without the counts and the worst element, which differ even when the reason does not.
+std::string short_reason_of(Result result) {
+    if (const std::optional<Damage> damage = parse_damage(result.damage); damage && !damage->words.empty()) {
+        result.message = damage->words;
+    }
+    return reason_of(result);
+}
+
+// What only one of the two results tells is no difference.
+bool fail_alike(const Result& before, const Result& after) {
+    if (before.status != after.status || (before.stage && after.stage && before.stage != after.stage)) {
+        return false;
+    }
+    if (before.message == after.message) {
+        return true;
+    }
+    const std::optional<Damage> old_damage = parse_damage(before.damage);
+    const std::optional<Damage> new_damage = parse_damage(after.damage);
+    if (old_damage && new_damage) {
+        return old_damage->pattern == new_damage->pattern;
+    }
+    return before.message.empty() || after.message.empty() ||
+           mask_numbers(before.message) == mask_numbers(after.message);
+}
+
+// These two give an empty text for no change.
+std::string lost_accuracy(const Result& before, const Result& after) {
+    if (kUlpGrowth.is_met(before.max_ulp_error, after.max_ulp_error)) {
+        return fmt::format("largest error {:.3g} ULP, was {:.3g}", after.max_ulp_error.value_or(0),
+                           before.max_ulp_error.value_or(0));
+    }
+    if (kAbsoluteGrowth.is_met(before.max_abs_error, after.max_abs_error)) {
+        return fmt::format("largest error {:.3g}, was {:.3g}", after.max_abs_error.value_or(0),
+                           before.max_abs_error.value_or(0));
+    }
+    if (before.pcc && after.pcc && kPccLossGrowth.is_met<double>(1 - *before.pcc, 1 - *after.pcc)) {
+        return fmt::format("PCC {:.6f}, was {:.6f}", *after.pcc, *before.pcc);
+    }
+    return {};
+}
+
+// A first call may have compiled kernels, so its time says nothing.
+std::string lost_speed(const Result& before, const Result& after) {
+    if (!kWarmUsGrowth.is_met(before.warm_op_us, after.warm_op_us)) {
+        return {};
+    }
+    return fmt::format("warm call {} us, was {}", after.warm_op_us.value_or(0), before.warm_op_us.value_or(0));
+}
+
+// What only one of the two runs tells is no difference.
+bool same_runtime(const Run& one, const Run& other) {
+    return std::ranges::all_of(std::array{&Run::runtime, &Run::runtime_commit}, [&](std::string Run::*field) {
+        return one.*field == other.*field || (one.*field).empty() || (other.*field).empty();
+    });
+}
+
+struct Verdict {
+    const Run* run;
+    bool failed;
+};
+
+class Comparison {
+public:
+    Comparison(Database& database, Diff& diff)
+        : diff_(diff),
+          name_(database, "SELECT id, op FROM vectors WHERE key = ?"),
+          status_(database, "SELECT status FROM results WHERE run = ? AND vector_key = ?") {
+        for (Run& run : series_of(database, diff.base)) {
+            if (run.number < std::min(diff.base.number, diff.run.number) && same_series(run, diff.run)) {
+                earlier_runs_.push_back(std::move(run));
+            }
+        }
+        std::ranges::reverse(earlier_runs_);
+        earlier_runs_.resize(std::min(earlier_runs_.size(), kHistoryRuns));
+    }
+
+    // Null for a run that has no result for the vector.
+    void compare(VectorKey key, const Result* before, const Result* after) {
+        key_ = key;
+        before_ = before;
+        after_ = after;
+        const bool judged_before = before != nullptr && has_verdict(before->status);
+        if (after == nullptr || !has_verdict(after->status)) {
+            if (judged_before) {
+                add(ChangeKind::kNoLongerRun, after == nullptr ? "not in this run" : reason_of(*after));
+            }
+            return;
+        }
+        if (after->unstable) {
+            add(ChangeKind::kFlaky, "failed, then passed in a fresh worker");
+        }
+        if (judged_before) {
+            compare_verdicts(*before, *after);
+            return;
+        }
+        ++diff_.newly_run;
+        // An old failure does not become new by missing a night.
+        if (is_failure(after->status)) {
+            if (const std::vector<Verdict> past = earlier_verdicts(); past.empty() || !past.front().failed) {
+                add(ChangeKind::kNewlyFailing, reason_of(*after));
+            }
+        }
+    }
+
+private:
+    void compare_verdicts(const Result& before, const Result& after) {
+        const bool failed = is_failure(before.status);
+        const bool fails = is_failure(after.status);
+        ++diff_.compared;
+        diff_.passed_before += failed ? 0 : 1;
+        diff_.passed_after += fails ? 0 : 1;
+        if (fails && (!failed || (after.is_red() && !before.is_red()))) {
+            add(ChangeKind::kNewlyFailing, (failed ? "no longer expected: " : "") + reason_of(after));
+        } else if (fails && !fail_alike(before, after)) {
+            add(ChangeKind::kOtherReason, fmt::format("{} (was {})", short_reason_of(after), short_reason_of(before)));
+        } else if (!fails && failed && !after.unstable) {
+            add(ChangeKind::kFixed, "was " + short_reason_of(before));
+        } else if (!fails && !failed) {
+            add(ChangeKind::kLessAccurate, lost_accuracy(before, after));
+            // The model's times are the host's, and say nothing about a device.
+            add(ChangeKind::kSlower, diff_.run.device == "model" ? "" : lost_speed(before, after));
+        }
+        if (fails != failed && !after.unstable && same_runtime(diff_.base, diff_.run) &&
+            same_series(diff_.base, diff_.run)) {
+            note_flips(failed);
+        }
+    }
+
+    // A change of verdict that comes with another runtime has a cause, and does not count.
+    void note_flips(bool failed_in_base) {
+        const std::vector<Verdict> past = earlier_verdicts();
+        int flips = 1;
+        for (Verdict later{&diff_.base, failed_in_base}; const Verdict& verdict : past) {
+            flips += verdict.failed != later.failed && same_runtime(*verdict.run, *later.run) ? 1 : 0;
+            later = verdict;
+        }
+        if (flips >= kFlakyFlips) {
+            add(ChangeKind::kFlaky, fmt::format("its verdict changed {} times in {} runs", flips, past.size() + 2));
+        }
+    }
+
+    // Newest first.
+    std::vector<Verdict> earlier_verdicts() {
+        std::vector<Verdict> verdicts;
+        for (const Run& run : earlier_runs_) {
+            status_.bind(1, run.number);
+            status_.bind(2, key_);
+            Status status = Status::kNotRun;
+            if (status_.executeStep()) {
+                read_value(status_.getColumn(0), status);
+            }
+            status_.reset();
+            if (has_verdict(status)) {
+                verdicts.push_back({&run, is_failure(status)});
+            }
+        }
+        return verdicts;
+    }
+
+    void add(ChangeKind kind, std::string detail) {
+        if (detail.empty()) {
+            return;
+        }
+        const auto status = [](const Result* result) {
+            return result != nullptr ? std::optional(result->status) : std::nullopt;
+        };
+        name_.bind(1, key_);
+        name_.executeStep();
+        diff_.changes.at(static_cast<std::size_t>(kind))
+            .push_back({.key = key_,
+                        .id = name_.getColumn(0).getString(),
+                        .op = name_.getColumn(1).getString(),
+                        .before = status(before_),
+                        .after = status(after_),
+                        .expected = after_ != nullptr && is_failure(after_->status) && !after_->is_red(),
+                        .detail = std::move(detail)});
+        name_.reset();
+    }
+
+    Diff& diff_;
+    SQLite::Statement name_;
+    SQLite::Statement status_;
+    std::vector<Run> earlier_runs_;
+    VectorKey key_ = 0;
+    const Result* before_ = nullptr;
+    const Result* after_ = nullptr;
+};
+
+}  // namespace
+
+std::string_view words_of(ChangeKind kind) {
+    constexpr std::array<std::string_view, kNames<ChangeKind>.size()> kWords{
+        "newly failing", "fixed", "failing for another reason", "flaky", "less accurate", "slower", "no longer run"};
+    return kWords.at(static_cast<std::size_t>(kind));
+}
+
+std::int64_t Diff::new_unexpected_failures() const {
+    return std::ranges::count(of(ChangeKind::kNewlyFailing), false, &Change::expected);
+}
+
+std::optional<Run> previous_run(Database& database, const Run& run) {
+    std::vector<Run> earlier = series_of(database, run);
+    std::erase_if(earlier, [&](const Run& other) { return other.number >= run.number; });
+    if (earlier.empty()) {
+        return std::nullopt;
+    }
+    return std::ranges::max(earlier, {}, [&](const Run& other) {
+        return std::tuple(other.partition_index == run.partition_index && other.partition_count == run.partition_count,
+                          run.night.empty() || !other.night.empty(), other.number);
+    });
+}
+
+Diff diff_runs(Database& database, const Run& base, const Run& run) {
+    Diff diff{.base = base, .run = run};
+    Comparison comparison(database, diff);
+    Cursor before(database, base.number);
+    Cursor after(database, run.number);
+    for (VectorKey key = 0; (key = std::min(before.key, after.key)) != Cursor::kEnd;) {
+        comparison.compare(key, before.key == key ? &before.result : nullptr,
+                           after.key == key ? &after.result : nullptr);
+        for (Cursor* cursor : {&before, &after}) {
+            if (cursor->key == key) {
+                cursor->advance();
+            }
+        }
+    }
+    return diff;
+}
+
+}  // namespace sweep

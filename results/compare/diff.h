@@ -1,0 +1,67 @@
+// What changed between two runs, vector by vector.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/store/runs.h"
+#include "results/store/store.h"
+
+namespace sweep {
+
+enum class ChangeKind : std::uint8_t {
+    kNewlyFailing,
+    kFixed,
+    kOtherReason,
+    kFlaky,
+    kLessAccurate,
+    kSlower,
+    kNoLongerRun,
+};
+template <>
+inline constexpr auto kNames<ChangeKind> = std::to_array<std::string_view>({"newly_failing", "fixed", "other_reason",
+                                                                            "flaky", "less_accurate", "slower",
+                                                                            "no_longer_run"});
+
+// "newly failing", "failing for another reason", ...
+std::string_view words_of(ChangeKind kind);
+
+struct Change {
+    VectorKey key = 0;
+    std::string id{};
+    std::string op{};
+    // Empty where that run has no result for the vector.
+    std::optional<Status> before{};
+    std::optional<Status> after{};
+    // It fails now, and an expected failure excuses it.
+    bool expected = false;
+    // One line: the failure's message, or the figures that moved.
+    std::string detail{};
+};
+
+struct Diff {
+    Run base{};
+    Run run{};
+    // The vectors with a verdict in both runs, and how many of them passed in each. No other vector moves a rate.
+    std::int64_t compared = 0;
+    std::int64_t passed_before = 0;
+    std::int64_t passed_after = 0;
+    // Vectors with a verdict in `run` alone.
+    std::int64_t newly_run = 0;
+    // By ChangeKind, in the order of their keys. A vector may be of more than one kind.
+    std::array<std::vector<Change>, kNames<ChangeKind>.size()> changes{};
+
+    const std::vector<Change>& of(ChangeKind kind) const { return changes.at(static_cast<std::size_t>(kind)); }
+    // The newly failing vectors that no expected failure excuses.
+    std::int64_t new_unexpected_failures() const;
+};
+
+// The run before it in its series. One of the same partition, and for a labelled night another night,
+// is preferred, so that a rerun by hand does not come between two nights.
+std::optional<Run> previous_run(Database& database, const Run& run);
+
+Diff diff_runs(Database& database, const Run& base, const Run& run);
+
+}  // namespace sweep

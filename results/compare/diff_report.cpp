@@ -1,0 +1,164 @@
+#include "results/compare/diff_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "results/reports/rates_json.h"
+
+namespace sweep {
+namespace {
+
+using Ungrouped = std::map<VectorKey, const Change*>;
+
+// Takes the new failures that are among the group's members out of `ungrouped`.
+NewFailures claim(const FailureGroup& group, Ungrouped& ungrouped) {
+    // Beside the damage, a message with its numbers masked ("N of N wrong") says nothing.
+    const bool message_helps = group.damage.empty() && !group.message.empty();
+    NewFailures claimed{.outcome = describe_outcome(group) + (message_helps ? ": " + group.message : ""),
+                        .damage = group.damage,
+                        .expected = !group.expected.empty()};
+    std::set<std::string> ops;
+    for (const VectorKey key : group.members) {
+        if (const auto node = ungrouped.extract(key)) {
+            const Change& change = *node.mapped();
+            ops.insert(change.op);
+            claimed.ids.push_back(change.id);
+            claimed.example = claimed.example.empty() || change.id == group.example ? change.id : claimed.example;
+        }
+    }
+    claimed.ops.assign(ops.begin(), ops.end());
+    return claimed;
+}
+
+std::string name_run(const Run& run) {
+    return printable(fmt::format("run {}{}, {}{}", run.number, run.night.empty() ? "" : " (" + run.night + ")",
+                                 describe_device(run), run.state == RunState::kFinished ? "" : ", unfinished"));
+}
+
+std::string format_group(const NewFailures& group, const Run& run, const std::string& database) {
+    std::string text = fmt::format("  {} new{}  {}\n", with_commas(std::ssize(group.ids)),
+                                   group.expected ? ", expected" : "", printable(group.outcome));
+    const auto add = [&](std::string_view label, const std::string& value) {
+        text += value.empty() ? "" : fmt::format("      {}: {}\n", label, printable(value));
+    };
+    add("cause", group.counts.empty() ? "unexplained" : group.counts);
+    add("where", group.condition);
+    add("damage", group.damage);
+    add("ops", name_ops(group.ops));
+    add("rerun", rerun_line(run, group.example, database));
+    return text;
+}
+
+std::string and_more(std::size_t total, std::size_t most, std::string_view what) {
+    return total > most ? fmt::format("  and {} more{}; --json has them all\n", total - most, what) : "";
+}
+
+Json change_json(const Change& change) {
+    const auto status = [](const std::optional<Status>& value) { return value ? Json(name_of(*value)) : Json(); };
+    return {{"id", change.id},
+            {"op", change.op},
+            {"before", status(change.before)},
+            {"after", status(change.after)},
+            {"expected", change.expected},
+            {"detail", change.detail}};
+}
+
+}  // namespace
+
+std::vector<NewFailures> group_new_failures(const Diff& diff, const Triage& triage) {
+    Ungrouped ungrouped;
+    for (const Change& change : diff.of(ChangeKind::kNewlyFailing)) {
+        ungrouped.emplace(change.key, &change);
+    }
+    std::vector<NewFailures> groups;
+    for (const Finding& finding : triage.findings) {
+        NewFailures& group = groups.emplace_back(claim(finding, ungrouped));
+        group.condition = finding.condition;
+        group.counts = describe_counts(finding) + (finding.tentative ? " (tentative: few vectors)" : "");
+    }
+    for (const FailureGroup& group : triage.unexplained) {
+        groups.push_back(claim(group, ungrouped));
+    }
+    std::erase_if(groups, [](const NewFailures& group) { return group.ids.empty(); });
+    std::ranges::stable_sort(
+        groups, {}, [](const NewFailures& group) { return std::pair(group.expected, -std::ssize(group.ids)); });
+    return groups;
+}
+
+std::string describe_rates(const Diff& diff) {
+    if (diff.compared == 0) {
+        return "no vector was judged in both runs";
+    }
+    const auto rate = [&](std::int64_t passed) {
+        return fmt::format("{} ({} of {})", format_rate(passed, diff.compared), with_commas(passed),
+                           with_commas(diff.compared));
+    };
+    return fmt::format("pass rate {}, was {}, over the vectors judged in both", rate(diff.passed_after),
+                       rate(diff.passed_before));
+}
+
+std::string format_diff(const Diff& diff, const std::vector<NewFailures>& groups, const std::string& database,
+                        std::size_t most) {
+    std::string text =
+        fmt::format("{}\nagainst {}\n{}\n", name_run(diff.run), name_run(diff.base), describe_rates(diff));
+    if (diff.newly_run > 0) {
+        text += fmt::format("judged in run {} alone: {}\n", diff.run.number, with_commas(diff.newly_run));
+    }
+    for (std::size_t index = 0; index < diff.changes.size(); ++index) {
+        const auto kind = static_cast<ChangeKind>(index);
+        const std::vector<Change>& changes = diff.of(kind);
+        if (changes.empty()) {
+            continue;
+        }
+        text += fmt::format("\n{}: {}", words_of(kind), with_commas(std::ssize(changes)));
+        if (kind == ChangeKind::kNewlyFailing) {
+            text += fmt::format(", of which {} unexpected\n", with_commas(diff.new_unexpected_failures()));
+            for (const NewFailures& group : std::span(groups).first(std::min(most, groups.size()))) {
+                text += format_group(group, diff.run, database);
+            }
+            text += and_more(groups.size(), most, " groups");
+            continue;
+        }
+        text += '\n';
+        for (const Change& change : std::span(changes).first(std::min(most, changes.size()))) {
+            text += fmt::format("  {} {}  {}\n", change.op, change.id.substr(0, 8), printable(change.detail));
+        }
+        text += and_more(changes.size(), most, "");
+    }
+    return std::ranges::all_of(diff.changes, &std::vector<Change>::empty) ? text + "nothing changed\n" : text;
+}
+
+std::string diff_json(const Diff& diff, const std::vector<NewFailures>& groups, const std::string& database) {
+    Json json{{"run", run_json(diff.run)},
+              {"base", diff.base.number == 0 ? Json() : run_json(diff.base)},
+              {"compared", diff.compared},
+              {"passed_before", diff.passed_before},
+              {"passed_after", diff.passed_after},
+              {"newly_run", diff.newly_run},
+              {"new_unexpected_failures", diff.new_unexpected_failures()},
+              {"findings", Json::array()}};
+    for (std::size_t index = 0; index < diff.changes.size(); ++index) {
+        Json& list = json[std::string(kNames<ChangeKind>.at(index))] = Json::array();
+        for (const Change& change : diff.changes.at(index)) {
+            list.push_back(change_json(change));
+        }
+    }
+    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    for (const NewFailures& group : groups) {
+        json["findings"].push_back({{"outcome", group.outcome},
+                                    {"condition", or_null(group.condition)},
+                                    {"counts", or_null(group.counts)},
+                                    {"damage", or_null(group.damage)},
+                                    {"expected", group.expected},
+                                    {"ops", group.ops},
+                                    {"ids", group.ids},
+                                    {"rerun", rerun_line(diff.run, group.example, database)}});
+    }
+    return dump_json(json);
+}
+
+}  // namespace sweep

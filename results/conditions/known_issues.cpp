@@ -1,0 +1,277 @@
+#include "results/conditions/known_issues.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "harness/devices/verdict.h"
+#include "kernels/ops/catalogue.h"
+#include "results/conditions/condition_literals.h"
+#include "results/store/damage_json.h"
+#include "results/triage/known_entries.h"
+#include "shard_spec/error.h"
+#include "sweeps/json/json_records.h"
+
+namespace sweep {
+namespace {
+
+std::optional<double> parse_bound(const Json& entry, const char* key) {
+    const Json* value = optional_key(entry, key);
+    if (value != nullptr && as_number(*value, key) < 0) {
+        throw InputError(fmt::format("{} must not be negative", key));
+    }
+    return value == nullptr ? std::nullopt : std::optional(as_number(*value, key));
+}
+
+template <typename Enum>
+std::optional<Enum> parse_optional_name(const Json& entry, const char* key) {
+    const Json* value = optional_key(entry, key);
+    return value == nullptr ? std::nullopt : std::optional(parse_name<Enum>(key, as_text(*value, key)));
+}
+
+std::string parse_label(const Json& entry) {
+    const std::string& reason = as_text(required_key(entry, "an entry", "reason"), "reason");
+    if (reason.empty()) {
+        throw InputError("the reason is empty");
+    }
+    const Json* ticket = optional_key(entry, "ticket");
+    std::string name;
+    if (ticket != nullptr) {
+        name = ticket->is_number_integer() ? ticket->dump() : as_text(*ticket, "ticket");
+    }
+    return name.empty() ? reason : fmt::format("{} ({})", reason, name);
+}
+
+std::optional<std::vector<std::string>> parse_names(const Json& entry, const char* key) {
+    const Json* list = optional_key(entry, key);
+    if (list == nullptr) {
+        return std::nullopt;
+    }
+    std::vector<std::string> names;
+    for (const Json& name : as_array(*list, key)) {
+        std::string& lower = names.emplace_back(as_text(name, key));
+        std::ranges::transform(lower, lower.begin(), [](char letter) {
+            return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+        });
+    }
+    return names;
+}
+
+std::optional<std::vector<Interval>> parse_intervals(const Json& entry, const char* key) {
+    const Json* list = optional_key(entry, key);
+    if (list == nullptr) {
+        return std::nullopt;
+    }
+    std::vector<Interval> intervals;
+    for (const Json& ends : as_array(*list, key)) {
+        if (!ends.is_array() || ends.size() != 2 || as_number(ends[0], key) > as_number(ends[1], key)) {
+            throw InputError(fmt::format("each of {} must be [low, high], not {}", key, quote(dump_json(ends))));
+        }
+        intervals.push_back({as_number(ends[0], key), as_number(ends[1], key)});
+    }
+    return intervals;
+}
+
+const std::string& condition_of(const Json& entry) {
+    return as_text(required_key(entry, "an entry", "where"), "where");
+}
+
+bool allows(const std::optional<std::vector<std::string>>& names, std::string_view name) {
+    return !names || std::ranges::find(*names, name) != names->end();
+}
+
+// Only an entry that names such damage, or has no bounds, excuses it.
+bool is_beyond_values(const std::optional<Damage>& damage) {
+    return damage && (damage->pattern == kMismatchPattern || damage->pattern == kTrespassPattern);
+}
+
+const std::vector<std::string_view>& op_names() {
+    static const std::vector<std::string_view> names = [] {
+        std::vector<std::string_view> list;
+        for (const UnaryOp& op : catalogue()) {
+            list.emplace_back(op.name);
+        }
+        return list;
+    }();
+    return names;
+}
+
+// "unknown op 'hardswsh'; did you mean 'hardswish'?"
+std::string describe_unknown(std::string_view what, std::string_view text, std::span<const std::string_view> known) {
+    try {
+        const std::string_view meant = what == "op" ? find_op(text).name : known[index_of_name(what, text, known)];
+        return fmt::format("the {} {} must be written {}", what, quote(text), quote(meant));
+    } catch (const InputError& error) {
+        return error.what();
+    }
+}
+
+}  // namespace
+
+KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
+    expect_keys(json, "entry",
+                {"where", "reason", "ticket", "ops", "status", "stage", "damage", "input_classes", "input_intervals",
+                 "max_abs_error", "max_ulp_error", "max_wrong", "non_finite"});
+    const Json* non_finite = optional_key(json, "non_finite");
+    return {.label = parse_label(json),
+            .ops = parse_names(json, "ops"),
+            .status = parse_optional_name<Status>(json, "status"),
+            .stage = parse_optional_name<Stage>(json, "stage"),
+            .damage = parse_names(json, "damage"),
+            .input_classes = parse_names(json, "input_classes"),
+            .input_intervals = parse_intervals(json, "input_intervals"),
+            .max_abs_error = parse_bound(json, "max_abs_error"),
+            .max_ulp_error = parse_bound(json, "max_ulp_error"),
+            .max_wrong = parse_bound(json, "max_wrong"),
+            .non_finite = non_finite != nullptr && as_flag(*non_finite, "non_finite")};
+}
+
+void KnownIssues::warn_of_unknown_names(const Json& entry, const std::string& title) {
+    const auto warn = [&](std::string_view what, const std::string& text, std::span<const std::string_view> known) {
+        warnings_.push_back(fmt::format("{} names no real {}: {}", title, what, describe_unknown(what, text, known)));
+    };
+    for (const std::string& text : unmatched_literals(condition_of(entry), "op", op_names())) {
+        warn("op", text, op_names());
+    }
+    for (const std::string& text : parse_names(entry, "ops").value_or(std::vector<std::string>{})) {
+        if (std::ranges::find(op_names(), text) == op_names().end()) {
+            warn("op", text, op_names());
+        }
+    }
+    for (const std::string& text : unmatched_literals(condition_of(entry), "dtype", kNames<DType>)) {
+        warn("dtype", text, kNames<DType>);
+    }
+}
+
+KnownIssues::KnownIssues(const std::filesystem::path& path) {
+    const auto take = [&](const Json& entry, std::string_view list) {
+        fingerprint_ = id_text(vector_id(fmt::format("{} {} {}", fingerprint_, list, dump_json(entry))));
+        if (list == "skip") {
+            expect_keys(entry, "entry", {"where", "reason", "ticket"});
+            skip_conditions_.add(condition_of(entry));
+            skip_labels_.push_back(parse_label(entry));
+            warn_of_unknown_names(entry, fmt::format("{}: the skip {}", path.string(), quote(skip_labels_.back())));
+        } else if (list == "expected_failures") {
+            expected_.push_back(parse_expected(entry));
+            expected_conditions_.add(condition_of(entry));
+            warn_of_unknown_names(
+                entry, fmt::format("{}: the expected failure {}", path.string(), quote(expected_.back().label)));
+        }
+    };
+    const Json outline = read_json_records(path, take, kMaxKnownIssuesBytes);
+    try {
+        expect_keys(outline, "known-issues file", {"skip", "expected_failures"});
+        const auto is_entry = [](const Json& item) { return item.is_object(); };
+        for (const char* list : {"skip", "expected_failures"}) {
+            const Json* items = optional_key(outline, list);
+            if (items != nullptr && !(items->is_array() && std::all_of(items->begin(), items->end(), is_entry))) {
+                throw InputError(fmt::format("{} must be a list of objects", list));
+            }
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    }
+    constexpr std::size_t kMostWarnings = 20;
+    if (const std::size_t count = warnings_.size(); count > kMostWarnings + 1) {
+        warnings_.resize(kMostWarnings);
+        warnings_.push_back(
+            fmt::format("{}: {} more names are of no real op or dtype", path.string(), count - kMostWarnings));
+    }
+}
+
+std::optional<Rejection> KnownIssues::skips(const Vector& vector, const RunFacts& run) const {
+    const std::vector<std::size_t> holding = skip_conditions_.holding(vector, run);
+    if (holding.empty()) {
+        return std::nullopt;
+    }
+    return Rejection{"user-skip", RuleKind::kPolicy, skip_labels_[holding.front()]};
+}
+
+std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::optional<Damage>& seen) const {
+    const std::vector<std::string> names = damage_names(seen);
+    if (std::ranges::none_of(names, [&](const std::string& name) { return allows(damage, name); })) {
+        return "the damage is " + names.front();
+    }
+    if (!input_classes && !input_intervals) {
+        return {};
+    }
+    if (!damage && (!seen || is_beyond_values(seen))) {
+        return "it is not an inaccuracy";
+    }
+    for (const std::string& name : seen ? seen->classes : std::vector<std::string>{}) {
+        if (!allows(input_classes, name)) {
+            return fmt::format("inputs of class {} are wrong", name);
+        }
+    }
+    for (const Interval& wrong : input_intervals ? wrong_inputs(seen, result.worst) : std::vector<Interval>{}) {
+        const auto holds = [&](const Interval& known) {
+            return known.contains(wrong.low) && known.contains(wrong.high);
+        };
+        if (std::ranges::none_of(*input_intervals, holds)) {
+            return "inputs outside input_intervals are wrong";
+        }
+    }
+    return {};
+}
+
+std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::optional<Damage>& seen) const {
+    if (!max_abs_error && !max_ulp_error && !max_wrong) {
+        return {};
+    }
+    if (!damage && (!result.wrong || is_beyond_values(seen))) {
+        return "it is not an inaccuracy";
+    }
+    if ((max_abs_error || max_ulp_error) && !non_finite && result.wrong_non_finite > 0) {
+        return "a NaN or an infinity is wrong";
+    }
+    if (max_abs_error && result.max_abs_error > max_abs_error) {
+        return fmt::format("the error is above max_abs_error {}", *max_abs_error);
+    }
+    if (max_ulp_error && result.max_ulp_error > max_ulp_error) {
+        return fmt::format("the error is above max_ulp_error {}", *max_ulp_error);
+    }
+    return max_wrong && result.wrong > max_wrong ? fmt::format("more than max_wrong {} are wrong", *max_wrong) : "";
+}
+
+void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& result) const {
+    if (!has_verdict(result.status)) {
+        return;
+    }
+    const std::vector<std::size_t> holding = expected_conditions_.holding(vector, run, result);
+    if (holding.empty()) {
+        return;
+    }
+    // An unstable pass is held against the entry by its first attempt.
+    Result failure = result;
+    if (result.unstable) {
+        const Json first = parse_json(result.first_attempt);
+        failure = {.status = parse_optional_name<Status>(first, "status").value(),
+                   .stage = parse_optional_name<Stage>(first, "stage")};
+    }
+    std::string warning;
+    const std::optional<Damage> damage = parse_damage(failure.damage);
+    for (const std::size_t index : holding) {
+        const Entry& entry = expected_[index];
+        const bool same_way = !is_failure(failure.status) || (entry.status.value_or(failure.status) == failure.status &&
+                                                              (!entry.stage || entry.stage == failure.stage));
+        if (!same_way || !allows(entry.ops, vector.op->name)) {
+            continue;
+        }
+        std::string excess;
+        if (is_failure(failure.status)) {
+            excess = entry.excess_in_kind(failure, damage);
+            excess = excess.empty() ? entry.excess_in_size(failure, damage) : excess;
+        }
+        if (excess.empty()) {
+            result.expected = entry.label;
+            return;
+        }
+        warning = fmt::format("worse than the expected failure {}: {}", entry.label, excess);
+    }
+    if (!warning.empty()) {
+        result.warning = warning;
+    }
+}
+
+}  // namespace sweep

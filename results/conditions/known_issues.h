@@ -1,0 +1,66 @@
+// The user's own knowledge: vectors to skip, and failures to expect. docs/known-issues.md has the file's format.
+#pragma once
+
+#include <filesystem>
+
+#include "kernels/judge/damage.h"
+#include "results/conditions/condition.h"
+#include "sweeps/json/json_input.h"
+#include "sweeps/releases/legality.h"
+
+namespace sweep {
+
+class KnownIssues {
+public:
+    KnownIssues() = default;
+    // Throws InputError.
+    explicit KnownIssues(const std::filesystem::path& path);
+
+    // A sentence for each op or dtype that an entry names and that does not exist.
+    const std::vector<std::string>& warnings() const { return warnings_; }
+
+    // A hash of the entries, whatever their spelling. Empty if there are none.
+    const std::string& fingerprint() const { return fingerprint_; }
+
+    std::optional<Rejection> skips(const Vector& vector, const RunFacts& run) const;
+    bool expects_failures() const { return !expected_.empty(); }
+    // Sets Result::expected for a failure that an entry excuses, and for a pass where one expects a failure. A failure
+    // past an entry's bounds stays red, with a warning that says so.
+    void apply(const Vector& vector, const RunFacts& run, Result& result) const;
+
+private:
+    using Names = std::optional<std::vector<std::string>>;
+
+    // An expected failure, but for its condition. A bound that is not given allows anything.
+    struct Entry {
+        // The reason and the ticket.
+        std::string label;
+        Names ops{};
+        std::optional<Status> status{};
+        std::optional<Stage> stage{};
+        Names damage{};
+        Names input_classes{};
+        std::optional<std::vector<Interval>> input_intervals{};
+        std::optional<double> max_abs_error{};
+        std::optional<double> max_ulp_error{};
+        std::optional<double> max_wrong{};
+        bool non_finite = false;
+
+        // Why the entry does not stretch to this failure; empty if it does.
+        std::string excess_in_kind(const Result& result, const std::optional<Damage>& seen) const;
+        std::string excess_in_size(const Result& result, const std::optional<Damage>& seen) const;
+    };
+
+    static Entry parse_expected(const Json& json);
+    void warn_of_unknown_names(const Json& entry, const std::string& title);
+
+    // Each condition has the index of its label or entry.
+    ConditionList skip_conditions_{Condition::Scope::kVector};
+    std::vector<std::string> skip_labels_;
+    ConditionList expected_conditions_{Condition::Scope::kResult};
+    std::vector<Entry> expected_;
+    std::vector<std::string> warnings_;
+    std::string fingerprint_;
+};
+
+}  // namespace sweep

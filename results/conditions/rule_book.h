@@ -1,0 +1,21 @@
+// Whether a vector may run on a chip and a release. It is here because a release's rules are SQL.
+#pragma once
+
+#include "sweeps/releases/legality.h"
+#include "sweeps/releases/release.h"
+
+namespace sweep {
+
+struct RuleBook {
+    Chip chip = chips().front();
+    std::string runtime = newest_release().version;
+    AllowedRules allowed{};
+
+    const Release& release() const { return release_for(runtime); }
+    TensorLimits limits() const { return release().limits(chip); }
+
+    // The first rule that the vector breaks. Runtime rules come before policy rules. Threads may share a book.
+    std::optional<Rejection> check(const Vector& vector) const;
+};
+
+}  // namespace sweep

@@ -1,0 +1,60 @@
+#include "results/store/progress.h"
+
+#include <tuple>
+#include "results/store/binding.h"
+#include "results/store/series.h"
+
+namespace sweep {
+
+std::optional<Run> find_resumable(Database& database, const Run& wanted) {
+    const auto identity = [](const Run& run) {
+        return std::tie(run.selection, run.seed, run.platform, run.arch, run.grid, run.runtime, run.runtime_commit,
+                        run.git_commit, run.night, run.partition_index, run.partition_count, run.settings);
+    };
+    std::optional<Run> latest;
+    for (const Run& run : series_of(database, wanted)) {
+        if (identity(run) == identity(wanted)) {
+            latest = run;
+        }
+    }
+    return latest;
+}
+
+std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like) {
+    SQLite::Statement query(database,
+                            "SELECT vector_key, status != 'pass' OR unstable FROM results "
+                            "WHERE run = ? AND status NOT IN ('invalid', 'not_run')");
+    std::unordered_map<VectorKey, bool> failed;
+    for (const Run& run : series_of(database, like)) {
+        query.bind(1, run.number);
+        while (query.executeStep()) {
+            failed[query.getColumn(0).getInt64()] = query.getColumn(1).getInt() != 0;
+        }
+        query.reset();
+    }
+    return failed;
+}
+
+std::unordered_set<VectorKey> judged_in(Database& database, std::int64_t run) {
+    SQLite::Statement query(database,
+                            "SELECT vector_key FROM results WHERE run = ? AND status NOT IN ('invalid', 'not_run')");
+    query.bind(1, run);
+    std::unordered_set<VectorKey> keys;
+    while (query.executeStep()) {
+        keys.insert(query.getColumn(0).getInt64());
+    }
+    return keys;
+}
+
+RunTotals totals_of(Database& database, std::int64_t run) {
+    SQLite::Statement query(database,
+                            "SELECT total(status NOT IN ('invalid', 'not_run')), total(red), "
+                            "total(not_run_cause IN ('harness', 'device')), max(worker) FROM facts WHERE run = ?");
+    query.bind(1, run);
+    query.executeStep();
+    RunTotals totals;
+    read_row(query, totals.judged, totals.red, totals.owed, totals.last_worker);
+    return totals;
+}
+
+}  // namespace sweep

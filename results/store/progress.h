@@ -1,0 +1,31 @@
+// What a database knows that bears on what to run next.
+#pragma once
+
+#include <unordered_map>
+
+#include <unordered_set>
+#include "results/store/runs.h"
+#include "results/store/store.h"
+
+namespace sweep {
+
+// The latest run that `wanted` would repeat: the same vectors, judged in the same way, on the same target
+// and commit.
+std::optional<Run> find_resumable(Database& database, const Run& wanted);
+
+// For each vector that has a verdict in the series: whether the latest one was a failure, or unstable.
+std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like);
+
+std::unordered_set<VectorKey> judged_in(Database& database, std::int64_t run);
+
+struct RunTotals {
+    std::int64_t judged = 0;
+    std::int64_t red = 0;
+    // Vectors that a failure of the harness or the device left without a verdict.
+    std::int64_t owed = 0;
+    std::int64_t last_worker = 0;
+};
+
+RunTotals totals_of(Database& database, std::int64_t run);
+
+}  // namespace sweep

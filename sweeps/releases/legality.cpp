@@ -1,0 +1,121 @@
+#include "sweeps/releases/legality.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sweeps/releases/release.h"
+
+namespace sweep {
+namespace {
+
+using Reason = std::optional<std::string>;
+
+struct Call {
+    const UnaryOp& op;
+    const Placement& input;
+    const Placement& output;
+    const TensorLimits& limits;
+};
+
+struct OpRule {
+    std::string_view name;
+    Reason (*check)(const Call&);
+};
+
+Reason op_takes_dtype(const Call& call) {
+    if (call.op.takes(call.input.dtype)) {
+        return std::nullopt;
+    }
+    std::vector<std::string_view> names;
+    std::ranges::transform(call.op.dtypes, std::back_inserter(names), name_of<DType>);
+    return fmt::format("{} takes {}, not {}", call.op.name, fmt::join(names, ", "), name_of(call.input.dtype));
+}
+
+Reason op_has_rows_and_columns(const Call& call) {
+    if (call.op.kept_columns == nullptr || call.input.shape.rank() >= 2) {
+        return std::nullopt;
+    }
+    return fmt::format("{} needs 2 or more dimensions, and the shape has {}", call.op.name, call.input.shape.rank());
+}
+
+Reason both_tensors_fit_l1(const Call& call) {
+    const std::int64_t bytes = call.input.l1_bytes(call.limits.chip) + call.output.l1_bytes(call.limits.chip);
+    if (bytes <= call.limits.usable_l1_bytes()) {
+        return std::nullopt;
+    }
+    return fmt::format("the input and the output need {} bytes of L1 on a core, which has {}", bytes,
+                       call.limits.usable_l1_bytes());
+}
+
+// A release's rules come between these: the runtime validates a call before it allocates the output.
+constexpr OpRule kDtypeRule{"op-dtype", op_takes_dtype};
+constexpr OpRule kRankRule{"op-rank", op_has_rows_and_columns};
+constexpr OpRule kL1Rule{"l1-overflow-with-output", both_tensors_fit_l1};
+
+std::optional<Rejection> check_tensors(RuleKind kind, const Placement& input, const std::optional<Placement>& output,
+                                       const TensorLimits& limits, const AllowedRules& allowed) {
+    for (const TensorRule& rule : kind == RuleKind::kRuntime ? tensor_runtime_rules() : tensor_policy_rules()) {
+        if (allowed.contains(rule.name)) {
+            continue;
+        }
+        if (Reason reason = rule.check(input, limits)) {
+            return Rejection{rule.name, kind, std::move(*reason)};
+        }
+        if (const Reason reason = output ? rule.check(*output, limits) : std::nullopt) {
+            return Rejection{rule.name, kind, "output: " + *reason};
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Rejection> check_call(const Call& call, const AllowedRules& allowed,
+                                    const std::function<std::optional<Rejection>()>& release_rules) {
+    const auto check = [&](const OpRule& rule) -> std::optional<Rejection> {
+        Reason reason = allowed.contains(rule.name) ? std::nullopt : rule.check(call);
+        return reason ? std::optional(Rejection{rule.name, RuleKind::kRuntime, std::move(*reason)}) : std::nullopt;
+    };
+    for (const OpRule& rule : {kDtypeRule, kRankRule}) {
+        if (std::optional<Rejection> rejection = check(rule)) {
+            return rejection;
+        }
+    }
+    if (std::optional<Rejection> rejection = release_rules ? release_rules() : std::nullopt) {
+        return rejection;
+    }
+    return check(kL1Rule);
+}
+
+}  // namespace
+
+std::optional<Rejection> first_broken_rule(const Vector& vector, const TensorLimits& limits,
+                                           const AllowedRules& allowed,
+                                           const std::function<std::optional<Rejection>()>& release_rules) {
+    const Placement input = vector.input_placement();
+    const auto output = vector.output_memory ? std::optional(vector.output_placement()) : std::nullopt;
+    auto rejection = check_tensors(RuleKind::kRuntime, input, output, limits, allowed);
+    if (!rejection && vector.op != nullptr) {
+        rejection = check_call({*vector.op, input, output ? *output : input, limits}, allowed, release_rules);
+    }
+    return rejection ? rejection : check_tensors(RuleKind::kPolicy, input, output, limits, allowed);
+}
+
+std::vector<std::string_view> rule_names() {
+    std::vector<std::string_view> names;
+    std::ranges::transform(tensor_runtime_rules(), std::back_inserter(names), &TensorRule::name);
+    // Stored lists of allowed rules are in this order.
+    names.insert(names.end(), {kDtypeRule.name, "op-dtype-in-release", kRankRule.name});
+    for (const Release& release : releases()) {
+        for (const ReleaseRule& rule : release.rules) {
+            if (std::ranges::find(names, rule.rule) == names.end()) {
+                names.emplace_back(rule.rule);
+            }
+        }
+    }
+    names.push_back(kL1Rule.name);
+    std::ranges::transform(tensor_policy_rules(), std::back_inserter(names), &TensorRule::name);
+    return names;
+}
+
+}  // namespace sweep

@@ -1,0 +1,39 @@
+// A vector's facts: its fields and what follows from them. They are the columns that every condition speaks of.
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sweeps/vector/vector.h"
+
+namespace sweep {
+
+// Empty is SQL's NULL: a fact about shards has no value for an interleaved tensor.
+using FactValue = std::variant<std::monostate, std::int64_t, double, std::string>;
+
+enum class FactType : std::uint8_t { kText, kCount, kFlag, kReal };
+
+struct FactSource {
+    const Vector& vector;
+    Placement input;
+    Placement output;
+};
+
+struct Fact {
+    std::string_view name;
+    FactType type;
+    // A noun ("the width"), or for a flag a clause that is true when it is set ("the shards are uneven").
+    std::string_view words;
+    FactValue (*value)(const FactSource&);
+    // For a flag, the clause that is true when it is not set.
+    std::string_view opposite{};
+};
+
+std::span<const Fact> vector_facts();
+
+// In the order of vector_facts(). The vector has an op.
+std::vector<FactValue> facts_of(const Vector& vector);
+
+}  // namespace sweep

@@ -1,0 +1,296 @@
+#include "sweeps/vector/vector_json.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "kernels/ops/catalogue.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+template <typename Enum>
+Enum parse_enum(const Json& json, std::string_view what) {
+    return parse_name<Enum>(what, as_text(json, what));
+}
+
+// {"x": ..., "y": ...}, each from `least` up.
+Core parse_xy(const Json& json, std::string_view what, int least) {
+    expect_keys(json, what, {"x", "y"});
+    const auto side = [&](const char* key) {
+        return static_cast<int>(as_integer(required_key(json, what, key), fmt::format("{} {}", what, key), least,
+                                           Grid::kMaxSide - 1 + least));
+    };
+    return {side("x"), side("y")};
+}
+
+bool overlap(const CoreRange& a, const CoreRange& b) {
+    return a.start.x <= b.end.x && b.start.x <= a.end.x && a.start.y <= b.end.y && b.start.y <= a.end.y;
+}
+
+Grid parse_grid(const Json& json) {
+    if (!json.is_array()) {
+        const Core size = parse_xy(json, "grid", 1);
+        return Grid::rectangle(size.y, size.x);
+    }
+    if (json.empty() || json.size() > Grid::kMaxRanges) {
+        throw InputError(fmt::format("a grid must have 1 to {} core ranges, not {}", Grid::kMaxRanges, json.size()));
+    }
+    Grid grid;
+    for (const Json& item : json) {
+        expect_keys(item, R"(core range ({"start": {"x": 0, "y": 0}, "end": {"x": 3, "y": 1}}))", {"start", "end"});
+        const CoreRange range{parse_xy(required_key(item, "a core range", "start"), "start", 0),
+                              parse_xy(required_key(item, "a core range", "end"), "end", 0)};
+        if (range.rows() < 1 || range.columns() < 1) {
+            throw InputError(fmt::format("the core range {} ends before it starts", dump_json(item)));
+        }
+        if (std::ranges::any_of(grid.ranges, [&](const CoreRange& other) { return overlap(range, other); })) {
+            throw InputError(fmt::format("the core range {} overlaps an earlier one", dump_json(item)));
+        }
+        grid.ranges.push_back(range);
+    }
+    return grid;
+}
+
+Extent parse_shard_shape(const Json& json) {
+    if (as_array(json, "shard_shape").size() != 2) {
+        throw InputError(fmt::format("shard_shape must be [height, width], not {}", quote(dump_json(json))));
+    }
+    return {as_integer(json[0], "shard_shape's height", 1, Shape::kMaxElements),
+            as_integer(json[1], "shard_shape's width", 1, Shape::kMaxElements)};
+}
+
+double parse_scalar(const Json& json, const ScalarSpec& spec) {
+    if (json.is_null() && spec.optional) {
+        return kNone;
+    }
+    const double value = spec.integer
+                             ? static_cast<double>(as_integer(json, spec.name, std::numeric_limits<std::int32_t>::min(),
+                                                              std::numeric_limits<std::int32_t>::max()))
+                             : as_number(json, spec.name);
+    if (!spec.allowed.contains(value)) {
+        throw InputError(
+            fmt::format("{} must be from {:g} to {:g}, not {}", spec.name, spec.allowed.low, spec.allowed.high, value));
+    }
+    return value + 0.0;  // -0 would give a second id to the same vector.
+}
+
+bool is_fixed_argument(const UnaryOp& op, const std::string& name, const Json& value) {
+    const auto fixed = std::ranges::find(op.fixed_arguments, name, &FixedArgument::name);
+    if (fixed == op.fixed_arguments.end()) {
+        return false;
+    }
+    if (value != parse_json(fixed->json)) {
+        throw InputError(
+            fmt::format("TT-NN has {} only for {} = {}, not {}", op.name, name, fixed->json, quote(dump_json(value))));
+    }
+    return true;
+}
+
+}  // namespace
+
+Shape parse_shape(const Json& json) {
+    Shape shape;
+    for (const Json& dim : as_array(json, "shape")) {
+        shape.dims.push_back(as_integer(dim, "a dimension of the shape", 1, Shape::kMaxElements));
+    }
+    check_limits(shape);
+    return shape;
+}
+
+Memory parse_memory(const Json& json) {
+    if (json.is_string()) {
+        return {parse_enum<Buffer>(json, "memory")};
+    }
+    expect_keys(json, "memory", {"strategy", "orientation", "grid", "hw_as_shard_shape", "tile_layout", "shard_shape"});
+    Sharding sharding{.strategy = parse_enum<Strategy>(required_key(json, "memory", "strategy"), "strategy"),
+                      .grid = parse_grid(required_key(json, "memory", "grid"))};
+    if (const Json* orientation = optional_key(json, "orientation")) {
+        sharding.orientation = parse_enum<Orientation>(*orientation, "orientation");
+    }
+    if (const Json* flag = optional_key(json, "hw_as_shard_shape")) {
+        sharding.hw_as_shard_shape = as_flag(*flag, "hw_as_shard_shape");
+    }
+    if (const Json* flag = optional_key(json, "tile_layout")) {
+        sharding.tile_layout = as_flag(*flag, "tile_layout");
+    }
+    if (const Json* shard_shape = optional_key(json, "shard_shape")) {
+        if (sharding.hw_as_shard_shape || sharding.tile_layout) {
+            throw InputError("shard_shape stands in place of hw_as_shard_shape and tile_layout; give one or the other");
+        }
+        sharding.shard_shape = parse_shard_shape(*shard_shape);
+    } else if (!sharding.grid.is_plain()) {
+        throw InputError("a grid of core ranges needs a shard_shape");
+    }
+    return Memory::sharded(std::move(sharding));
+}
+
+Interval parse_range(const Json& json, std::string_view what) {
+    constexpr double kLargest = 1e38;
+    if (as_array(json, what).size() == 2) {
+        const Interval range{as_number(json[0], what) + 0.0, as_number(json[1], what) + 0.0};
+        if (range.low >= -kLargest && range.low < range.high && range.high <= kLargest) {
+            return range;
+        }
+    }
+    throw InputError(fmt::format("{} must be [low, high], with low below high and both within {:g} of 0, not {}", what,
+                                 kLargest, quote(dump_json(json))));
+}
+
+Stimulus parse_stimulus(const Json& json) {
+    if (json.is_string()) {
+        return {parse_enum<Stimulus::Kind>(json, "stimulus")};
+    }
+    expect_keys(json, "stimulus", {"kind", "range"});
+    Stimulus stimulus;
+    if (const Json* kind = optional_key(json, "kind")) {
+        stimulus.kind = parse_enum<Stimulus::Kind>(*kind, "stimulus");
+    }
+    if (const Json* range = optional_key(json, "range")) {
+        stimulus.range = parse_range(*range, "the stimulus's range");
+    }
+    return stimulus;
+}
+
+std::optional<std::size_t> find_scalar(const UnaryOp& op, std::string_view name) {
+    for (std::size_t slot = 0; slot < op.scalars.size() && !name.empty(); ++slot) {
+        const ScalarSpec& spec = op.scalars[slot];
+        for (const std::string_view known : {spec.name, spec.aten_name, spec.ttnn_name}) {
+            if (equal_ignoring_case(known, name)) {
+                return slot;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::size_t scalar_slot(const UnaryOp& op, std::string_view name) {
+    if (const auto slot = find_scalar(op, name)) {
+        return *slot;
+    }
+    if (op.scalars.empty()) {
+        throw InputError(fmt::format("{} takes no scalar, but is given {}", op.name, quote(name)));
+    }
+    std::vector<std::string_view> names;
+    std::ranges::transform(op.scalars, std::back_inserter(names), &ScalarSpec::name);
+    throw_unknown(fmt::format("{} scalar", op.name), name, names);
+}
+
+// As in Python, clamp(min=0) has no upper bound.
+void unset_optional_scalars(const UnaryOp& op, const std::vector<bool>& given, Scalars& values) {
+    if (std::ranges::count(given, true) == 0) {
+        return;
+    }
+    std::size_t unset = 0;
+    for (std::size_t slot = 0; slot < given.size(); ++slot) {
+        if (op.scalars[slot].optional && !given[slot]) {
+            values.at(slot) = kNone;
+        }
+        unset += std::isnan(values.at(slot)) ? 1 : 0;
+    }
+    if (unset > 1 && unset == given.size()) {
+        throw InputError(fmt::format("{} needs a value for at least one of its scalars", op.name));
+    }
+}
+
+Scalars narrow_to_name(std::string_view name, const UnaryOp& op, Scalars values) {
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const ScalarSpec& spec = op.scalars[slot];
+        if (!spec.optional) {
+            continue;
+        }
+        const std::string ending = fmt::format("{}_{}", op.name, spec.name);
+        const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+        if (std::search(name.begin(), name.end(), ending.begin(), ending.end(), same_letter) != name.end()) {
+            std::vector<bool> given(op.scalars.size());
+            given[slot] = true;
+            values.at(slot) = std::isnan(values.at(slot)) ? spec.default_value : values.at(slot);
+            unset_optional_scalars(op, given, values);
+        }
+    }
+    return values;
+}
+
+Scalars parse_params(const Json& json, const UnaryOp& op) {
+    if (!json.is_object()) {
+        throw InputError(fmt::format("params must be an object, not {}", quote(dump_json(json))));
+    }
+    Scalars values = op.default_scalars();
+    std::vector<bool> given(op.scalars.size());
+    for (auto item = json.begin(); item != json.end(); ++item) {
+        if (is_fixed_argument(op, item.key(), item.value())) {
+            continue;
+        }
+        const std::size_t slot = scalar_slot(op, item.key());
+        if (given[slot]) {
+            throw InputError(fmt::format("params gives {} twice, under two names", op.scalars[slot].name));
+        }
+        given[slot] = true;
+        values.at(slot) = parse_scalar(item.value(), op.scalars[slot]);
+    }
+    unset_optional_scalars(op, given, values);
+    return values;
+}
+
+double parse_scalar_text(std::string_view text, const ScalarSpec& spec) {
+    if (equal_ignoring_case(text, "none") || text == "null") {
+        return parse_scalar(Json(), spec);
+    }
+    const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
+    double value = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (error != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(value)) {
+        throw InputError(fmt::format("{} must be a finite number, not {}", spec.name, quote(text)));
+    }
+    return parse_scalar(Json(value), spec);
+}
+
+Vector parse_vector(const Json& json, const VectorDefaults& defaults) {
+    const Json& fields = json.is_object() && json.contains("vector") ? json["vector"] : json;
+    expect_keys(fields, "vector",
+                {"op", "params", "shape", "dtype", "layout", "memory", "output_memory", "stimulus", "seed"});
+    Vector vector{
+        .op = defaults.op, .shape = parse_shape(required_key(fields, "a vector", "shape")), .seed = defaults.seed};
+    const Json* params = optional_key(fields, "params");
+    std::string_view op_name;
+    if (optional_key(fields, "op") != nullptr ||
+        (vector.op == nullptr && (!defaults.op_is_optional || params != nullptr))) {
+        op_name = as_text(required_key(fields, "a vector", "op"), "op");
+        vector.op = &find_op(op_name);
+    }
+    if (vector.op != nullptr) {
+        vector.params = params != nullptr ? parse_params(*params, *vector.op)
+                                          : narrow_to_name(op_name, *vector.op, vector.op->default_scalars());
+    }
+    if (const Json* dtype = optional_key(fields, "dtype")) {
+        vector.dtype = parse_enum<DType>(*dtype, "dtype");
+    }
+    if (const Json* layout = optional_key(fields, "layout")) {
+        vector.layout = parse_enum<Layout>(*layout, "layout");
+    }
+    vector.memory = parse_memory(required_key(fields, "a vector", "memory"));
+    if (const Json* output = optional_key(fields, "output_memory")) {
+        if (Memory memory = parse_memory(*output); memory != vector.memory) {
+            vector.output_memory = std::move(memory);
+        }
+    }
+    if (const Json* stimulus = optional_key(fields, "stimulus")) {
+        vector.stimulus = parse_stimulus(*stimulus);
+    }
+    if (const Json* seed = optional_key(fields, "seed")) {
+        vector.seed = as_integer(*seed, "seed", 0, kMaxSeed);
+    }
+    return vector;
+}
+
+Vector parse_vector_text(std::string_view text) {
+    return parse_vector(parse_json(text));
+}
+
+}  // namespace sweep
