@@ -1,10 +1,10 @@
 // Generating, checking and ordering vectors.
 #include <benchmark/benchmark.h>
 
+#include <unordered_set>
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/rule_book.h"
 #include "sweeps/suites/coverage_order.h"
-#include "sweeps/suites/id_set.h"
 #include "sweeps/suites/selection.h"
 
 namespace sweep {
@@ -16,13 +16,13 @@ void generate_and_check(benchmark::State& state) {
     std::int64_t count = 0;
     std::int64_t legal = 0;
     while (state.KeepRunning()) {
-        IdSet seen;
+        std::unordered_set<VectorId> seen;
         count = legal = 0;
         for (std::size_t i = 0; count < state.range(0); ++i) {
             const Selection selection{.ops = {std::string(catalogue()[i % catalogue().size()].name)},
                                       .seed = static_cast<std::int64_t>(i / catalogue().size())};
             select_vectors(selection, [&](Vector&& vector) {
-                if (seen.insert(vector_id(vector))) {
+                if (seen.insert(vector_id(vector)).second) {
                     ++count;
                     legal += book.check(vector) ? 0 : 1;
                 }

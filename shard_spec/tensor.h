@@ -6,14 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "shard_spec/dtype.h"
 #include "shard_spec/names.h"
 
 namespace sweep {
-
-constexpr std::int64_t kTileSide = 32;
-constexpr std::int64_t kTileElements = kTileSide * kTileSide;
-// This many elements of a row share an exponent in bfloat8_b and bfloat4_b.
-constexpr std::int64_t kBlockElements = 16;
 
 constexpr std::int64_t divide_up(std::int64_t value, std::int64_t unit) {
     return (value + unit - 1) / unit;
@@ -23,31 +19,9 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) {
     return divide_up(value, unit) * unit;
 }
 
-enum class DType : std::uint8_t { kBfloat16, kBfloat8B, kBfloat4B, kFloat32, kInt32 };
-template <>
-inline constexpr auto kNames<DType> = std::to_array<std::string_view>({"bfloat16", "bfloat8_b", "bfloat4_b", "float32",
-                                                                       "int32"});
-
 enum class Layout : std::uint8_t { kTile, kRowMajor };
 template <>
 inline constexpr auto kNames<Layout> = std::to_array<std::string_view>({"TILE", "ROW_MAJOR"});
-
-constexpr bool is_block_float(DType dtype) {
-    return dtype == DType::kBfloat8B || dtype == DType::kBfloat4B;
-}
-
-// On the host and in a row-major shard. Every block-float value is also a bfloat16 value, and is held as one.
-constexpr std::int64_t element_bytes(DType dtype) {
-    return dtype == DType::kFloat32 || dtype == DType::kInt32 ? 4 : 2;
-}
-
-constexpr std::int64_t tile_bytes(DType dtype) {
-    constexpr std::int64_t kExponentBytes = kTileElements / kBlockElements;
-    if (is_block_float(dtype)) {
-        return kExponentBytes + (dtype == DType::kBfloat8B ? kTileElements : kTileElements / 2);
-    }
-    return kTileElements * element_bytes(dtype);
-}
 
 struct Shape {
     static constexpr std::size_t kMaxRank = 8;

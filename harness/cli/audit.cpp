@@ -16,7 +16,7 @@ namespace {
 Json audit_json(const RuleAudit& audit) {
     Json trials = Json::array();
     for (const auto& [vector, work, result] : audit.trials) {
-        trials.push_back({{"vector", Json::parse(canonical_json(vector))},
+        trials.push_back({{"vector", parse_json(canonical_json(vector))},
                           {"with_op", work == Work::kOp},
                           {"status", name_of(result.status)},
                           {"message", result.message}});
@@ -73,20 +73,19 @@ class AuditCommand final : public Command {
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const DeviceOptions options = device_.resolve();
         const KnownIssues known = known_file_.empty() ? KnownIssues() : KnownIssues(known_file_);
-        Tester tester(options);
+        Worker worker(options);
+        const Target target = worker.open();
         // The device enforces its own grid and L1, whichever chip --chip names.
         DeviceOptions as_opened = options;
         as_opened.chip.clear();
-        const RuleBook rules = rules_for(as_opened, tester.info());
-        const RunFacts facts{options.device, options.chip, rules.runtime, tester.info().arch, tester.info().platform};
-        Audit audit(tester, rules, known, facts, samples_);
+        const RuleBook rules = rules_for(as_opened, target);
+        const RunFacts facts{options.device, options.chip, rules.runtime, target.arch, target.platform};
+        Audit audit(worker, rules, known, facts, samples_);
         selection_.for_each(rules.chip, choice_.database, facts,
                             [&](Vector&& vector, VectorId /*id*/) { audit.consider(vector); });
         const std::vector<RuleAudit> audits = audit.run();
-        const Run run{.device = options.device,
-                      .platform = tester.info().platform,
-                      .runtime = facts.runtime,
-                      .chip = options.chip};
+        const Run run{
+            .device = options.device, .platform = target.platform, .runtime = facts.runtime, .chip = options.chip};
         json_ ? print_json(run, audits) : print_text(run, audits);
         if (std::ranges::count(audits, RuleVerdict::kUntried, &RuleAudit::verdict) == std::ssize(audits)) {
             return kExitNothingToRun;

@@ -45,8 +45,8 @@ private:
     std::int64_t nights_ = DashboardOptions{}.nights;
 };
 
-const Registration<DashboardCommand> kRegistration("dashboard",
-                                                   "Write a static site with pass rates, trends and failures");
+const Registration<DashboardCommand> kDashboard("dashboard",
+                                                "Write a static site with pass rates, trends and failures");
 
 }  // namespace
 }  // namespace sweep

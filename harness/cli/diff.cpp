@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "harness/cli/command.h"
+#include "harness/cli/text/diff_text.h"
 #include "results/compare/diff_report.h"
 #include "results/store/series.h"
 
@@ -21,7 +22,7 @@ public:
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
-        const SQLite::Transaction reading(database);
+        const ReadTransaction reading(database);
         const Run run = find_run(database, choice_.run);
         const std::optional<Run> base = base_ ? find_run(database, base_) : previous_run(database, run);
         if (base && !same_series(*base, run)) {

@@ -7,9 +7,9 @@
 #include "harness/cli/flags/rule_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/text/core_picture.h"
-#include "kernels/ops/lowering.h"
 #include "shard_spec/rules.h"
 #include "sweeps/json/json_input.h"
+#include "sweeps/vector/ttnn_call.h"
 
 namespace sweep {
 namespace {
@@ -34,7 +34,7 @@ std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& b
     }
     return dump_json({
                {"id", id_text(id)},
-               {"vector", Json::parse(canonical_json(vector))},
+               {"vector", parse_json(canonical_json(vector))},
                {"rule", rejection ? Json(rejection->rule) : Json()},
                {"rule_kind", rejection ? Json(name_of(rejection->kind)) : Json()},
                {"reason", rejection ? Json(rejection->reason) : Json()},

@@ -111,10 +111,10 @@ Json op_json(const UnaryOp& op, const RuleBook& book) {
     }
     Json fixed = Json::object();
     for (const FixedArgument& argument : op.fixed_arguments) {
-        fixed[std::string(argument.name)] = Json::parse(argument.json);
+        fixed[std::string(argument.name)] = parse_json(argument.json);
     }
     return {{"name", op.name},
-            {"ttnn_name", first_of(op.ttnn_name, op.name)},
+            {"ttnn_name", op.function()},
             {"aliases", op.aliases},
             {"fixed_arguments", fixed},
             {"scalars", scalars},
@@ -200,7 +200,7 @@ private:
     bool markdown_ = false;
 };
 
-const Registration<ListCommand> kRegistration("list", "List the ops");
+const Registration<ListCommand> kList("list", "List the ops");
 
 }  // namespace
 }  // namespace sweep

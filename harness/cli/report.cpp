@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
+#include "harness/cli/text/report.h"
 #include "results/reports/rates_json.h"
 
 namespace sweep {
@@ -32,7 +33,7 @@ private:
     bool json_ = false;
 };
 
-const Registration<ReportCommand> kRegistration("report", "Show a run's pass rates");
+const Registration<ReportCommand> kReport("report", "Show a run's pass rates");
 
 }  // namespace
 }  // namespace sweep

@@ -89,8 +89,7 @@ private:
     std::vector<std::string> after_;
 };
 
-const Registration<ReproCommand> kRegistration("repro",
-                                               "Write a vector as a pytest file that needs only torch and ttnn");
+const Registration<ReproCommand> kRepro("repro", "Write a vector as a pytest file that needs only torch and ttnn");
 
 }  // namespace
 }  // namespace sweep

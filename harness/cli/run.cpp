@@ -5,6 +5,8 @@
 
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/selection_flags.h"
+#include "harness/cli/text/findings_text.h"
+#include "harness/cli/text/report.h"
 #include "harness/cli/text/terminal.h"
 #include "harness/devices/target_chip.h"
 #include "harness/process/host.h"

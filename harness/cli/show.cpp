@@ -97,7 +97,7 @@ private:
     RunChoice choice_;
 };
 
-const Registration<ShowCommand> kRegistration("show", "Show one vector, its shards and its history");
+const Registration<ShowCommand> kShow("show", "Show one vector, its shards and its history");
 
 }  // namespace
 }  // namespace sweep

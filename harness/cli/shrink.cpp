@@ -144,7 +144,7 @@ private:
     bool json_ = false;
 };
 
-const Registration<ShrinkCommand> kRegistration("shrink", "Find the smallest vector or sequence that fails alike");
+const Registration<ShrinkCommand> kShrink("shrink", "Find the smallest vector or sequence that fails alike");
 
 }  // namespace
 }  // namespace sweep

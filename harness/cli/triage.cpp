@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "harness/cli/flags/trial_flags.h"
+#include "harness/cli/text/findings_text.h"
 #include "harness/investigate/probe.h"
 #include "results/reports/rates.h"
 #include "results/triage/known_entries.h"
@@ -73,7 +74,7 @@ private:
     std::string ticket_;
 };
 
-const Registration<TriageCommand> kRegistration("triage", "Sort a run's failures into causes");
+const Registration<TriageCommand> kTriage("triage", "Sort a run's failures into causes");
 
 }  // namespace
 }  // namespace sweep

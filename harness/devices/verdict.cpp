@@ -11,10 +11,8 @@
 namespace sweep {
 namespace {
 
-// Enough digits to tell any two values of the dtype apart.
 std::string value_text(double value, DType dtype) {
-    return dtype == DType::kInt32 ? fmt::format("{:.0f}", value)
-                                  : fmt::format("{:.{}g}", value, dtype == DType::kFloat32 ? 9 : 5);
+    return fmt::format("{:.{}g}", value, record_of(dtype).digits);
 }
 
 // JSON has no NaN and no infinity.

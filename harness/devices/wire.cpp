@@ -40,8 +40,8 @@ void transfer(Archive& archive, Value& value) {
         for_each_field(value, [&](const char* /*name*/, auto& field) { each(field); });
     } else if constexpr (std::is_same_v<Plain, Vector>) {
         auto op = static_cast<std::uint16_t>(Archive::kReads ? 0 : value.op - catalogue().data());
-        each(op, value.params, value.shape.dims, value.dtype, value.layout, value.memory, value.output_memory,
-             value.stimulus.kind, value.stimulus.range, value.seed);
+        each(op);
+        std::apply(each, fields_of(value));
         if constexpr (Archive::kReads) {
             value.op = &catalogue()[op];
         }

@@ -67,6 +67,12 @@ Worker::Worker(DeviceOptions options, std::shared_ptr<SimulatorLimits> limits)
     }
 }
 
+Worker::~Worker() {
+    if (process_) {
+        process_->close();
+    }
+}
+
 void Worker::launch() {
     if (lease_) {
         lease_->acquire();
@@ -147,6 +153,14 @@ Result Worker::run(Job job) {
     }
     std::optional<Result> at_once = send(std::move(job));
     return at_once ? std::move(*at_once) : receive();
+}
+
+Result Worker::try_vector(const Vector& vector, Work work) {
+    Result result = run(job_for(vector, work));
+    if (work == Work::kOp) {
+        add_control(vector, result);
+    }
+    return result;
 }
 
 Result Worker::attempt(Job job) {

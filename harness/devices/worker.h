@@ -1,4 +1,4 @@
-// Looking after one worker: resets, health checks and controls.
+// A device that keeps working: its process is started again, reset and checked as needed, and failures get controls.
 #pragma once
 
 #include "harness/devices/simulator_limits.h"
@@ -18,6 +18,8 @@ public:
 
     explicit Worker(DeviceOptions options,
                     std::shared_ptr<SimulatorLimits> limits = std::make_shared<SimulatorLimits>());
+    Worker(Worker&&) = default;
+    ~Worker();
 
     const DeviceOptions& options() const { return options_; }
     WorkerProcess& process() { return *process_; }
@@ -40,7 +42,9 @@ public:
     Result receive();
     // With no other job under way. After a crash or a hang, it resets the device first.
     Result run(Job job);
-    // The next job has a worker that has run nothing, or only health checks.
+    // `run`, with the controls of a failure. The vector need not be legal.
+    Result try_vector(const Vector& vector, Work work = Work::kOp);
+    // The next job has a process that has run nothing, or only health checks.
     void freshen();
     // For wrong values: tries the same tensors without the op, and blames the transfer if that fails too.
     void add_control(const Vector& vector, Result& result);

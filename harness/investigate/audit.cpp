@@ -67,11 +67,11 @@ RuleAudit Audit::try_rule(const std::string& rule, const Candidates& candidates)
     std::int64_t borne_out = 0;
     for (const auto& [rank, candidate] : candidates.best) {
         RuleTrial& trial = audit.trials.emplace_back(candidate);
-        trial.result = trial.work == Work::kOp ? tester_.run(trial.vector) : tester_.run_transfer(trial.vector);
+        trial.result = worker_.try_vector(trial.vector, trial.work);
         judged += has_verdict(trial.result.status) ? 1 : 0;
         borne_out += audit.is_borne_out_by(trial.result) ? 1 : 0;
         if (trial.result.status == Status::kFail) {
-            tester_.restart();  // It may have damaged the worker's heap.
+            worker_.close();  // It may have damaged the worker's heap.
         }
     }
     if (judged > 0 && audit.kind == RuleKind::kRuntime) {

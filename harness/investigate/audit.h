@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "harness/investigate/tester.h"
+#include "harness/devices/worker.h"
 #include "kernels/judge/expected.h"
 #include "results/conditions/known_issues.h"
 
@@ -32,8 +32,8 @@ struct RuleAudit {
 
 class Audit {
 public:
-    Audit(Tester& tester, RuleBook rules, const KnownIssues& known, RunFacts facts, std::size_t samples)
-        : tester_(tester), rules_(std::move(rules)), known_(known), facts_(std::move(facts)), samples_(samples) {}
+    Audit(Worker& worker, RuleBook rules, const KnownIssues& known, RunFacts facts, std::size_t samples)
+        : worker_(worker), rules_(std::move(rules)), known_(known), facts_(std::move(facts)), samples_(samples) {}
 
     // Keeps the vector if it is among the best for the rule that it breaks.
     void consider(const Vector& vector);
@@ -52,7 +52,7 @@ private:
     void consider(const Vector& vector, Work work);
     RuleAudit try_rule(const std::string& rule, const Candidates& candidates);
 
-    Tester& tester_;
+    Worker& worker_;
     RuleBook rules_;
     const KnownIssues& known_;
     RunFacts facts_;

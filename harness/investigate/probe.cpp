@@ -35,12 +35,10 @@ class Prober {
 public:
     Prober(Database& database, const Run& run, TrialBudget& trials, const RuleBook& rules)
         : database_(database), run_(run), trials_(trials), rules_(rules), observations_(database, run.number) {
-        SQLite::Statement query(database, "SELECT id, op FROM facts WHERE run = ?");
-        query.bind(1, run.number);
-        while (query.executeStep()) {
-            used_.insert(query.getColumn(0).getString());
-            ops_.insert(query.getColumn(1).getString());
-        }
+        for_each_result(database, run.number, [&](const StoredResult& stored) {
+            used_.insert(stored.vector.id);
+            ops_.insert(stored.op);
+        });
     }
 
     // In rounds, since a probe can bring a rival to the top that has rivals of its own.

@@ -48,7 +48,7 @@ std::string repro_data(const Vector& vector, const Criteria& criteria) {
     std::string data;
     append(data, expected.input.data, expected.input.bytes());
     for (const float toward : {-kFloatInfinity, kFloatInfinity}) {
-        if (vector.dtype == DType::kInt32) {
+        if (is_integer(vector.dtype)) {
             append(data, expected.want.data, expected.want.bytes());
             continue;
         }

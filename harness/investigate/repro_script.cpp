@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nlohmann/json.hpp>
 #include "harness/investigate/repro.h"
-#include "kernels/ops/lowering.h"
 #include "results/triage/triage.h"
+#include "sweeps/vector/ttnn_call.h"
 
 namespace sweep {
 namespace {
@@ -88,37 +89,8 @@ std::string python_list(const std::vector<std::int64_t>& numbers) {
     return fmt::format("[{}]", fmt::join(numbers, ", "));
 }
 
-std::string python_grid(const Sharding& sharding) {
-    if (!sharding.shard_shape) {
-        return fmt::format("ttnn.CoreGrid(y={}, x={})", sharding.grid.bounds().rows(),
-                           sharding.grid.bounds().columns());
-    }
-    std::vector<std::string> ranges;
-    ranges.reserve(sharding.grid.ranges.size());
-    for (const auto& [start, end] : sharding.grid.ranges) {
-        ranges.push_back(fmt::format("ttnn.CoreRange(ttnn.CoreCoord({}, {}), ttnn.CoreCoord({}, {}))", start.x, start.y,
-                                     end.x, end.y));
-    }
-    return fmt::format("ttnn.CoreRangeSet([{}])", fmt::join(ranges, ", "));
-}
-
 std::string python_config(const Memory& memory, const Shape& shape) {
-    if (!memory.sharding) {
-        return fmt::format("ttnn.{}_MEMORY_CONFIG", name_of(memory.buffer));
-    }
-    const Sharding& sharding = *memory.sharding;
-    std::vector<std::int64_t> dims = shape.dims;
-    if (const std::optional<Extent>& shard = sharding.shard_shape) {
-        // The helper swaps the two back.
-        dims = sharding.orientation == Orientation::kRowMajor ? std::vector{shard->height, shard->width}
-                                                              : std::vector{shard->width, shard->height};
-    }
-    return fmt::format(
-        "ttnn.create_sharded_memory_config_(\n    shape={},\n    core_grid={},\n    strategy=ttnn.ShardStrategy.{},\n"
-        "    orientation=ttnn.ShardOrientation.{},\n    use_height_and_width_as_shard_shape={},\n    "
-        "tile_layout={},\n)",
-        python_list(dims), python_grid(sharding), name_of(sharding.strategy), name_of(sharding.orientation),
-        sharding.shard_shape || sharding.hw_as_shard_shape ? "True" : "False", sharding.tile_layout ? "True" : "False");
+    return python_text(memory_config_call(memory, shape));
 }
 
 std::string_view output_config(const Vector& vector) {
@@ -139,19 +111,11 @@ std::string configure_output(const Vector& vector) {
 }
 
 std::string call(const Vector& vector) {
-    const UnaryOp& op = *vector.op;
-    std::string scalars;
-    for (const auto& [name, value, integer] : ttnn_keywords(op, vector.params, vector.dtype)) {
-        std::string number = integer ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
-        number += !integer && number.find_first_of(".e") == std::string::npos ? ".0" : "";
-        scalars += fmt::format("{}={}, ", name, number);
-    }
-    return fmt::format("output = ttnn.{}(tensor, {}memory_config={})\n", op.ttnn_name.empty() ? op.name : op.ttnn_name,
-                       scalars, output_config(vector));
+    return fmt::format("output = {}\n", python_op_call(vector, "tensor", output_config(vector)));
 }
 
 std::string load(const Vector& vector, std::string_view targets) {
-    const std::string_view host = is_block_float(vector.dtype) ? "bfloat16" : name_of(vector.dtype);
+    const std::string_view host = name_of(record_of(vector.dtype).host);
     return fmt::format("{} = load(\"{}\", {}, torch.{})\n", targets, repro_data_name(vector),
                        python_list(vector.shape.dims), host);
 }

@@ -16,11 +16,10 @@ namespace sweep {
 Subject find_subject(Database& database, std::string_view id_prefix, std::optional<std::int64_t> run) {
     StoredVector stored = find_vector(database, id_prefix);
     std::vector<StoredResult> history = history_of(database, stored.key);
-    const auto went_wrong = [](const Result& result) { return is_failure(result.status) || result.unstable; };
     std::optional<Result> result;
     std::optional<std::int64_t> number = run;
     for (const StoredResult& entry : history) {
-        if (run ? entry.run == *run : !result || went_wrong(entry.result) || !went_wrong(*result)) {
+        if (run ? entry.run == *run : !result || entry.result.went_wrong() || !result->went_wrong()) {
             result = entry.result;
             number = entry.run;
         }
@@ -38,14 +37,10 @@ std::vector<Vector> taken_before(Database& database, const Subject& subject) {
     if (!subject.result || !subject.result->worker || !subject.result->position) {
         return {};
     }
-    SQLite::Statement query(database,
-                            "SELECT vector FROM facts WHERE run = ? AND worker = ? AND position < ? ORDER BY position");
-    query.bind(1, subject.run.number);
-    query.bind(2, *subject.result->worker);
-    query.bind(3, *subject.result->position);
     std::vector<Vector> vectors;
-    while (query.executeStep()) {
-        vectors.push_back(parse_vector_text(query.getColumn(0).getString()));
+    for (const std::string& json :
+         vectors_before(database, subject.run.number, *subject.result->worker, *subject.result->position)) {
+        vectors.push_back(parse_vector_text(json));
     }
     return vectors;
 }

@@ -30,8 +30,7 @@ std::string table_row(std::string_view name, std::string_view value) {
 
 std::string repro_ticket(const Subject& subject, const std::vector<Vector>& earlier, const std::string& core_picture) {
     const Vector& vector = subject.vector;
-    std::string text = fmt::format("# `ttnn.{}`{}: `{}`\n\n| | |\n|---|---|\n",
-                                   vector.op->ttnn_name.empty() ? vector.op->name : vector.op->ttnn_name,
+    std::string text = fmt::format("# `ttnn.{}`{}: `{}`\n\n| | |\n|---|---|\n", vector.op->function(),
                                    subject.result ? ", " + describe_status(*subject.result) : "", describe(vector));
     text += table_row("Device", describe_device(subject.run));
     text += table_row("Chip", subject.run.chip);

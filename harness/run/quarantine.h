@@ -4,19 +4,16 @@
 #include <deque>
 #include <map>
 
+#include "results/conditions/condition.h"
 #include "results/store/result.h"
 #include "sweeps/vector/facts.h"
 
 namespace sweep {
 
-// What two crashes or hangs share if they are of one kind. Empty for a result that cost no worker.
-std::string loss_kind(const Result& result);
-
-// "Like them" is everything that the lost vectors have in common, narrowed until it leaves out those that survived.
+// "Like them" is the condition that triage finds for them, within the op, dtype and so on that they all share.
 class Quarantine {
 public:
     void observe(const Vector& vector, const Result& result);
-
     bool is_empty() const { return groups_.empty(); }
     // Changes whenever what is held may have changed.
     std::int64_t version() const { return version_; }
@@ -24,47 +21,29 @@ public:
     std::optional<Result> holds(const Vector& vector) const;
 
 private:
-    using Traits = std::vector<FactValue>;
-
-    // A trait that is at least, at most or exactly some value.
-    struct Bound {
-        enum class Side : std::uint8_t { kEqual, kAtLeast, kAtMost };
-
-        std::size_t trait;
-        Side side;
-        FactValue value;
-
-        bool admits(const Traits& traits) const;
+    struct Sample {
+        Vector vector;
+        // A survivor's are computed when first needed, which in most runs is never.
+        std::vector<FactValue> facts{};
     };
 
     struct Group {
-        std::vector<Bound> bounds;
-        std::string reason{};
-        NotRunCause cause{};
-
-        bool admits(const Traits& traits) const;
+        Condition condition;
+        Result held;
     };
 
+    // The vectors that cost a worker in one way.
     struct Losses {
-        std::deque<Traits> vectors;
-        std::string message;
-        // Vectors that are held for a failure of the harness have that as their cause, so that --resume runs them.
-        NotRunCause cause{};
+        std::deque<Sample> samples;
+        Result latest;
     };
 
-    struct Survivor {
-        Vector vector;
-        // Computed when first needed, which in most runs is never.
-        Traits traits{};
-    };
-
-    // Empty if too many survivors are like the members.
-    std::optional<Group> enclose(const std::vector<const Traits*>& members) const;
-    void regroup();
+    void regroup(const std::string& kind);
+    void add_group(const std::string& kind, const std::vector<const Sample*>& members, const std::string& cause);
 
     std::map<std::string, Losses> losses_;
-    std::deque<Survivor> survivors_;
-    std::vector<Group> groups_;
+    std::deque<Sample> survivors_;
+    std::multimap<std::string, Group> groups_;
     std::int64_t version_ = 0;
 };
 

@@ -22,12 +22,6 @@ WorkerPool::WorkerPool(const DeviceOptions& options, std::vector<std::int64_t> d
     }
 }
 
-WorkerPool::~WorkerPool() {
-    for (Worker& worker : workers_) {
-        worker.close();
-    }
-}
-
 const Target& WorkerPool::open() {
     if (info_) {
         return *info_;

@@ -9,7 +9,6 @@ class WorkerPool {
 public:
     // By default a worker for each device id, or on the model without ids, for each core.
     WorkerPool(const DeviceOptions& options, std::vector<std::int64_t> device_ids, std::optional<std::int64_t> jobs);
-    ~WorkerPool();
 
     // Opens the devices, once. One that does not open is left out, with a note, as long as another does. Throws
     // InputError or MachineError.

@@ -15,14 +15,6 @@ constexpr std::int64_t face_index(std::int64_t row, std::int64_t column) {
     return ((row / kFaceSide * 2 + column / kFaceSide) * kFaceSide + row % kFaceSide) * kFaceSide + column % kFaceSide;
 }
 
-// The bits after the binary point of a number, or of the largest number of a block.
-constexpr int fraction_bits(DType dtype) {
-    if (is_block_float(dtype)) {
-        return dtype == DType::kBfloat8B ? 6 : 2;
-    }
-    return dtype == DType::kBfloat16 ? 7 : 23;
-}
-
 // To nearest even. NaN becomes 0xFFFF.
 std::uint16_t to_bfloat16(float value);
 

@@ -193,7 +193,7 @@ void fill_exhaustive(const InputSpec& spec, std::int64_t first, std::int64_t cou
 }  // namespace
 
 void generate_input(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination) {
-    if (spec.dtype == DType::kInt32) {
+    if (is_integer(spec.dtype)) {
         generate_integers(spec, first, count, destination);
         return;
     }

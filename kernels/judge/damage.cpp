@@ -104,7 +104,7 @@ bool looks_shuffled(const Evidence& evidence, const Indices& sample) {
     return got.size() >= kFewest && distance() * 3 < in_place;
 }
 
-bool is_constant(const HostTensor& tensor) {
+bool holds_one_value(const HostTensor& tensor) {
     for (std::int64_t index = 1; index < tensor.elements; ++index) {
         if (!same_value(tensor[index], tensor[0])) {
             return false;
@@ -154,7 +154,7 @@ Damage describe_damage(const Evidence& evidence) {
     if (places.region && !inputs.exhaustive && !by_class) {
         return damage(with_values(*places.region));
     }
-    if (!by_class && wrong > 1 && is_constant(evidence.got)) {
+    if (!by_class && wrong > 1 && holds_one_value(evidence.got)) {
         return damage({"constant", fmt::format("the whole output is {:.6g}", evidence.got[0])},
                       inputs.exhaustive ? inputs.intervals : std::vector<Interval>{});
     }

@@ -31,7 +31,7 @@ struct Arrays {
     }
 
     Expected view(DType dtype, std::int64_t elements) const {
-        const bool integers = dtype == DType::kInt32;
+        const bool integers = is_integer(dtype);
         return {.input = {input.data(), dtype, elements},
                 .want = {want.data(), integers ? dtype : DType::kFloat32, elements},
                 .scales = integers ? nullptr : scales.data<std::uint8_t>()};

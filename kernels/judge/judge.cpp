@@ -190,7 +190,7 @@ bool Judgement::rounds_to_one_side() const {
 }
 
 Judgement judge(const Expected& expected, const HostTensor& got, const Tolerance& tolerance) {
-    if (got.dtype != DType::kInt32) {
+    if (!is_integer(got.dtype)) {
         Comparison quick(expected, got, tolerance);
         quick.look_quickly();
         if (!quick.lost_precision()) {

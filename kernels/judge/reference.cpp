@@ -22,7 +22,7 @@ float as_int32_bits(double value) {
 void Reference::choose(const InputSpec& spec) {
     // TT-NN, like PyTorch, takes a float tensor's scalars as float32, and a threshold decides by its last bit.
     Scalars scalars = spec.scalars;
-    if (spec.dtype != DType::kInt32) {
+    if (!is_integer(spec.dtype)) {
         std::ranges::transform(scalars, scalars.begin(), [](double value) { return static_cast<float>(value); });
     }
     if (spec.op != op_ || !same_scalars(scalars, scalars_)) {
@@ -39,11 +39,11 @@ void Reference::apply(const std::byte* input, std::int64_t count, float* want) {
     answered_ += halves ? count : 0;
     if (!halves || answered_ < kBfloat16Values / 2) {
         const HostTensor values{input, dtype_, count};
-        const bool wraps = dtype_ == DType::kInt32 && op_->int_reference != nullptr;
+        const bool wraps = is_integer(dtype_) && op_->int_reference != nullptr;
         for (std::int64_t i = 0; i < count; ++i) {
             const double answer =
                 wraps ? op_->int_reference(static_cast<std::int32_t>(values[i])) : op_->reference(values[i], scalars_);
-            want[i] = dtype_ == DType::kInt32 ? as_int32_bits(answer) : static_cast<float>(answer);
+            want[i] = is_integer(dtype_) ? as_int32_bits(answer) : static_cast<float>(answer);
         }
         return;
     }
@@ -59,7 +59,7 @@ void Reference::apply(const std::byte* input, std::int64_t count, float* want) {
 }
 
 void set_scales(const HostTensor& input, Interval domain, const float* want, std::uint8_t* scales) {
-    if (input.dtype == DType::kInt32) {
+    if (is_integer(input.dtype)) {
         return;
     }
     take_exponents(input.dtype, want, input.elements, scales);

@@ -121,6 +121,7 @@ struct UnaryOp {
     void (*kernel)(const KernelArgs<float>&) = nullptr;
     void (*int_kernel)(const KernelArgs<std::int32_t>&) = nullptr;
 
+    std::string_view function() const { return ttnn_name.empty() ? name : ttnn_name; }
     Scalars default_scalars() const;
     bool takes(DType dtype) const;
     Tolerance tolerance_for(DType dtype) const;

@@ -27,10 +27,6 @@ std::vector<NewFailures> group_new_failures(const Diff& diff, const Triage& tria
 // "pass rate 50.0% (281 of 562), was 100.0% (562 of 562), over the vectors judged in both"
 std::string describe_rates(const Diff& diff);
 
-// At most `most` vectors or groups of each kind are named.
-std::string format_diff(const Diff& diff, const std::vector<NewFailures>& groups, const std::string& database,
-                        std::size_t most);
-
 // `base` is null if the diff's base has no number.
 std::string diff_json(const Diff& diff, const std::vector<NewFailures>& groups, const std::string& database);
 

@@ -303,4 +303,19 @@ std::vector<std::size_t> ConditionList::holding(const Vector& vector, const RunF
     return indices;
 }
 
+std::string sql_literal(const FactValue& value) {
+    return std::visit(
+        []<typename Held>(const Held& held) -> std::string {
+            if constexpr (std::is_same_v<Held, std::monostate>) {
+                return "NULL";
+            } else if constexpr (std::is_same_v<Held, std::string>) {
+                const std::unique_ptr<char, void (*)(void*)> text(sqlite3_mprintf("%Q", held.c_str()), sqlite3_free);
+                return text.get();
+            } else {
+                return fmt::format("{}", held);
+            }
+        },
+        value);
+}
+
 }  // namespace sweep

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "results/store/result.h"
+#include "sweeps/vector/facts.h"
 #include "sweeps/vector/vector.h"
 
 namespace sweep {
@@ -63,5 +64,8 @@ public:
 private:
     ConditionList list_;
 };
+
+// As SQL writes the value.
+std::string sql_literal(const FactValue& value);
 
 }  // namespace sweep

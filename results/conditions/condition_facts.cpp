@@ -81,7 +81,7 @@ void compute_facts(std::span<const std::size_t> wanted, const Vector& vector, co
         if (column < kFirstFact) {
             values[column] = leading_value(column, vector, run);
         } else if (const std::size_t index = column - kFirstFact; index < facts.size()) {
-            values[column] = facts[index].value(source);
+            values[column] = facts[index].of(source);
         } else {
             values[column] = result_value(index - facts.size(), result);
         }

@@ -85,7 +85,7 @@ History read_history(Database& database, const Run& run, std::int64_t nights, co
             const auto status = parse_name<Status>("status", rows.getColumn(1).getText());
             const bool unstable = rows.getColumn(2).getInt() != 0;
             night.rate.add(status);
-            night.red += is_failure(status) || unstable ? rows.getColumn(3).getInt() : 0;
+            night.red += went_wrong(status, unstable) ? rows.getColumn(3).getInt() : 0;
             (*vector.op_rates)[index].add(status);
             if (vector.statuses != nullptr) {
                 (*vector.statuses)[index] = static_cast<char>('0' + status_index(status, unstable));

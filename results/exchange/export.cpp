@@ -61,7 +61,7 @@ void write_jsonl(const Export& job) {
 void Export::write(ExportFormat format) const {
     constexpr std::array kWriters{write_jsonl, write_csv, write_junit, write_markdown, write_tt_metal};
     // One snapshot, also of a run that is still being written.
-    const SQLite::Transaction reading(database);
+    const ReadTransaction reading(database);
     kWriters.at(static_cast<std::size_t>(format))(*this);
 }
 
@@ -78,7 +78,7 @@ void Export::print(std::string_view text) const {
 std::string valid_text(std::string_view text) {
     constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
     const bool is_ascii = std::ranges::all_of(text, [](unsigned char code) { return code < 0x80; });
-    const std::string utf8 = is_ascii ? std::string(text) : Json::parse(dump_json(text)).get<std::string>();
+    const std::string utf8 = is_ascii ? std::string(text) : parse_json(dump_json(text)).get<std::string>();
     std::string clean;
     for (std::string_view rest = utf8; !rest.empty();) {
         const char letter = rest.front();

@@ -41,8 +41,7 @@ void tally_texts(Rates& rates, const Result& result) {
     } else if (result.status == Status::kNotRun) {
         ++rates.not_run_reasons[result.message];
     } else if (!result.expected.empty()) {
-        ++(is_failure(result.status) || result.unstable ? rates.expected_failures
-                                                        : rates.unexpected_passes)[result.expected];
+        ++(result.went_wrong() ? rates.expected_failures : rates.unexpected_passes)[result.expected];
     }
     if (!result.warning.empty()) {
         ++rates.warnings[result.warning];

@@ -64,7 +64,4 @@ std::string with_commas(std::int64_t count);
 // "99.9%". Only a whole rate reads 100.0%, and only an empty one 0.0%. "-" if nothing was judged.
 std::string format_rate(std::int64_t passed, std::int64_t judged);
 
-// For people. It ends with a newline.
-std::string format_report(Database& database, const Run& run, const RateQuery& query = {});
-
 }  // namespace sweep

@@ -28,7 +28,7 @@ std::optional<Damage> parse_damage(std::string_view text) {
         return std::nullopt;
     }
     try {
-        const Json json = Json::parse(text);
+        const Json json = parse_json(text);
         Damage damage{json.at("pattern"), json.at("words"), {}, json.at("classes"), {}};
         for (const Json& core : json.at("cores")) {
             damage.cores.push_back({core.at(0), core.at(1)});

@@ -176,4 +176,18 @@ void set_stop_check(bool (*should_stop)()) {
     stop_check = should_stop;
 }
 
+std::optional<DatabaseFailure> database_failure(const std::exception& error) {
+    const auto* failure = dynamic_cast<const SQLite::Exception*>(&error);
+    if (failure == nullptr) {
+        return std::nullopt;
+    }
+    const int code = failure->getErrorCode();
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+        return DatabaseFailure{fmt::format("the database is damaged: {}", error.what()), true};
+    }
+    const char* cause = code == SQLITE_BUSY ? "another process holds the database's lock"
+                                            : "the database cannot be used (is the disk full, or read-only?)";
+    return DatabaseFailure{fmt::format("{}: {}", cause, error.what()), false};
+}
+
 }  // namespace sweep

@@ -4,6 +4,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 
 #include <filesystem>
+#include <optional>
 
 namespace sweep {
 
@@ -28,6 +29,20 @@ bool choose_journal(Database& database, Sharing sharing);
 // Once `should_stop` returns true, a call that has waited a second for another process's lock gives up, and throws
 // SQLite::Exception with the code SQLITE_BUSY. The second lets a stopping run store its last results.
 void set_stop_check(bool (*should_stop)());
+
+// One snapshot for several queries.
+class ReadTransaction : public SQLite::Transaction {
+public:
+    explicit ReadTransaction(Database& database) : Transaction(database) {}
+};
+
+// What to tell the user, if the error is the database's.
+struct DatabaseFailure {
+    std::string message;
+    // The file is at fault, and not the machine.
+    bool damaged;
+};
+std::optional<DatabaseFailure> database_failure(const std::exception& error);
 
 // Takes the write lock at once, so that two writers queue instead of failing. Rolls back unless committed.
 class WriteTransaction : public SQLite::Transaction {

@@ -22,13 +22,17 @@ std::optional<Run> find_resumable(Database& database, const Run& wanted) {
 
 std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like) {
     SQLite::Statement query(database,
-                            "SELECT vector_key, status != 'pass' OR unstable FROM results "
+                            "SELECT vector_key, status, unstable FROM results "
                             "WHERE run = ? AND status NOT IN ('invalid', 'not_run')");
     std::unordered_map<VectorKey, bool> failed;
     for (const Run& run : series_of(database, like)) {
         query.bind(1, run.number);
         while (query.executeStep()) {
-            failed[query.getColumn(0).getInt64()] = query.getColumn(1).getInt() != 0;
+            VectorKey key = 0;
+            Status status{};
+            bool unstable = false;
+            read_row(query, key, status, unstable);
+            failed[key] = went_wrong(status, unstable);
         }
         query.reset();
     }

@@ -35,6 +35,11 @@ constexpr bool is_failure(Status status) {
     return has_verdict(status) && status != Status::kPass;
 }
 
+// A failure, or a pass that took a second attempt.
+constexpr bool went_wrong(Status status, bool unstable) {
+    return is_failure(status) || unstable;
+}
+
 // An empty string, like an empty optional, is NULL in SQL and null in JSON.
 struct Result {
     Status status = Status::kNotRun;
@@ -92,7 +97,9 @@ struct Result {
     // How long the device had waited for the host before this vector.
     std::optional<std::int64_t> idle_us{};
 
-    bool is_red() const { return (is_failure(status) || unstable) && expected.empty(); }
+    bool went_wrong() const { return sweep::went_wrong(status, unstable); }
+    // The view `facts` has the same as its column `red`.
+    bool is_red() const { return went_wrong() && expected.empty(); }
 };
 
 // Calls visit(name, field) for each field. Columns, exports and conditions all follow from this one list, so a change

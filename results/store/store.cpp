@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <SQLiteCpp/VariadicBind.h>
 #include "results/store/binding.h"
 #include "results/store/schema.h"
 #include "shard_spec/error.h"
@@ -135,6 +136,18 @@ std::vector<StoredResult> history_of(Database& database, VectorKey key) {
         read_result(query, history.emplace_back());
     }
     return history;
+}
+
+std::vector<std::string> vectors_before(Database& database, std::int64_t run, std::int64_t worker,
+                                        std::int64_t position) {
+    SQLite::Statement query(database,
+                            "SELECT vector FROM facts WHERE run = ? AND worker = ? AND position < ? ORDER BY position");
+    SQLite::bind(query, run, worker, position);
+    std::vector<std::string> vectors;
+    while (query.executeStep()) {
+        vectors.push_back(query.getColumn(0).getString());
+    }
+    return vectors;
 }
 
 }  // namespace sweep

@@ -60,4 +60,8 @@ void for_each_result(Database& database, std::int64_t run, const std::function<v
 // The vector's result in each run that has one, oldest first.
 std::vector<StoredResult> history_of(Database& database, VectorKey key);
 
+// The JSON of the vectors that a worker process took before that position, in order.
+std::vector<std::string> vectors_before(Database& database, std::int64_t run, std::int64_t worker,
+                                        std::int64_t position);
+
 }  // namespace sweep

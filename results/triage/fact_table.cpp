@@ -8,28 +8,10 @@
 namespace sweep::mining {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
-
-bool is_one_of(std::string_view name, Names names) {
-    return std::ranges::find(names, name) != names.end();
-}
-
-// These single out vectors instead of describing them.
-bool is_identity(const Fact& fact) {
-    return is_one_of(fact.name, {"shape", "params", "seed"});
-}
-
-// Where two facts fit a run equally well, the cheaper is the likelier to fit the next.
 double cost_of(const Fact& fact) {
-    if (is_one_of(fact.name, {"dtype", "layout", "sharded", "uneven", "default_params", "shards_across", "pages_down",
-                              "strategy", "orientation", "op", "width"})) {
-        return 3.2;
-    }
-    if (is_one_of(fact.name, {"row_bytes", "tiles_down", "tiles_across", "tiles", "page_bytes", "l1_bytes", "scalar",
-                              "second_scalar", "shard_row_bytes", "output_memory", "output_orientation"})) {
-        return 5.0;
-    }
-    return is_one_of(fact.name, {"output_uneven", "memory"}) ? 4.2 : 3.9;
+    // In the order of Likelihood.
+    constexpr std::array kNats{3.9, 3.2, 4.2, 5.0};
+    return kNats.at(static_cast<std::size_t>(fact.likelihood));
 }
 
 struct Relation {
@@ -121,9 +103,9 @@ FactValue value_of(const Feature& feature, const std::vector<FactValue>& facts) 
     return std::clamp<std::int64_t>(*left - *right, -1, 1);
 }
 
-std::string guard_of(const Fact& fact) {
-    const bool about_input = !is_one_of(fact.name, {"scalar", "second_scalar", "output_orientation", "output_uneven"});
-    return about_input ? "sharded" : std::string(fact.name) + " IS NOT NULL";
+std::string guard_of(const Feature& feature) {
+    const bool needs_shards = feature.fact->needs_shards || (feature.other != nullptr && feature.other->needs_shards);
+    return needs_shards ? "sharded" : std::string(feature.fact->name) + " IS NOT NULL";
 }
 
 }  // namespace
@@ -138,7 +120,7 @@ std::size_t fact_index(std::string_view name) {
 
 FactTable::Builder::Builder() {
     for (const Fact& fact : vector_facts()) {
-        if (!is_identity(fact)) {
+        if (fact.likelihood != Likelihood::kNever) {
             columns_.push_back({{.fact = &fact, .cost = cost_of(fact)}});
         }
     }
@@ -166,7 +148,7 @@ FactTable FactTable::Builder::build() const {
         Feature feature = column.feature;
         feature.null_code = static_cast<Code>(table.code_count_);
         if (column.derive == nullptr && column.seen.contains(FactValue{})) {
-            feature.guard = guard_of(*feature.fact);
+            feature.guard = guard_of(feature);
         }
         std::vector<Code>& codes = final_codes.emplace_back(column.seen.size(), feature.null_code);
         for (const auto& [value, first_code] : std::map(column.seen.begin(), column.seen.end())) {

@@ -114,7 +114,7 @@ void Observations::add(const Vector& vector, const Result& result, VectorKey key
 void Observations::add(const std::vector<FactValue>& facts, const Result& result, VectorKey key, std::string id) {
     static const std::size_t op_index = fact_index("op");
     static const std::size_t elements_index = fact_index("elements");
-    if (is_failure(result.status) || result.unstable) {
+    if (result.went_wrong()) {
         Failure failure = failure_of(result);
         failure.key = key;
         failure.id = std::move(id);

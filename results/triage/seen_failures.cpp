@@ -17,7 +17,7 @@ constexpr double kIntervalRoom = 1.0 / 32;
 constexpr std::size_t kMostIntervals = 32;
 
 double rounded(double value, int digits) {
-    return Json::parse(fmt::format("{:.{}g}", value, digits)).get<double>();
+    return parse_json(fmt::format("{:.{}g}", value, digits)).get<double>();
 }
 
 std::vector<Interval> without_overlaps(std::vector<Interval> intervals) {

@@ -92,12 +92,6 @@ std::string describe_outcome(const FailureGroup& group);
 // The first line of a text from a device or a file, without the control characters that a terminal would obey.
 std::string printable(std::string_view text);
 
-// For a terminal: at most `most` entries of each list. Empty if nothing failed.
-std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most);
-
-// Empty if there are none.
-std::string format_warnings(const std::vector<WarningGroup>& warnings);
-
 std::string triage_json(const Triage& triage, const std::vector<WarningGroup>& warnings,
                         const std::vector<std::string>& notes, const Run& run, const std::string& database);
 

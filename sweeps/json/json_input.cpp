@@ -12,6 +12,7 @@
 
 #include "shard_spec/error.h"
 #include "shard_spec/names.h"
+#include "sweeps/json/json_parser.h"
 #include "sweeps/json/json_place.h"
 
 namespace sweep {
@@ -30,61 +31,7 @@ std::ifstream open_file(const std::filesystem::path& path) {
     throw JsonValueError(&value, fmt::format("{} must be {}, not {}", what, expected, quote(dump_json(value))));
 }
 
-// nlohmann's own builder, with limits. Its callback parser takes quadratic time over a long list of objects.
-class LimitedBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
-public:
-    using json_sax_dom_parser::json_sax_dom_parser;
-
-    bool start_object(std::size_t size) { return enter() && json_sax_dom_parser::start_object(size); }
-    bool start_array(std::size_t size) { return enter() && json_sax_dom_parser::start_array(size); }
-    bool end_object() { return leave() && json_sax_dom_parser::end_object(); }
-    bool end_array() { return leave() && json_sax_dom_parser::end_array(); }
-
-    bool key(std::string& name) {
-        keys_.push_back(name);
-        return json_sax_dom_parser::key(name);
-    }
-
-private:
-    bool enter() {
-        if (first_keys_.size() >= kMaxJsonDepth) {
-            throw InputError(fmt::format("JSON is nested deeper than the limit of {} levels", kMaxJsonDepth));
-        }
-        first_keys_.push_back(std::ssize(keys_));
-        return true;
-    }
-
-    bool leave() {
-        const auto first = keys_.begin() + first_keys_.back();
-        std::sort(first, keys_.end());
-        if (const auto twice = std::adjacent_find(first, keys_.end()); twice != keys_.end()) {
-            throw InputError(fmt::format("a key is given twice in one object: {}", quote(*twice)));
-        }
-        keys_.erase(first, keys_.end());
-        first_keys_.pop_back();
-        return true;
-    }
-
-    // The keys of everything that is open, and where each level's keys start.
-    std::vector<std::string> keys_;
-    std::vector<std::ptrdiff_t> first_keys_;
-};
-
 }  // namespace
-
-Json parse_json(std::string_view text) {
-    try {
-        Json json;
-        LimitedBuilder builder(json);
-        Json::sax_parse(text, &builder);
-        return json;
-    } catch (const Json::exception& error) {
-        constexpr std::size_t kLongestCause = 240;
-        const std::string_view cause = error.what();
-        throw InputError(
-            fmt::format("malformed JSON (UTF-8 is expected): {}", cause.substr(cause.find(' ') + 1, kLongestCause)));
-    }
-}
 
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) {
     std::ifstream file = open_file(path);
@@ -106,12 +53,14 @@ void read_json_file(const std::filesystem::path& path, std::size_t max_bytes,
                     const std::function<void(const Json&)>& take) {
     const std::string text = read_file(path, max_bytes);
     Json root;
+    JsonLines lines;
     try {
-        root = parse_json(text);
+        parse_json_into(root, text, lines);
         take(root);
     } catch (const JsonValueError& error) {
-        const auto line = line_of(error.value, root, text);
-        throw InputError(fmt::format("{}{}: {}", path.string(), line ? fmt::format(":{}", *line) : "", error.what()));
+        const auto line = lines.find(error.value);
+        throw InputError(fmt::format("{}{}: {}", path.string(),
+                                     line != lines.end() ? fmt::format(":{}", line->second) : "", error.what()));
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", path.string(), error.what()));
     }
@@ -141,7 +90,7 @@ std::string dump_json(const Json& value) {
     return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void expect_keys(const Json& object, std::string_view what, std::initializer_list<std::string_view> allowed) {
+void expect_keys(const Json& object, std::string_view what, std::span<const std::string_view> allowed) {
     if (!object.is_object()) {
         throw_expected(object, what, "an object");
     }

@@ -6,8 +6,10 @@
 #include <functional>
 #include <initializer_list>
 #include <nlohmann/json_fwd.hpp>
+#include <span>
 #include <string>
 #include <string_view>
+#include "shard_spec/names.h"
 
 namespace sweep {
 
@@ -32,7 +34,10 @@ void read_json_lines(const std::filesystem::path& path, const std::function<void
 std::string dump_json(const Json& value);
 
 // `what` names the value in the message.
-void expect_keys(const Json& object, std::string_view what, std::initializer_list<std::string_view> allowed);
+void expect_keys(const Json& object, std::string_view what, std::span<const std::string_view> allowed);
+inline void expect_keys(const Json& object, std::string_view what, std::initializer_list<std::string_view> allowed) {
+    expect_keys(object, what, std::span(allowed));
+}
 const Json& required_key(const Json& object, std::string_view what, const char* key);
 const Json* optional_key(const Json& object, const char* key);  // Null if it is missing, or JSON's null.
 const Json& as_array(const Json& value, std::string_view what);
@@ -40,5 +45,10 @@ const std::string& as_text(const Json& value, std::string_view what);
 bool as_flag(const Json& value, std::string_view what);
 double as_number(const Json& value, std::string_view what);
 std::int64_t as_integer(const Json& value, std::string_view what, std::int64_t least, std::int64_t most);
+
+template <typename Enum>
+Enum parse_enum(const Json& json, std::string_view what) {
+    return parse_name<Enum>(what, as_text(json, what));
+}
 
 }  // namespace sweep

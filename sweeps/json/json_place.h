@@ -1,4 +1,4 @@
-// Which line of a JSON file an error is about. The parser keeps no positions, so the text is read again to find out.
+// Which value of a JSON file an error is about, so that the message can give its line.
 #pragma once
 
 #include <optional>
@@ -29,8 +29,5 @@ void blaming(const Json& value, const std::string& prefix, const Read& read) {
         throw JsonValueError(&value, prefix + error.what());
     }
 }
-
-// The line, from 1, where `value` starts. `root` was parsed from `text`. None if `value` is no part of it.
-std::optional<std::int64_t> line_of(const Json* value, const Json& root, std::string_view text);
 
 }  // namespace sweep

@@ -101,7 +101,7 @@ std::string ReleaseRule::reason_for(const Vector& vector) const {
         if (close == std::string_view::npos || fact == facts.end()) {
             throw InputError(fmt::format("the reason of the rule {} has braces that name no fact", rule));
         }
-        text.append(rest.substr(0, open)).append(fact_text(fact->value(source)));
+        text.append(rest.substr(0, open)).append(fact_text(fact->of(source)));
         rest.remove_prefix(close + 1);
     }
     return text.append(rest);

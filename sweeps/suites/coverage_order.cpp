@@ -49,7 +49,7 @@ std::vector<Aspect> aspects() {
             continue;
         }
         if (fact.type == FactType::kCount && fact.name != "rank") {
-            all.push_back({[&fact](const FactSource& source) { return class_of(fact.value(source)); }, 1});
+            all.push_back({[&fact](const FactSource& source) { return class_of(fact.of(source)); }, 1});
         } else {
             all.push_back({fact.value});
         }

@@ -9,8 +9,15 @@
 namespace sweep {
 namespace {
 
-// bfloat4_b is swept only on request.
-constexpr std::array kUsualDtypes{DType::kBfloat16, DType::kBfloat8B, DType::kFloat32, DType::kInt32};
+const std::vector<DType> kUsualDtypes = [] {
+    std::vector<DType> usual;
+    for (std::size_t index = 0; index < kDTypes.size(); ++index) {
+        if (kDTypes.at(index).usual) {
+            usual.push_back(static_cast<DType>(index));
+        }
+    }
+    return usual;
+}();
 
 template <typename Items, typename Item>
 bool contains(const Items& items, const Item& item) {
@@ -116,8 +123,7 @@ std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, Random r
 // Integers and block floats have no NaN, infinity, -0 or subnormal.
 bool can_hold(DType dtype, Stimulus::Kind kind) {
     using enum Stimulus::Kind;
-    const bool is_plain_float = dtype != DType::kInt32 && !is_block_float(dtype);
-    return is_plain_float || kind == kDefault || kind == kUniform || kind == kExtremes;
+    return has_special_values(dtype) || kind == kDefault || kind == kUniform || kind == kExtremes;
 }
 
 void take_with_stimuli(const Suite& suite, const std::vector<Stimulus>& stimuli, const Vector& vector,

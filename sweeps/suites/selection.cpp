@@ -150,6 +150,9 @@ public:
             overrides_.replace(*op, {});
         }
         overrides_.check_all_used(ops_.size() == 1);
+        if (shapes_.empty() && selection.vector_files.empty()) {
+            check_size(suite_, std::ssize(ops_), selection.suite);
+        }
     }
 
     std::vector<std::string> select() {

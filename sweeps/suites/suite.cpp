@@ -223,6 +223,18 @@ Suite load_suite(const std::string& name) {
     return suite;
 }
 
+void check_size(const Suite& suite, std::int64_t ops, const std::string& name) {
+    double total = 0;
+    for (const Group& group : suite.groups) {
+        total += static_cast<double>(group.count * ops) *
+                 static_cast<double>(std::max<std::size_t>(group.dtypes.size(), 1) * group.stimuli.size());
+    }
+    if (total > kMaxCount) {
+        throw InputError(
+            fmt::format("{}: the groups ask for {:.0f} vectors in all, and the limit is {}", name, total, kMaxCount));
+    }
+}
+
 bool Group::is_sharded() const {
     return tensor ? tensor->memory.sharding.has_value()
                   : kind != SpecKind::kInterleaved && kind != SpecKind::kFromInterleaved;

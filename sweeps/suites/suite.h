@@ -61,4 +61,7 @@ struct Suite {
 Suite load_suite(const std::string& name);
 Suite parse_suite(const Json& json);
 
+// Throws InputError if the suite would give so many ops more vectors than a run can hold.
+void check_size(const Suite& suite, std::int64_t ops, const std::string& name);
+
 }  // namespace sweep

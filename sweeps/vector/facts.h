@@ -21,6 +21,16 @@ struct FactSource {
     Placement output;
 };
 
+// How often faults turn on a fact. Of two that fit a run equally well, triage names the likelier.
+enum class Likelihood : std::uint8_t {
+    kUsual,
+    kHigh,
+    kLow,
+    kRare,
+    // It singles out vectors instead of describing them.
+    kNever,
+};
+
 struct Fact {
     std::string_view name;
     FactType type;
@@ -29,6 +39,13 @@ struct Fact {
     FactValue (*value)(const FactSource&);
     // For a flag, the clause that is true when it is not set.
     std::string_view opposite{};
+    Likelihood likelihood = Likelihood::kUsual;
+    // It is NULL for an interleaved input, and `value` is called only for a sharded one.
+    bool needs_shards = false;
+
+    FactValue of(const FactSource& source) const {
+        return needs_shards && !source.input.is_sharded() ? FactValue{} : value(source);
+    }
 };
 
 std::span<const Fact> vector_facts();

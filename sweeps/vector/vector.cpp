@@ -35,15 +35,15 @@ std::string grid_json(const Grid& grid) {
     return text + ']';
 }
 
-std::string stimulus_json(const Stimulus& stimulus) {
+}  // namespace
+
+std::string canonical_json(const Stimulus& stimulus) {
     if (!stimulus.range) {
         return fmt::format(FMT_COMPILE(R"("{}")"), name_of(stimulus.kind));
     }
     return fmt::format(FMT_COMPILE(R"({{"kind":"{}","range":[{},{}]}})"), name_of(stimulus.kind),
                        number_json(stimulus.range->low, false), number_json(stimulus.range->high, false));
 }
-
-}  // namespace
 
 std::string canonical_json(const Memory& memory) {
     if (!memory.sharding) {
@@ -75,31 +75,6 @@ std::string params_json(const Vector& vector) {
                             number_json(vector.params.at(i), specs[i].integer));
     }
     return text + '}';
-}
-
-std::string canonical_json(const Vector& vector) {
-    fmt::memory_buffer text;
-    const fmt::appender out(text);
-    fmt::format_to(out, FMT_COMPILE(R"({{"dtype":"{}","layout":"{}","memory":{})"), name_of(vector.dtype),
-                   name_of(vector.layout), canonical_json(vector.memory));
-    if (vector.op != nullptr) {
-        fmt::format_to(out, FMT_COMPILE(R"(,"op":"{}")"), vector.op->name);
-    }
-    if (vector.output_memory && *vector.output_memory != vector.memory) {
-        fmt::format_to(out, FMT_COMPILE(R"(,"output_memory":{})"), canonical_json(*vector.output_memory));
-    }
-    if (vector.op != nullptr) {
-        fmt::format_to(out, FMT_COMPILE(R"(,"params":{})"), params_json(vector));
-    }
-    if (vector.seed != 0) {
-        fmt::format_to(out, FMT_COMPILE(R"(,"seed":{})"), vector.seed);
-    }
-    fmt::format_to(out, R"(,"shape":[{}])", fmt::join(vector.shape.dims, ","));
-    if (vector.stimulus != Stimulus{}) {
-        fmt::format_to(out, FMT_COMPILE(R"(,"stimulus":{})"), stimulus_json(vector.stimulus));
-    }
-    text.push_back('}');
-    return fmt::to_string(text);
 }
 
 VectorId vector_id(std::string_view canonical) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <tuple>
 #include "kernels/inputs/stimulus.h"
 #include "shard_spec/placement.h"
 
@@ -28,12 +29,20 @@ struct Vector {
     InputSpec input_spec() const { return {op, params, dtype, stimulus, seed}; }
 };
 
+// Every field but the op, for sending a vector to another process.
+template <typename SomeVector>
+auto fields_of(SomeVector& vector) {
+    auto& [op, params, shape, dtype, layout, memory, output_memory, stimulus, seed] = vector;
+    return std::tie(params, shape.dims, dtype, layout, memory, output_memory, stimulus.kind, stimulus.range, seed);
+}
+
 // Vectors are streamed, so that a million of them need not be held.
 using VectorSink = std::function<void(Vector&&)>;
 
 // Keys sorted, no spaces, `params` filled in, and `output_memory`, `seed` and `stimulus` left out at their defaults.
 std::string canonical_json(const Vector& vector);
 std::string canonical_json(const Memory& memory);
+std::string canonical_json(const Stimulus& stimulus);
 std::string params_json(const Vector& vector);
 
 // XXH3-64 of the canonical JSON.

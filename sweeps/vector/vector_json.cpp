@@ -15,11 +15,6 @@
 namespace sweep {
 namespace {
 
-template <typename Enum>
-Enum parse_enum(const Json& json, std::string_view what) {
-    return parse_name<Enum>(what, as_text(json, what));
-}
-
 // {"x": ..., "y": ...}, each from `least` up.
 Core parse_xy(const Json& json, std::string_view what, int least) {
     expect_keys(json, what, {"x", "y"});
@@ -249,44 +244,6 @@ double parse_scalar_text(std::string_view text, const ScalarSpec& spec) {
         throw InputError(fmt::format("{} must be a finite number, not {}", spec.name, quote(text)));
     }
     return parse_scalar(Json(value), spec);
-}
-
-Vector parse_vector(const Json& json, const VectorDefaults& defaults) {
-    const Json& fields = json.is_object() && json.contains("vector") ? json["vector"] : json;
-    expect_keys(fields, "vector",
-                {"op", "params", "shape", "dtype", "layout", "memory", "output_memory", "stimulus", "seed"});
-    Vector vector{
-        .op = defaults.op, .shape = parse_shape(required_key(fields, "a vector", "shape")), .seed = defaults.seed};
-    const Json* params = optional_key(fields, "params");
-    std::string_view op_name;
-    if (optional_key(fields, "op") != nullptr ||
-        (vector.op == nullptr && (!defaults.op_is_optional || params != nullptr))) {
-        op_name = as_text(required_key(fields, "a vector", "op"), "op");
-        vector.op = &find_op(op_name);
-    }
-    if (vector.op != nullptr) {
-        vector.params = params != nullptr ? parse_params(*params, *vector.op)
-                                          : narrow_to_name(op_name, *vector.op, vector.op->default_scalars());
-    }
-    if (const Json* dtype = optional_key(fields, "dtype")) {
-        vector.dtype = parse_enum<DType>(*dtype, "dtype");
-    }
-    if (const Json* layout = optional_key(fields, "layout")) {
-        vector.layout = parse_enum<Layout>(*layout, "layout");
-    }
-    vector.memory = parse_memory(required_key(fields, "a vector", "memory"));
-    if (const Json* output = optional_key(fields, "output_memory")) {
-        if (Memory memory = parse_memory(*output); memory != vector.memory) {
-            vector.output_memory = std::move(memory);
-        }
-    }
-    if (const Json* stimulus = optional_key(fields, "stimulus")) {
-        vector.stimulus = parse_stimulus(*stimulus);
-    }
-    if (const Json* seed = optional_key(fields, "seed")) {
-        vector.seed = as_integer(*seed, "seed", 0, kMaxSeed);
-    }
-    return vector;
 }
 
 Vector parse_vector_text(std::string_view text) {

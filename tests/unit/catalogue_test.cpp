@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "kernels/ops/lowering.h"
 #include "shard_spec/error.h"
+#include "sweeps/vector/ttnn_call.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {

@@ -12,7 +12,6 @@
 #include "results/conditions/rule_book.h"
 #include "shard_spec/rules.h"
 #include "sweeps/suites/coverage_order.h"
-#include "sweeps/suites/id_set.h"
 #include "sweeps/suites/selection.h"
 #include "sweeps/vector/vector_json.h"
 
@@ -88,15 +87,6 @@ TEST(Random, IsSplitMix64) {
     Random random(1234567);
     EXPECT_EQ(random.next(), 6457827717110365317U);
     EXPECT_EQ(random.next(), 3203168211198807973U);
-}
-
-TEST(IdSet, KnowsEachIdThroughItsGrowth) {
-    IdSet ids;
-    for (const bool is_new : {true, false}) {
-        for (VectorId id = 0; id < 5000; ++id) {
-            ASSERT_EQ(ids.insert(id * 0x9E3779B97F4A7C15), is_new);
-        }
-    }
 }
 
 std::vector<Vector> nightly(const char* op) {

@@ -14,7 +14,7 @@
 namespace sweep {
 namespace {
 
-constexpr std::int64_t kPatterns = 65536;
+constexpr std::int64_t kBfloat16Values = 65536;
 
 bool is_ordinary(double x) {
     return std::isnormal(static_cast<float>(x)) || (x == 0 && !std::signbit(x));
@@ -23,9 +23,10 @@ bool is_ordinary(double x) {
 // The inputs for which TT-NN 0.59's recorded output is wrong. The recordings used the default scalars.
 std::vector<double> wrong_in_recording(const std::string& name, bool ordinary) {
     const UnaryOp& op = find_op(name);
-    const std::string bytes = read_file("tests/data/recordings/bf16_outputs/" + name + ".bf16", 2 * kPatterns + 1);
-    EXPECT_EQ(bytes.size(), 2 * kPatterns);
-    const HostTensor got{reinterpret_cast<const std::byte*>(bytes.data()), DType::kBfloat16, kPatterns};
+    const std::string bytes =
+        read_file("tests/data/recordings/bf16_outputs/" + name + ".bf16", 2 * kBfloat16Values + 1);
+    EXPECT_EQ(bytes.size(), 2 * kBfloat16Values);
+    const HostTensor got{reinterpret_cast<const std::byte*>(bytes.data()), DType::kBfloat16, kBfloat16Values};
     Oracle oracle;
     const Expected expected =
         oracle.expect({&op, op.default_scalars(), got.dtype, {Stimulus::Kind::kExhaustive}, 0}, {{256, 256}});

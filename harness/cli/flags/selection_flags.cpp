@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <unordered_set>
 #include "harness/process/stop.h"
 #include "results/store/store.h"
 #include "shard_spec/error.h"
-#include "sweeps/suites/id_set.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {
@@ -87,7 +87,7 @@ SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::st
     if (!where.empty()) {
         condition.emplace(where, Condition::Scope::kVector);
     }
-    IdSet seen;
+    std::unordered_set<VectorId> seen;
     VectorId id_sum = 0;
     const auto offer = [&](Vector&& vector) {
         if (stop_requested()) {
@@ -97,7 +97,7 @@ SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::st
             throw InputError("--where needs vectors that name an op");
         }
         const VectorId id = vector_id(vector);
-        if ((!keep_duplicates && !seen.insert(id)) || (condition && !condition->holds(vector, run))) {
+        if ((!keep_duplicates && !seen.insert(id).second) || (condition && !condition->holds(vector, run))) {
             return;
         }
         id_sum += id;

@@ -16,17 +16,18 @@ TrialBudget TrialFlags::open(const Run& run, DefaultCalls calls) {
     const DeviceOptions options = device_.resolve_like(run);
     stop_on_signals();
     std::signal(SIGPIPE, SIG_IGN);
-    tester_ = std::make_unique<Tester>(options);
+    const Target target = worker_.emplace(options).open();
+    rules_ = rules_for(options, target);
     opened_ = run;
     opened_.device = options.device;
-    opened_.chip = chip_for(options, tester_->info()).name;
+    opened_.chip = chip_for(options, target).name;
     opened_.settings["python"] = options.python;
     opened_.settings["fault"] = options.fault;
     opened_.settings["allow"] = options.allow;
     opened_.settings["runtime"] = options.runtime;
     opened_.settings["verdict"] = options.criteria.rule == VerdictRule::kPcc ? "pcc" : "";
-    return {.run = [this](const Vector& vector) { return tester_->run(vector); },
-            .restart = [this] { tester_->restart(); },
+    return {.run = [this](const Vector& vector) { return worker_->try_vector(vector); },
+            .restart = [this] { worker_->close(); },
             .calls_left = calls_.value_or(options.device == "model" ? calls.model : calls.ttnn)};
 }
 

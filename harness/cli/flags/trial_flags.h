@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/cli/flags/device_flags.h"
+#include "harness/devices/worker.h"
 #include "harness/investigate/shrink.h"
-#include "harness/investigate/tester.h"
 
 namespace sweep {
 
@@ -20,14 +20,15 @@ public:
     TrialBudget open(const Run& run, DefaultCalls calls);
 
     // These two are for after open().
-    const RuleBook& rules() const { return tester_->rules(); }
+    const RuleBook& rules() const { return rules_; }
     // The stored run, with the device and the settings that were opened: what a rerun line needs.
     const Run& as_opened() const { return opened_; }
 
 private:
     DeviceFlags device_;
     std::optional<std::int64_t> calls_;
-    std::unique_ptr<Tester> tester_;
+    std::optional<Worker> worker_;
+    RuleBook rules_;
     Run opened_;
 };
 

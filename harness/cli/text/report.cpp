@@ -1,4 +1,5 @@
-// The text of `sweep report`, which also ends a run.
+#include "harness/cli/text/report.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>

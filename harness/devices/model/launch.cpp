@@ -76,7 +76,7 @@ private:
         for (const auto& fault : faults_) {
             fault->before_kernel(chunk);
         }
-        if (vector_.dtype == DType::kInt32) {
+        if (is_integer(vector_.dtype)) {
             vector_.op->int_kernel({reinterpret_cast<const std::int32_t*>(input_.data()),
                                     reinterpret_cast<std::int32_t*>(output_.data()), count, program_.scalars,
                                     diagonals_.data()});

@@ -6,11 +6,21 @@ from typing import Any
 
 import torch
 import ttnn
-from configs import memory_config
 
 TILE = 32
 # A bfloat16 value that an op is unlikely to give.
 PATTERN = -1.2890625 * 2.0**-52
+
+
+def tile_on_each_core(shape: list[int], grid: Any) -> Any:
+    return ttnn.create_sharded_memory_config_(
+        shape=shape,
+        core_grid=ttnn.CoreGrid(y=grid.y, x=grid.x),
+        strategy=ttnn.ShardStrategy.HEIGHT,
+        orientation=ttnn.ShardOrientation.ROW_MAJOR,
+        use_height_and_width_as_shard_shape=False,
+        tile_layout=False,
+    )
 
 
 class Guard:
@@ -22,13 +32,12 @@ class Guard:
         self.in_dram = in_dram
         self.place = place
         shape = [grid.x * grid.y * TILE, TILE]
-        sharding = {"strategy": "HEIGHT", "orientation": "ROW_MAJOR", "grid": {"y": grid.y, "x": grid.x}}
         self.tensor = ttnn.from_torch(
             torch.full(shape, PATTERN, dtype=torch.bfloat16),
             dtype=ttnn.bfloat16,
             layout=ttnn.TILE_LAYOUT,
             device=device,
-            memory_config=memory_config(shape, "DRAM" if in_dram else {**sharding, "shard_shape": [TILE, TILE]}),
+            memory_config=ttnn.DRAM_MEMORY_CONFIG if in_dram else tile_on_each_core(shape, grid),
         )
         self.address: int = self.tensor.buffer_address()
 

@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import expressions
 import torch
 import ttnn
-from configs import memory_config
 from errors import describe_error, is_device_full, is_hang, is_host_failure
 from guards import Fence
 
@@ -67,7 +67,9 @@ class Trial:
 
         self.announce("upload")
         with self.timed("upload"):
-            config, output_config = memory_config(shape, memory), memory_config(shape, output_memory)
+            config, output_config = expressions.evaluate(
+                [self.request["memory_config"], self.request["output_memory_config"]]
+            )
             with self.own_work():
                 fences += [Fence(self.device, memory == "DRAM", "input")] if guarded else []
             tensor = result = self.upload(values, config)
@@ -114,7 +116,7 @@ class Trial:
         return [poisoned.buffer_address() for poisoned in tensors]
 
     def call(self, call: dict[str, Any], tensor: Any, config: Any) -> Any:
-        result = getattr(ttnn, call["function"])(tensor, **call["keywords"], memory_config=config)
+        result = expressions.call(call, tensor, memory_config=config)
         ttnn.synchronize_device(self.device)
         return result
 

@@ -15,9 +15,9 @@
 #include "harness/process/shared_memory.h"
 #include "kernels/formats/formats.h"
 #include "kernels/judge/damage.h"
-#include "kernels/ops/lowering.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_input.h"
+#include "sweeps/vector/ttnn_call.h"
 
 namespace sweep {
 namespace {
@@ -34,16 +34,7 @@ double poison_value(DType dtype) {
     std::vector<std::byte> tile(tile_bytes(dtype), kPoisonByte);
     std::array<float, kTileElements> values{};
     unpack_tile(dtype, tile.data(), values.data());
-    return dtype == DType::kInt32 ? double{1} * std::bit_cast<std::int32_t>(values[0]) : values[0];
-}
-
-Json call_json(const Vector& vector) {
-    const UnaryOp& op = *vector.op;
-    Json keywords = Json::object();
-    for (const auto& [name, value, integer] : ttnn_keywords(op, vector.params, vector.dtype)) {
-        keywords[std::string(name)] = integer ? Json(static_cast<std::int64_t>(value)) : Json(value);
-    }
-    return {{"function", op.ttnn_name.empty() ? op.name : op.ttnn_name}, {"keywords", keywords}};
+    return is_integer(dtype) ? double{1} * std::bit_cast<std::int32_t>(values[0]) : values[0];
 }
 
 template <typename Value>
@@ -116,7 +107,7 @@ private:
         if (end == std::string::npos) {
             return std::nullopt;
         }
-        Json message = Json::parse(std::string_view(inbox).substr(0, end));
+        Json message = parse_json(std::string_view(inbox).substr(0, end));
         inbox.erase(0, end + 1);
         return message;
     }
@@ -199,8 +190,11 @@ private:
         slot.prepare_us = stopwatch.lap_us();
         const bool composite = release_->is_composite(*job.vector.op);
         const Json request{
-            {"vector", Json::parse(canonical_json(job.vector))},
-            {"call", job.work == Work::kOp ? call_json(job.vector) : Json()},
+            {"vector", parse_json(canonical_json(job.vector))},
+            {"call", job.work == Work::kOp ? op_call(job.vector) : Json()},
+            {"memory_config", memory_config_call(job.vector.memory, job.vector.shape)},
+            {"output_memory_config",
+             memory_config_call(job.vector.output_memory.value_or(job.vector.memory), job.vector.shape)},
             {"descriptor", kChannelDescriptor + 1 + index},
             {"bytes", bytes},
             {"poison", {{"value", poison_value(job.vector.dtype)}, {"spares", composite ? kSparePoisonedTensors : 0}}},

@@ -9,7 +9,7 @@ namespace sweep {
 namespace {
 
 bool holds_integers(const Chunk& chunk) {
-    return chunk.vector.dtype == DType::kInt32;
+    return is_integer(chunk.vector.dtype);
 }
 
 // Padding comes out of every op as an infinity, as it does out of log, and is stored with the elements beside it.
@@ -44,7 +44,7 @@ class BadRange : public Fault {
                    std::abs(op.reference((stretch.low + stretch.high) / 2, op.default_scalars())) > 0.1;
         });
         stretch_ = found == kStretches.end() ? kStretches[0] : *found;
-        stretch_ = vector.dtype == DType::kInt32 ? Interval{0x1p29, 0x1p30} : stretch_;
+        stretch_ = is_integer(vector.dtype) ? Interval{0x1p29, 0x1p30} : stretch_;
     }
 
     void before_store(const Chunk& chunk) override {

@@ -1,0 +1,82 @@
+// The dtypes, as one table.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "shard_spec/names.h"
+
+namespace sweep {
+
+constexpr std::int64_t kTileSide = 32;
+constexpr std::int64_t kTileElements = kTileSide * kTileSide;
+// This many elements of a row share an exponent in a block float.
+constexpr std::int64_t kBlockElements = 16;
+
+enum class DType : std::uint8_t { kBfloat16, kBfloat8B, kBfloat4B, kFloat32, kInt32 };
+
+struct DTypeRecord {
+    enum class Kind : std::uint8_t { kFloat, kBlockFloat, kInteger };
+
+    std::string_view name;
+    Kind kind;
+    // How the host and a row-major shard hold it. Every block-float value is also a bfloat16 value.
+    DType host;
+    int stored_bits;
+    // After the binary point of a number, or of the largest number of a block.
+    int fraction_bits;
+    // Enough significant digits to tell any two values apart.
+    int digits;
+    // Suites draw it without being asked.
+    bool usual;
+};
+
+// In the order of DType.
+inline constexpr auto kDTypes = std::to_array<DTypeRecord>({
+    {"bfloat16", DTypeRecord::Kind::kFloat, DType::kBfloat16, 16, 7, 5, true},
+    {"bfloat8_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 8, 6, 5, true},
+    {"bfloat4_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 4, 2, 5, false},
+    {"float32", DTypeRecord::Kind::kFloat, DType::kFloat32, 32, 23, 9, true},
+    {"int32", DTypeRecord::Kind::kInteger, DType::kInt32, 32, 0, 10, true},
+});
+
+template <>
+inline constexpr auto kNames<DType> = [] {
+    std::array<std::string_view, kDTypes.size()> names;
+    std::ranges::transform(kDTypes, names.begin(), &DTypeRecord::name);
+    return names;
+}();
+
+constexpr const DTypeRecord& record_of(DType dtype) {
+    return kDTypes[static_cast<std::size_t>(dtype)];
+}
+
+constexpr bool is_block_float(DType dtype) {
+    return record_of(dtype).kind == DTypeRecord::Kind::kBlockFloat;
+}
+
+constexpr bool is_integer(DType dtype) {
+    return record_of(dtype).kind == DTypeRecord::Kind::kInteger;
+}
+
+// NaN, infinities, -0 and subnormals.
+constexpr bool has_special_values(DType dtype) {
+    return record_of(dtype).kind == DTypeRecord::Kind::kFloat;
+}
+
+constexpr int fraction_bits(DType dtype) {
+    return record_of(dtype).fraction_bits;
+}
+
+// On the host and in a row-major shard.
+constexpr std::int64_t element_bytes(DType dtype) {
+    return record_of(record_of(dtype).host).stored_bits / 8;
+}
+
+constexpr std::int64_t tile_bytes(DType dtype) {
+    const std::int64_t exponent_bytes = is_block_float(dtype) ? kTileElements / kBlockElements : 0;
+    return exponent_bytes + kTileElements * record_of(dtype).stored_bits / 8;
+}
+
+}  // namespace sweep

@@ -1,0 +1,96 @@
+// The keys of a vector's JSON: how each is read, and how it is written for the id.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "kernels/ops/catalogue.h"
+#include "sweeps/vector/vector_json.h"
+
+namespace sweep {
+namespace {
+
+struct VectorKeyRecord {
+    const char* name;
+    // The value's JSON. It must be empty at the key's default, unless the key is as old as the ids.
+    std::string (*write)(const Vector&);
+    // May rely on the keys before it.
+    void (*read)(const Json&, Vector&);
+    bool required = false;
+};
+
+std::string in_quotes(std::string_view name) {
+    return std::string(1, '"').append(name).append(1, '"');
+}
+
+// In alphabetical order, which is that of the canonical JSON.
+constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
+    {"dtype", [](const Vector& v) { return in_quotes(name_of(v.dtype)); },
+     [](const Json& json, Vector& v) { v.dtype = parse_enum<DType>(json, "dtype"); }},
+    {"layout", [](const Vector& v) { return in_quotes(name_of(v.layout)); },
+     [](const Json& json, Vector& v) { v.layout = parse_enum<Layout>(json, "layout"); }},
+    {"memory", [](const Vector& v) { return canonical_json(v.memory); },
+     [](const Json& json, Vector& v) { v.memory = parse_memory(json); }, true},
+    {"op", [](const Vector& v) { return v.op == nullptr ? "" : in_quotes(v.op->name); },
+     [](const Json& json, Vector& v) {
+         v.op = &find_op(as_text(json, "op"));
+         v.params = narrow_to_name(as_text(json, "op"), *v.op, v.op->default_scalars());
+     }},
+    {"output_memory",
+     [](const Vector& v) {
+         return v.output_memory && *v.output_memory != v.memory ? canonical_json(*v.output_memory) : "";
+     },
+     [](const Json& json, Vector& v) {
+         if (Memory memory = parse_memory(json); memory != v.memory) {
+             v.output_memory = std::move(memory);
+         }
+     }},
+    {"params", [](const Vector& v) { return v.op == nullptr ? "" : params_json(v); },
+     [](const Json& json, Vector& v) { v.params = parse_params(json, *v.op); }},
+    {"seed", [](const Vector& v) { return v.seed == 0 ? "" : std::to_string(v.seed); },
+     [](const Json& json, Vector& v) { v.seed = as_integer(json, "seed", 0, kMaxSeed); }},
+    {"shape", [](const Vector& v) { return to_string(v.shape); },
+     [](const Json& json, Vector& v) { v.shape = parse_shape(json); }, true},
+    {"stimulus", [](const Vector& v) { return v.stimulus == Stimulus{} ? "" : canonical_json(v.stimulus); },
+     [](const Json& json, Vector& v) { v.stimulus = parse_stimulus(json); }},
+});
+
+constexpr auto kVectorKeyNames = [] {
+    std::array<std::string_view, kVectorKeys.size()> names;
+    std::ranges::transform(kVectorKeys, names.begin(), &VectorKeyRecord::name);
+    return names;
+}();
+static_assert(std::ranges::is_sorted(kVectorKeyNames));
+
+}  // namespace
+
+std::string canonical_json(const Vector& vector) {
+    constexpr std::size_t kUsualBytes = 256;
+    std::string text;
+    text.reserve(kUsualBytes);
+    for (const VectorKeyRecord& key : kVectorKeys) {
+        if (const std::string value = key.write(vector); !value.empty()) {
+            text.append(text.empty() ? "{\"" : ",\"").append(key.name).append("\":").append(value);
+        }
+    }
+    return text += '}';
+}
+
+Vector parse_vector(const Json& json, const VectorDefaults& defaults) {
+    const Json& fields = json.is_object() && json.contains("vector") ? json["vector"] : json;
+    expect_keys(fields, "vector", kVectorKeyNames);
+    Vector vector{.op = defaults.op, .seed = defaults.seed};
+    if (vector.op != nullptr) {
+        vector.params = vector.op->default_scalars();
+    } else if (!defaults.op_is_optional || optional_key(fields, "params") != nullptr) {
+        required_key(fields, "a vector", "op");
+    }
+    for (const VectorKeyRecord& key : kVectorKeys) {
+        if (const Json* value =
+                key.required ? &required_key(fields, "a vector", key.name) : optional_key(fields, key.name)) {
+            key.read(*value, vector);
+        }
+    }
+    return vector;
+}
+
+}  // namespace sweep
