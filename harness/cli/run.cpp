@@ -128,7 +128,8 @@ class RunCommand final : public Command {
         run.partition_index = outcome.partition_index;
         run.partition_count = outcome.partition_count;
         run.planned = planned;
-        const bool suite_judges = !options.criteria.tolerances.empty() || !options.criteria.least_pcc.empty();
+        const bool suite_judges = !options.criteria.tolerances.empty() || !options.criteria.least_pcc.empty() ||
+                                  !options.criteria.without_twins.empty();
         run.settings = {{"python", options.python},       {"fault", options.fault},
                         {"allow", options.allow},         {"runtime", options.runtime},
                         {"verdict", by_pcc ? "pcc" : ""}, {"suite", suite_judges ? selection_.selection.suite : ""},

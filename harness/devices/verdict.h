@@ -2,6 +2,8 @@
 #pragma once
 
 #include "harness/devices/job.h"
+#include "kernels/judge/judge.h"
+#include "kernels/judge/platform_traits.h"
 #include "results/store/result.h"
 
 namespace sweep {
@@ -23,7 +25,20 @@ constexpr std::string_view kTrespassPattern = "out-of-bounds";
 // `place` is like "after the output". A guard in DRAM has no core.
 std::string describe_trespass(std::string_view place, std::optional<Core> core);
 
-// Sets the status to pass or fail, and fills in the figures. A failure's stage is the op, until a control says more.
-void give_verdict(const Job& job, const Expected& expected, const Output& output, Result& result);
+// What an output is held against, besides its reference.
+struct Oracles {
+    PlatformTraits traits{};
+    // Without data if no twin is needed, or if it could not run, for that reason.
+    HostTensor twin{};
+    std::string twin_failure{};
+};
+
+// Sets the status to pass or fail, and fills in the figures. `judgement` is that against the reference alone. A
+// failure's stage is the op, and its blame is empty unless the oracles tell, until a control says more.
+void give_verdict(const Job& job, const Expected& expected, const Output& output, Judgement judgement,
+                  const Oracles& oracles, Result& result);
+
+void add_warning(Result& result, std::string_view warning);
+void warn_of_missing_twin(Result& result, std::string_view cause);
 
 }  // namespace sweep

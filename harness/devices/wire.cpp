@@ -38,6 +38,7 @@ void transfer(Archive& archive, Value& value) {
         each(value.vector, value.work, value.standard, value.perf);
     } else if constexpr (std::is_same_v<Plain, Result>) {
         for_each_field(value, [&](const char* /*name*/, auto& field) { each(field); });
+        each(value.output_hash);
     } else if constexpr (std::is_same_v<Plain, Vector>) {
         auto op = static_cast<std::uint16_t>(Archive::kReads ? 0 : value.op - catalogue().data());
         each(op);

@@ -8,6 +8,8 @@
 #include "harness/devices/model/model_process.h"
 #include "harness/devices/one_tile.h"
 #include "harness/devices/ttnn/ttnn_process.h"
+#include "harness/devices/twins.h"
+#include "harness/devices/verdict.h"
 #include "harness/process/stop.h"
 #include "kernels/ops/catalogue.h"
 
@@ -24,6 +26,10 @@ std::vector<Vector> known_good_vectors() {
     Vector sharded = on_one_core(one_tile(find_op("trunc")));
     sharded.stimulus = {Stimulus::Kind::kUniform, Interval{256, 512}};
     return {interleaved, sharded};
+}
+
+VectorId call_id(const Vector& vector) {
+    return vector_id(Vector{.op = vector.op, .params = vector.params, .dtype = vector.dtype});
 }
 
 // Returns what went wrong, if anything did.
@@ -46,12 +52,6 @@ std::string run_reset_command(const std::string& command, const std::string& car
     return fmt::format("the reset command {}{}",
                        event == Process::Event::kDeadline ? "did not end in time" : describe_ending(wait_status),
                        log.empty() ? "" : ": " + log.substr(log.rfind('\n') + 1));
-}
-
-template <typename Map>
-auto find_in(const Map& map, std::string_view key) {
-    const auto found = map.find(key);
-    return found == map.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace
@@ -116,17 +116,16 @@ Job Worker::job_for(Vector vector, Work work) const {
         vector.output_memory.reset();
         return {std::move(vector), work};
     }
-    const Criteria& criteria = options_.criteria;
-    const UnaryOp& op = *vector.op;
-    const Standard standard{criteria.rule,
-                            find_in(criteria.tolerances, op.name).value_or(op.tolerance_for(vector.dtype)),
-                            find_in(criteria.least_pcc, op.name)};
+    const Standard standard = standard_for(vector, options_.criteria);
     return {std::move(vector), work, standard, options_.perf};
 }
 
 std::optional<Result> Worker::send(Job job) {
     if (std::optional<Result> limit = job.work == Work::kOp ? limits_->covering(job.vector) : std::nullopt) {
         return limit;
+    }
+    if (!side_call_losses_.empty() && side_call_losses_.contains(call_id(job.vector))) {
+        job.standard.twins = job.standard.traits = false;
     }
     open();
     return process_->send(std::move(job));
@@ -135,13 +134,24 @@ std::optional<Result> Worker::send(Job job) {
 Result Worker::receive() {
     const Job job = process_->oldest_job();
     Result result = process_->receive();
+    only_checked_ = false;
+    needs_reset_ |= result.status == Status::kCrash || result.status == Status::kTimeout;
+    if (process_->was_lost_in_side_call()) {
+        side_call_losses_[call_id(job.vector)] = result.message;
+        return run(job);
+    }
     if (result.not_run_cause == NotRunCause::kSimulator) {
         const auto run_op = [&](const Vector& plain) { return attempt({plain}); };
         result = limits_->explain(job.vector, std::move(result), run_op);
         process_->close();
+        needs_reset_ |= result.status == Status::kCrash;
     }
-    only_checked_ = false;
-    needs_reset_ |= result.status == Status::kCrash || result.status == Status::kTimeout;
+    if (!side_call_losses_.empty() && result.status == Status::kPass && job.work == Work::kOp &&
+        !is_plain(job.vector)) {
+        if (const auto loss = side_call_losses_.find(call_id(job.vector)); loss != side_call_losses_.end()) {
+            warn_of_missing_twin(result, loss->second);
+        }
+    }
     return result;
 }
 
@@ -158,7 +168,7 @@ Result Worker::run(Job job) {
 Result Worker::try_vector(const Vector& vector, Work work) {
     Result result = run(job_for(vector, work));
     if (work == Work::kOp) {
-        add_control(vector, result);
+        add_controls(vector, result);
     }
     return result;
 }
@@ -175,22 +185,8 @@ void Worker::freshen() {
     }
 }
 
-void Worker::add_control(const Vector& vector, Result& result) {
-    if (result.status != Status::kFail || result.wrong.value_or(0) == 0) {
-        return;
-    }
-    std::vector<Vector> tensors{vector};
-    if (vector.output_memory && *vector.output_memory != vector.memory) {
-        tensors.emplace_back(vector).memory = *vector.output_memory;
-    }
-    for (const Vector& tensor : tensors) {
-        const Status status = run(job_for(tensor, Work::kTransfer)).status;
-        if (status == Status::kFail || status == Status::kCrash || status == Status::kTimeout) {
-            result.stage = Stage::kDownload;
-            result.message += "; an upload and a download without the op fail too";
-            return;
-        }
-    }
+void Worker::add_controls(const Vector& vector, Result& result) {
+    controls_.apply(job_for(vector), result, [this](const Job& control) { return run(control); });
 }
 
 const std::string& Worker::reset_command() const {

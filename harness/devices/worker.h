@@ -1,6 +1,7 @@
 // A device that keeps working: its process is started again, reset and checked as needed, and failures get controls.
 #pragma once
 
+#include "harness/devices/controls.h"
 #include "harness/devices/simulator_limits.h"
 #include "harness/devices/ttnn/card_lease.h"
 #include "harness/devices/worker_process.h"
@@ -46,8 +47,8 @@ public:
     Result try_vector(const Vector& vector, Work work = Work::kOp);
     // The next job has a process that has run nothing, or only health checks.
     void freshen();
-    // For wrong values: tries the same tensors without the op, and blames the transfer if that fails too.
-    void add_control(const Vector& vector, Result& result);
+    // With no other job under way: see Controls.
+    void add_controls(const Vector& vector, Result& result);
 
     // Whether there has been a crash or a hang since the last reset.
     bool needs_reset() const { return needs_reset_; }
@@ -72,6 +73,9 @@ private:
     std::optional<CardLease> lease_;
     std::unique_ptr<WorkerProcess> process_;
     std::vector<Vector> health_vectors_;
+    Controls controls_;
+    // By an op, its scalars and a dtype: how a side call for them cost the process.
+    std::map<VectorId, std::string> side_call_losses_;
     bool needs_reset_ = false;
     // Whether the worker is one that a health check started, and has run nothing else.
     bool only_checked_ = false;

@@ -65,10 +65,16 @@ std::optional<Result> WorkerProcess::send(Job job) {
 Result WorkerProcess::receive() {
     const Job& job = jobs_.front();
     const double seconds = options_.timeout_seconds.value_or(default_timeout_seconds(job.vector) * (job.perf ? 2 : 1));
-    const Clock::time_point deadline = in_seconds(seconds);
+    Clock::time_point deadline = in_seconds(seconds);
+    bool had_side_call = false;
     std::optional<Result> result;
     try {
         while (!(result = take_result(job))) {
+            // A side call has its own time.
+            if (!had_side_call && is_in_side_call()) {
+                had_side_call = true;
+                deadline = in_seconds(seconds);
+            }
             if (const Process::Event event = process_->wait(deadline); event != Process::Event::kData) {
                 result = lose_process(event == Process::Event::kDeadline ? std::optional(seconds) : std::nullopt);
                 break;
@@ -83,6 +89,7 @@ Result WorkerProcess::receive() {
     if (result->status == Status::kTimeout || result->status == Status::kNotRun) {
         process_.reset();
     }
+    lost_in_side_call_ = !process_ && is_in_side_call();
     jobs_.erase(jobs_.begin(), process_ ? jobs_.begin() + 1 : jobs_.end());
     number_ = answered_ == 0 ? ++last_worker_number : number_;
     result->worker = number_;

@@ -43,6 +43,9 @@ public:
     // The oldest job's. If the process dies or hangs, that job takes the blame and the others are dropped.
     Result receive();
 
+    // Whether the last result is that of a side call, in which the process died or hung, and not the job's own.
+    bool was_lost_in_side_call() const { return lost_in_side_call_; }
+
     // The user's reset command has succeeded, or there is none.
     virtual void on_reset() {}
 
@@ -56,6 +59,8 @@ protected:
     virtual std::optional<Result> take_result(const Job& job) = 0;
     // Where the oldest job has got to; empty while the harness itself is at work.
     virtual std::optional<Stage> stage() const = 0;
+    // Whether the oldest job is at a side call (examiner.h).
+    virtual bool is_in_side_call() const = 0;
     virtual double default_timeout_seconds(const Vector& vector) const = 0;
     // What the log makes of a process that has ended, if it says more than that it crashed.
     virtual std::optional<Result> read_last_words(const std::string& /*log*/) const { return std::nullopt; }
@@ -71,6 +76,7 @@ private:
     std::unique_ptr<Process> process_;
     std::optional<Target> info_;
     std::deque<Job> jobs_;
+    bool lost_in_side_call_ = false;
     std::int64_t number_ = 0;
     std::int64_t answered_ = 0;
 };

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/devices/job.h"
 #include "harness/investigate/repro.h"
 #include "kernels/judge/expected.h"
+#include "kernels/judge/other_answers.h"
 
 namespace sweep {
 namespace {
@@ -34,6 +36,13 @@ float last_right_value(const Expected& expected, std::int64_t index, const Toler
     return last;
 }
 
+// A test cannot know the platform's traits, so only one that is about special values judges what they decide.
+bool is_up_to_platform(const Vector& vector, const Expected& expected, std::int64_t index) {
+    const int kind = std::fpclassify(static_cast<float>(expected.input[index]));
+    return !vector.stimulus.mixes_special_values() && !vector.op->non_finite_inputs &&
+           (kind == FP_NAN || kind == FP_SUBNORMAL || std::isnan(expected.want[index]));
+}
+
 void append(std::string& data, const void* bytes, std::size_t count) {
     data.append(static_cast<const char*>(bytes), count);
 }
@@ -41,8 +50,8 @@ void append(std::string& data, const void* bytes, std::size_t count) {
 }  // namespace
 
 std::string repro_data(const Vector& vector, const Criteria& criteria) {
-    const auto own = criteria.tolerances.find(vector.op->name);
-    const Tolerance tolerance = own == criteria.tolerances.end() ? vector.op->tolerance_for(vector.dtype) : own->second;
+    const Tolerance tolerance = standard_for(vector, criteria).tolerance;
+    const OtherAnswers others(vector.input_spec(), {});
     Oracle oracle;
     const Expected expected = oracle.expect(vector.input_spec(), vector.shape);
     std::string data;
@@ -53,7 +62,15 @@ std::string repro_data(const Vector& vector, const Criteria& criteria) {
             continue;
         }
         for (std::int64_t index = 0; index < expected.want.elements; ++index) {
-            const float bound = last_right_value(expected, index, tolerance, toward);
+            float bound = is_up_to_platform(vector, expected, index)
+                              ? toward
+                              : last_right_value(expected, index, tolerance, toward);
+            const double want = expected.want[index];
+            for (const double answer : others.to(expected.input[index], want)) {
+                // As far beyond the other answer as beyond the reference.
+                const auto other = static_cast<float>(std::isfinite(answer + want) ? answer + bound - want : answer);
+                bound = (toward > 0 ? other > bound : other < bound) ? other : bound;
+            }
             append(data, &bound, sizeof bound);
         }
     }

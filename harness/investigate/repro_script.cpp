@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <nlohmann/json.hpp>
+#include "harness/devices/twins.h"
 #include "harness/investigate/repro.h"
 #include "results/triage/triage.h"
 #include "sweeps/vector/ttnn_call.h"
@@ -53,7 +54,7 @@ def check(tensor, low, high):
         at = tuple((~right).nonzero()[0].tolist())
         raise AssertionError(
             f"{int((~right).sum()):,} of {right.numel():,} wrong; the first is at {list(at)}: "
-            f"got {got[at]:.7g}, want {low[at]:.7g} to {high[at]:.7g}"
+            f"got {got[at]:.9g}, want {low[at]:.9g} to {high[at]:.9g}"
         )
 )";
 
@@ -130,6 +131,13 @@ std::string call_and_check(const Vector& vector, std::string_view preparation) {
                output_config(vector));
 }
 
+// After call_and_check.
+std::string compare_with_twin(const Vector& vector) {
+    const Vector twin = twin_of(vector);
+    return "# The same call on a plain tensor must give the same bits.\nplaced = output\n" + upload(twin) + call(twin) +
+           "want = ttnn.to_torch(output).double()\ncheck(placed, want, want)\n";
+}
+
 // In the input's memory config, and in the output's.
 std::string round_trips(const Vector& vector) {
     const std::string check = "check(tensor, values.double(), values.double())\n";
@@ -204,12 +212,14 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
     // Only where the run saw no wrong output: the extra transfers could fail in a way of their own.
     const bool guarded = result.status == Status::kFail && !in_transfer && result.wrong.value_or(0) == 0 && has_room;
     const bool poisoned = !guarded && !in_transfer && (result.status == Status::kFail || !is_failure(result.status));
+    const bool has_twin =
+        !is_plain(vector) && (unknown || (result.status == Status::kFail && result.blame == Blame::kPlacement));
     const std::string op(vector.op->name);
     add_test(op, before +
                      call_and_check(vector, guarded    ? kGuardsBefore
                                             : poisoned ? kPoison
                                                        : "") +
-                     std::string(guarded ? kGuardsAfter : ""));
+                     std::string(guarded ? kGuardsAfter : "") + (has_twin ? compare_with_twin(vector) : ""));
     if (unknown && has_room) {
         add_test(op + "_stays_in_bounds", call_and_check(vector, kGuardsBefore) + std::string(kGuardsAfter));
     }

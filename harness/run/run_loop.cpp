@@ -129,7 +129,7 @@ void RunLoop::settle() {
         if (again) {
             retry(suspect);
         }
-        worker_.add_control(suspect.task->vector(), suspect.result);
+        worker_.add_controls(suspect.task->vector(), suspect.result);
         finish(suspect.task, std::move(suspect.result));
         suspects_.pop_front();
         // The health check came after the attempts of all these suspects, so it speaks for them.

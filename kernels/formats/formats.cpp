@@ -370,6 +370,11 @@ HWY_EXPORT(tilize);
 HWY_EXPORT(untilize);
 HWY_EXPORT(quantise_blocks);
 
+double round_to(DType dtype, double value) {
+    const auto single = static_cast<float>(value);
+    return dtype == DType::kFloat32 ? single : from_bfloat16(to_bfloat16(single));
+}
+
 std::uint16_t to_bfloat16(float value) {
     const auto bits = std::bit_cast<std::uint32_t>(value);
     return std::isnan(value) ? 0xFFFF : static_cast<std::uint16_t>((bits + 0x7FFFU + (bits >> 16U & 1U)) >> 16U);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/formats/host_tensor.h"
 #include "shard_spec/tensor.h"
 
 namespace sweep {
@@ -17,6 +18,9 @@ constexpr std::int64_t face_index(std::int64_t row, std::int64_t column) {
 
 // To nearest even. NaN becomes 0xFFFF.
 std::uint16_t to_bfloat16(float value);
+
+// The nearest value that the host form of a float dtype holds.
+double round_to(DType dtype, double value);
 
 // Between host form (see host_tensor.h) and floats. int32 keeps its bits.
 void unpack_elements(DType dtype, const std::byte* host, std::int64_t count, float* values);

@@ -6,12 +6,19 @@
 #include <cstdint>
 #include <cstring>
 
+#include <cmath>
 #include "shard_spec/tensor.h"
 
 namespace sweep {
 
 inline float from_bfloat16(std::uint16_t bits) {
     return std::bit_cast<float>(static_cast<std::uint32_t>(bits) << 16U);
+}
+
+// Unlike ==, it tells -0 from +0, and takes any NaN for any other.
+inline bool same_bits(double left, double right) {
+    return std::bit_cast<std::uint64_t>(left) == std::bit_cast<std::uint64_t>(right) ||
+           (std::isnan(left) && std::isnan(right));
 }
 
 // A view: it owns nothing.

@@ -9,6 +9,7 @@
 
 #include "kernels/formats/formats.h"
 #include "kernels/inputs/draw.h"
+#include "kernels/inputs/magnitudes.h"
 
 namespace sweep {
 namespace {
@@ -77,7 +78,7 @@ public:
         }
         if (is_block_float(spec_.dtype)) {
             quantise_inputs(spec_, values, count);
-        } else if (spec_.op->non_finite_inputs || spec_.stimulus.kind > Kind::kExhaustive) {
+        } else if (spec_.op->non_finite_inputs || spec_.stimulus.mixes_special_values()) {
             mix_special_values(first, count, values);
         }
     }
@@ -166,9 +167,20 @@ void generate_integers(const InputSpec& spec, std::int64_t first, std::int64_t c
         if (kind == Kind::kExtremes && bits % 4 == 0) {
             value = kLimits[bits / 4 % kLimits.size()];
         }
+        value = kind == Kind::kMagnitudes ? integer_magnitude(key, i) : value;
         const auto word = static_cast<std::uint32_t>(kind == Kind::kExhaustive ? i % 65536 * 65537 : value);
         std::memcpy(destination + (i - first) * sizeof word, &word, sizeof word);
     }
+}
+
+// A block float has no room for NaN and infinities.
+void pack_any_values(const InputSpec& spec, float* values, std::int64_t count, std::byte* destination) {
+    if (is_block_float(spec.dtype)) {
+        std::replace_if(
+            values, values + count, [](float value) { return !std::isfinite(value); }, 0.0F);
+        quantise_inputs(spec, values, count);
+    }
+    pack_elements(spec.dtype, values, count, destination);
 }
 
 void fill_exhaustive(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination) {
@@ -182,12 +194,16 @@ void fill_exhaustive(const InputSpec& spec, std::int64_t first, std::int64_t cou
         return;
     }
     unpack_elements(DType::kBfloat16, reinterpret_cast<std::byte*>(halves.data()), count, values.data());
-    if (is_block_float(spec.dtype)) {
-        std::replace_if(
-            values.begin(), values.begin() + count, [](float value) { return !std::isfinite(value); }, 0.0F);
-        quantise_inputs(spec, values.data(), count);
+    pack_any_values(spec, values.data(), count, destination);
+}
+
+void fill_magnitudes(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination) {
+    const FloatMagnitudes magnitudes(spec, key_of(spec));
+    std::vector<float> values(count);
+    for (std::int64_t i = 0; i < count; ++i) {
+        values[i] = magnitudes.at(first + i);
     }
-    pack_elements(spec.dtype, values.data(), count, destination);
+    pack_any_values(spec, values.data(), count, destination);
 }
 
 }  // namespace
@@ -195,6 +211,10 @@ void fill_exhaustive(const InputSpec& spec, std::int64_t first, std::int64_t cou
 void generate_input(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination) {
     if (is_integer(spec.dtype)) {
         generate_integers(spec, first, count, destination);
+        return;
+    }
+    if (spec.stimulus.kind == Kind::kMagnitudes) {
+        fill_magnitudes(spec, first, count, destination);
         return;
     }
     const FloatSource source(spec);
@@ -214,7 +234,7 @@ void generate_input(const InputSpec& spec, std::int64_t first, std::int64_t coun
 void quantise_inputs(const InputSpec& spec, float* values, std::int64_t count) {
     quantise_blocks(spec.dtype, values, count);
     const Window whole = window_of(spec);
-    if (spec.stimulus.kind == Kind::kExhaustive) {
+    if (spec.stimulus.covers_dtype()) {
         return;
     }
     for (float* block = values; block < values + count; block += kBlockElements) {

@@ -22,18 +22,22 @@ struct Stimulus {
         kSubnormals,
         // The largest and smallest normal numbers; for int32, its limits.
         kExtremes,
+        // Every sign and exponent of a float, or every length of an integer: see magnitudes.h.
+        kMagnitudes,
     };
 
     Kind kind = Kind::kDefault;
     // Stands in for the op's `inputs`.
     std::optional<Interval> range{};
 
+    bool mixes_special_values() const { return kind >= Kind::kNan && kind <= Kind::kExtremes; }
+    // No range applies to it.
+    bool covers_dtype() const { return kind == Kind::kExhaustive || kind == Kind::kMagnitudes; }
     bool operator==(const Stimulus&) const = default;
 };
 template <>
-inline constexpr auto kNames<Stimulus::Kind> = std::to_array<std::string_view>({"default", "uniform", "exhaustive",
-                                                                                "nan", "infinities", "negative_zero",
-                                                                                "subnormals", "extremes"});
+inline constexpr auto kNames<Stimulus::Kind> = std::to_array<std::string_view>(
+    {"default", "uniform", "exhaustive", "nan", "infinities", "negative_zero", "subnormals", "extremes", "magnitudes"});
 
 // Element i of the input depends on these and on i alone.
 struct InputSpec {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <set>
 #include "kernels/ops/op.h"
 
 namespace sweep {
@@ -18,6 +19,7 @@ struct Criteria {
     // From a suite, by op name.
     std::map<std::string, Tolerance, std::less<>> tolerances{};
     std::map<std::string, double, std::less<>> least_pcc{};
+    std::set<std::string, std::less<>> without_twins{};
 };
 
 }  // namespace sweep

@@ -52,7 +52,7 @@ double Expected::allowed_error(std::int64_t index, const Tolerance& tolerance) c
     if (scales == nullptr) {
         return 0;
     }
-    const double units = is_block_float(input.dtype) ? 2 : tolerance.ulp;
+    const double units = allowed_units(input.dtype, tolerance);
     return units * unit(index) + tolerance.absolute + tolerance.relative * std::abs(want[index]);
 }
 
@@ -65,13 +65,36 @@ bool Expected::is_right(std::int64_t index, double got, const Tolerance& toleran
     if (std::abs(finite_got - wanted) <= allowed_error(index, tolerance)) {
         return true;
     }
-    if (got == 0 && scales != nullptr && std::abs(wanted) < std::numeric_limits<float>::min()) {
+    if (got == 0 && scales != nullptr && std::abs(wanted) - allowed_error(index, tolerance) < kSmallestNormal) {
         return true;
     }
     const auto bits = [](double value) {
         return std::int64_t{std::bit_cast<std::uint32_t>(static_cast<float>(value))};
     };
     return input.dtype == DType::kBfloat16 && std::abs(bits(got) - bits(wanted)) < 0x10000;
+}
+
+Expected::Measure Expected::measure_of(std::int64_t index, double got) const {
+    if (scales == nullptr) {
+        return Measure::kUlps;
+    }
+    const double size = std::abs(want[index]);
+    const double margin = kAccuracyUlps * unit(index);
+    const double largest = 0x1p128 - std::ldexp(1.0, 127 - fraction_bits(input.dtype));
+    if (!std::isnormal(static_cast<float>(input[index])) ||
+        !(size - margin >= kSmallestNormal && size + margin <= largest)) {
+        return Measure::kNone;
+    }
+    return got == 0 || !std::isfinite(got) ? Measure::kLost : Measure::kUlps;
+}
+
+bool Expected::equals(const HostTensor& got) const {
+    for (std::int64_t i = 0; i < got.elements; ++i) {
+        if (!same_bits(got[i], want[i])) {
+            return false;
+        }
+    }
+    return true;
 }
 
 struct Oracle::State {
@@ -94,11 +117,13 @@ struct Oracle::State {
     }
 
     void extend(std::int64_t elements) {
-        constexpr std::int64_t kStep = 4 * kTileElements;  // Small enough to stay in cache from step to step.
+        // Small enough to stay in cache from step to step, unless each step would search the op for its roots again.
+        const std::int64_t step =
+            spec.stimulus.kind == Stimulus::Kind::kMagnitudes ? Shape::kMaxElements : 4 * kTileElements;
         const std::int64_t end = round_up(elements, kBlockElements);
         shared.reserve(end);
         while (ready < end) {
-            const std::int64_t count = std::min(kStep, end - ready);
+            const std::int64_t count = std::min(step, end - ready);
             std::byte* input = shared.input.data() + ready * element_bytes(spec.dtype);
             generate_input(spec, ready, count, input);
             float* want = shared.want.data<float>() + ready;
@@ -151,6 +176,7 @@ struct Oracle::State {
             set_scales(input, work == Work::kOp ? spec.op->domain : Interval{}, want,
                        own.scales.data<std::uint8_t>() + row * width);
         }
+        expected.row_elements = width;
         expected.weak = work == Work::kOp && Weakness(spec).holds(expected);
         return expected;
     }
@@ -171,6 +197,7 @@ Expected Oracle::expect(const InputSpec& spec, const Shape& shape, Work work) {
     Expected expected = state_->shared.view(spec.dtype, shape.elements());
     expected.weak = state_->weakness.holds(expected);
     expected.precedents = &state_->precedents;
+    expected.row_elements = shape.width();
     return expected;
 }
 

@@ -13,6 +13,11 @@ class Precedents;
 // A transfer is an upload and a download with no op between them.
 enum class Work : std::uint8_t { kOp, kTransfer };
 
+// A block float is never held closer than two steps of its block.
+constexpr double allowed_units(DType dtype, const Tolerance& tolerance) {
+    return is_block_float(dtype) ? std::max(2.0, tolerance.ulp) : tolerance.ulp;
+}
+
 // Views, in row-major order.
 struct Expected {
     // The scale of an element whose input lies outside the op's domain, or whose block holds an infinity or a NaN.
@@ -27,6 +32,15 @@ struct Expected {
     bool weak = false;
     // Null where the reference is this shape's own.
     Precedents* precedents = nullptr;
+    // The tensor's width.
+    std::int64_t row_elements = 1;
+
+    // How an element counts in the figures of accuracy. Only a normal input with a normal result counts, and not if
+    // that result is within kAccuracyUlps of underflowing or overflowing. It is lost if it came as 0, infinity or NaN.
+    enum class Measure : std::uint8_t { kNone, kUlps, kLost };
+    Measure measure_of(std::int64_t index, double got) const;
+    // Whether `got` is the reference itself, bit for bit. NaN equals NaN.
+    bool equals(const HostTensor& got) const;
 
     bool is_judged(std::int64_t index) const { return scales == nullptr || scales[index] != kUnjudged; }
     // One ULP of the reference, or one step of its block.
@@ -34,7 +48,7 @@ struct Expected {
     // How far from a finite reference an element may be, before the allowances that is_right adds.
     double allowed_error(std::int64_t index, const Tolerance& tolerance) const;
     // Besides allowed_error: NaN and infinities by kind, either neighbour of a reference that bfloat16 cannot hold,
-    // 0 for a subnormal reference, and an infinity for one that is within its tolerance of overflowing.
+    // and 0 or an infinity for a reference that is within its tolerance of underflowing or overflowing.
     bool is_right(std::int64_t index, double got, const Tolerance& tolerance) const;
 };
 

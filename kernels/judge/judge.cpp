@@ -63,10 +63,15 @@ public:
             if (finite && judged) {
                 figures.moments.add(got - origins_.got, want - origins_.want);
                 figures.max_abs_error = std::max(figures.max_abs_error, error);
-                figures.max_ulp_error = std::max(figures.max_ulp_error, error / expected_.unit(i));
             } else {
                 others_.add(finite_or_zero(got) - origins_.got, finite_or_zero(want) - origins_.want);
             }
+            const Expected::Measure measure =
+                judged && error > 0 ? expected_.measure_of(i, got) : Expected::Measure::kNone;
+            if (measure == Expected::Measure::kUlps) {
+                figures.max_ulp_error = std::max(figures.max_ulp_error, error / expected_.unit(i));
+            }
+            figures.lost += measure == Expected::Measure::kLost ? 1 : 0;
             judgement_.judged += judged ? 1 : 0;
             if (judged && error > 0 && !expected_.is_right(i, got, tolerance_)) {
                 mark_wrong(i, error);
@@ -96,6 +101,7 @@ public:
 private:
     void take(const Screened& figures, std::int64_t first, std::int64_t end) {
         moments_ += figures.moments;
+        judgement_.lost += figures.lost;
         max_abs_error_ = std::max(max_abs_error_, figures.max_abs_error);
         max_ulp_error_ = std::max(max_ulp_error_, figures.max_ulp_error);
         if (got_.dtype != DType::kBfloat16 || figures.max_ulp_error <= kMisroundedUlp) {
@@ -208,24 +214,27 @@ Judgement judge(const Expected& expected, const HostTensor& got, const Tolerance
     return std::move(close).conclude();
 }
 
-std::vector<ErrorBand> error_by_input(const Expected& expected, const HostTensor& got, const Tolerance& tolerance) {
-    constexpr int kExponents = 256;
-    std::vector<ErrorBand> bands(std::size_t{2} * kExponents);
+Judgement compare_bits(const HostTensor& got, const HostTensor& twin) {
+    Judgement difference{.judged = got.elements};
+    if (std::memcmp(got.data, twin.data, got.bytes()) == 0) {
+        return difference;
+    }
+    difference.marks.resize(got.elements, Evidence::kRight);
+    double worst_error = -1;
     for (std::int64_t i = 0; i < got.elements; ++i) {
-        const auto input = static_cast<float>(expected.input[i]);
-        if (!std::isnormal(input) || !expected.is_judged(i)) {
+        if (same_bits(got[i], twin[i])) {
             continue;
         }
-        const int exponent = std::ilogb(input) + 127;
-        ErrorBand& band = bands[input < 0 ? kExponents - exponent : kExponents + exponent];
-        band.inputs = {std::min<double>(band.inputs.low, input), std::max<double>(band.inputs.high, input)};
-        band.wrong += expected.is_right(i, got[i], tolerance) ? 0 : 1;
-        const double error = finite_or_zero(std::abs(got[i] - expected.want[i]));
-        band.max_abs_error = std::max(band.max_abs_error, error);
-        band.max_ulp_error = std::max(band.max_ulp_error, error / expected.unit(i));
+        const double error = std::isfinite(got[i] - twin[i]) ? std::abs(got[i] - twin[i]) : kInfinity;
+        difference.marks[i] = Evidence::kWrong;
+        ++difference.wrong;
+        difference.wrong_non_finite += std::isinf(error) ? 1 : 0;
+        if (error > worst_error) {
+            worst_error = error;
+            difference.worst = i;
+        }
     }
-    std::erase_if(bands, [](const ErrorBand& band) { return band.inputs.low > band.inputs.high; });
-    return bands;
+    return difference;
 }
 
 }  // namespace sweep

@@ -18,10 +18,12 @@ struct Judgement {
     // As Evidence::marks (damage.h). Empty if nothing is wrong.
     std::vector<std::uint8_t> marks{};
 
-    // These three are over the judged elements that are finite on both sides.
+    // These two are over the judged elements that are finite on both sides.
     std::optional<double> pcc{};
     std::optional<double> max_abs_error{};
+    // These two are as Expected::Measure says.
     std::optional<double> max_ulp_error{};
+    std::int64_t lost = 0;
     // tt-metal's PCC, with its conventions for NaN, zeros and constants.
     double tt_metal_pcc = 0;
 
@@ -38,15 +40,8 @@ constexpr double kTtMetalLeastPcc = 0.999;
 // `got` has the input's dtype and size.
 Judgement judge(const Expected& expected, const HostTensor& got, const Tolerance& tolerance);
 
-// The errors over one sign and binade of the normal inputs.
-struct ErrorBand {
-    Interval inputs{kInfinity, -kInfinity};
-    double max_abs_error = 0;
-    double max_ulp_error = 0;
-    std::int64_t wrong = 0;
-};
-
-// In rising order of input, without the bands that hold no judged element.
-std::vector<ErrorBand> error_by_input(const Expected& expected, const HostTensor& got, const Tolerance& tolerance);
+// Against a twin, which has the same dtype: any element with other bits is wrong, and NaN equals NaN. Only the counts,
+// the marks and the worst are set.
+Judgement compare_bits(const HostTensor& got, const HostTensor& twin);
 
 }  // namespace sweep

@@ -56,14 +56,27 @@ std::optional<Screened> screen_as(const Expected& expected, const HostTensor& go
     // Float arithmetic must never clear an element that the exact rule would not.
     constexpr double kMargin = 1 - 0x1p-20;
     const double units_in_scale = 1 << fraction_bits(got.dtype);
-    const auto per_scale = splat((is_block_float(Format) ? 2 : tolerance.ulp) / units_in_scale * kMargin);
+    const auto per_scale = splat(allowed_units(Format, tolerance) / units_in_scale * kMargin);
     const auto absolute = splat(tolerance.absolute * kMargin);
     const auto relative = splat(tolerance.relative * kMargin);
+    const auto margin_per_scale = splat(kAccuracyUlps / units_in_scale);
+    const auto smallest_normal = splat(kSmallestNormal);
     const auto want_origin = splat(origins.want);
     const auto error_origin = splat(origins.got - origins.want);
 
     // The sums are of the reference and the error, which keeps the precision that 1 - PCC needs.
-    enum Figure { kWant, kError, kWantSquared, kErrorSquared, kProduct, kMaxError, kMaxScaled, kMaxScale, kFigures };
+    enum Figure {
+        kWant,
+        kError,
+        kWantSquared,
+        kErrorSquared,
+        kProduct,
+        kMaxError,
+        kMaxScaled,
+        kMaxScale,
+        kLost,
+        kFigures
+    };
     std::array<LaneFigures, kFigures> figures;
     for (std::int64_t lane = 0; lane < kBlockElements; lane += kLanes) {
         auto sum_want = splat(0);
@@ -73,6 +86,7 @@ std::optional<Screened> screen_as(const Expected& expected, const HostTensor& go
         auto sum_product = sum_want;
         auto max_error = sum_want;
         auto max_scaled = sum_want;
+        auto lost = sum_want;
         auto max_scale = hn::Zero(kBits);
         auto cleared = hn::Eq(sum_want, sum_want);
         for (std::int64_t i = first + lane; i < first + count; i += kBlockElements) {
@@ -93,7 +107,15 @@ std::optional<Screened> screen_as(const Expected& expected, const HostTensor& go
 
             const auto inverse = hn::Sub(hn::Set(kBits, 254U << 23U), hn::Max(scale, hn::Set(kBits, 1U << 23U)));
             max_error = hn::Max(max_error, size);
-            max_scaled = hn::Max(max_scaled, hn::Mul(size, hn::BitCast(kFloats, inverse)));
+            // As Expected::measure_of. An ordinary stretch is far from overflowing.
+            const auto input = hn::Abs(load<Format>(expected.input.data, i));
+            const auto margin = hn::Mul(hn::BitCast(kFloats, scale), margin_per_scale);
+            const auto counts = hn::And(hn::And(hn::Ge(input, smallest_normal), hn::Le(input, splat(kLargestFloat))),
+                                        hn::Ge(hn::Sub(hn::Abs(want), margin), smallest_normal));
+            const auto is_zero = hn::Eq(value, splat(0));
+            lost = hn::Add(lost, hn::IfThenElseZero(hn::And(counts, is_zero), splat(1)));
+            max_scaled = hn::Max(max_scaled, hn::IfThenElseZero(hn::AndNot(is_zero, counts),
+                                                                hn::Mul(size, hn::BitCast(kFloats, inverse))));
             max_scale = hn::Max(max_scale, scale);
             const auto want_offset = hn::Sub(want, want_origin);
             const auto error_offset = hn::Sub(error, error_origin);
@@ -115,6 +137,7 @@ std::optional<Screened> screen_as(const Expected& expected, const HostTensor& go
         keep(kProduct, sum_product);
         keep(kMaxError, max_error);
         keep(kMaxScaled, max_scaled);
+        keep(kLost, lost);
         keep(kMaxScale,
              hn::ConvertTo(kFloats, hn::BitCast(hn::RebindToSigned<Floats>(), hn::ShiftRight<23>(max_scale))));
     }
@@ -129,7 +152,8 @@ std::optional<Screened> screen_as(const Expected& expected, const HostTensor& go
                                         .want_squared = want_squared,
                                         .product = want_squared + product},
                             .max_abs_error = figures[kMaxError].max(),
-                            .max_ulp_error = figures[kMaxScaled].max() * units_in_scale};
+                            .max_ulp_error = figures[kMaxScaled].max() * units_in_scale,
+                            .lost = static_cast<std::int64_t>(figures[kLost].sum())};
     const float scale = figures[kMaxScale].max();
     const bool ordinary = (scale == 0 || (scale >= kLeastScale && scale <= kGreatestScale)) &&
                           std::isfinite(screened.moments.got_squared + screened.max_ulp_error);

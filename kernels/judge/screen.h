@@ -18,6 +18,7 @@ struct Screened {
     Moments moments;
     double max_abs_error = 0;
     double max_ulp_error = 0;
+    std::int64_t lost = 0;
 };
 
 // Empty if an element may be wrong, or is not an ordinary float: the caller then looks at each. `count` is a multiple

@@ -26,7 +26,6 @@ void add_trigonometry(Family& ops);
 // All of them by name, anew. catalogue() keeps the first answer; tests ask again for each SIMD path.
 Family collect_ops();
 
-constexpr double kSmallestNormal = std::numeric_limits<float>::min();
 constexpr Interval kPositive{kSmallestNormal, kInfinity};
 
 inline std::vector<DType> floats_and_int32() {

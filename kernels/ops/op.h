@@ -14,6 +14,8 @@
 namespace sweep {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kSmallestNormal = std::numeric_limits<float>::min();
+constexpr double kLargestFloat = std::numeric_limits<float>::max();
 // A scalar that is left out: null in JSON, None in Python.
 constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 
@@ -37,6 +39,8 @@ struct ScalarSpec {
     bool integer = false;
     // May be kNone.
     bool optional = false;
+    // What the op should take if the call leaves it out, by the op's definition. With one, the scalar may be kNone too.
+    std::optional<double> own_default{};
     // What users may give.
     Interval allowed{-std::numeric_limits<float>::max(), std::numeric_limits<float>::max()};
 };
@@ -55,6 +59,8 @@ struct Tolerance {
     double absolute = 0;
     double relative = 0;
 };
+
+constexpr double kAccuracyUlps = 4;
 
 // How TT-NN 0.59 runs the op. It is the stored fact `composite`.
 enum class Implementation : std::uint8_t { kOneKernel, kComposite };
@@ -87,6 +93,8 @@ struct UnaryOp {
     std::vector<ScalarSpec> scalars{};
     // Swept beside the defaults.
     std::vector<Scalars> other_scalars{};
+    // For the accuracy suite, beside those: a bound left out, zero, negative, a hair from 1, large.
+    std::vector<Scalars> hard_scalars{};
 
     std::vector<DType> dtypes{DType::kBfloat16, DType::kBfloat8B, DType::kBfloat4B, DType::kFloat32};
     // These four decide which vectors are drawn, so they never change. What a release does is in sweeps/releases/.
@@ -111,11 +119,17 @@ struct UnaryOp {
     // Where float32 differs from `tolerance`.
     std::optional<Tolerance> float32_tolerance{};
     std::string_view tolerance_reason{};
+    // A limit of accuracy wider than kAccuracyUlps. Its reason comes from mathematics, never from what a device
+    // returns.
+    std::optional<Tolerance> wider_limit{};
+    std::string_view wider_limit_reason{};
 
     // For int32 the result is truncated toward zero, and saturates.
     double (*reference)(double x, const Scalars&) = nullptr;
     // Stands in for `reference` where an int32 result wraps around.
     std::int32_t (*int_reference)(std::int32_t x) = nullptr;
+    // A second right answer, where PyTorch rounds a step of the formula to the tensor's dtype.
+    double (*rounded_reference)(double x, const Scalars&, DType) = nullptr;
     // For an op that depends on position: the columns of a row that get `reference`. The others are 0.
     ColumnSpan (*kept_columns)(std::int64_t row, std::int64_t width, const Scalars&) = nullptr;
     void (*kernel)(const KernelArgs<float>&) = nullptr;
@@ -124,7 +138,14 @@ struct UnaryOp {
     std::string_view function() const { return ttnn_name.empty() ? name : ttnn_name; }
     Scalars default_scalars() const;
     bool takes(DType dtype) const;
+    // The coarse net that every vector is held to.
     Tolerance tolerance_for(DType dtype) const;
+    // What a plain vector with a stimulus of its own is held to. An exact op stays exact.
+    Tolerance accuracy_limit(DType dtype) const;
+    // With the op's own default for each scalar that the call leaves out.
+    Scalars in_effect(Scalars given) const;
+    // The call that leaves out every scalar that it can. Empty if that is none, or if the op needs one of them.
+    std::optional<Scalars> without_scalars() const;
 };
 
 // Equal bit for bit, so that kNone equals kNone.

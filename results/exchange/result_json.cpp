@@ -8,7 +8,8 @@ namespace sweep {
 namespace {
 
 bool holds_json(std::string_view field) {
-    return field == "worst" || field == "damage" || field == "error_curve" || field == "first_attempt";
+    return field == "worst" || field == "damage" || field == "error_curve" || field == "accuracy" ||
+           field == "first_attempt";
 }
 
 template <typename Field>

@@ -26,6 +26,11 @@ template <>
 inline constexpr auto kNames<NotRunCause> = std::to_array<std::string_view>({"budget", "simulator", "held_back",
                                                                              "device", "harness", "model"});
 
+// Whose fault a failure is: the tensor's placement, the op wherever it runs, or the platform whatever the op.
+enum class Blame : std::uint8_t { kPlacement, kOp, kPlatform };
+template <>
+inline constexpr auto kNames<Blame> = std::to_array<std::string_view>({"placement", "op", "platform"});
+
 // Whether it counts in the pass rate.
 constexpr bool has_verdict(Status status) {
     return status != Status::kInvalid && status != Status::kNotRun;
@@ -51,10 +56,14 @@ struct Result {
     // Empty only for an imported result that does not say.
     std::optional<NotRunCause> not_run_cause{};
 
+    std::optional<Blame> blame{};
     // Over the elements that are finite on both sides, against the unrounded reference.
     std::optional<double> pcc{};
     std::optional<double> max_abs_error{};
+    // Over the normal inputs whose true result is a normal number, clear of underflow and overflow, and is not lost.
     std::optional<double> max_ulp_error{};
+    // How many such inputs gave 0, an infinity or NaN.
+    std::optional<std::int64_t> lost{};
     std::optional<std::int64_t> wrong{};
     // Wrong elements with a NaN or an infinity on either side, which the largest errors cannot show.
     std::optional<std::int64_t> wrong_non_finite{};
@@ -66,10 +75,12 @@ struct Result {
     std::string damage{};
     // The damage's classes, joined by commas, for conditions.
     std::string wrong_classes{};
-    // JSON, for an exhaustive vector: [least input, greatest input, largest absolute error, largest ULP error, wrong]
-    // for each sign and binade of the normal inputs, in rising order.
+    // JSON, for a vector that steps through a dtype: [least input, greatest input, largest absolute error, largest ULP
+    // error, wrong] for each sign and binade of the normal inputs, in rising order.
     std::string error_curve{};
 
+    // JSON, for a vector that is held to the limit of accuracy: see accuracy_json.h.
+    std::string accuracy{};
     // It failed, and then passed in a fresh worker.
     bool unstable = false;
     // JSON: status, stage and message of the first attempt, if there were two.
@@ -96,6 +107,8 @@ struct Result {
     std::optional<std::int64_t> warm_op_us{};
     // How long the device had waited for the host before this vector.
     std::optional<std::int64_t> idle_us{};
+    // Of a failure's output, or of one whose job asks for it. It is not stored.
+    std::uint64_t output_hash = 0;
 
     bool went_wrong() const { return sweep::went_wrong(status, unstable); }
     // The view `facts` has the same as its column `red`.
@@ -138,6 +151,9 @@ void for_each_field(SomeResult& result, Visit&& visit) {
     visit("warm_op_us", result.warm_op_us);
     visit("idle_us", result.idle_us);
     visit("not_run_cause", result.not_run_cause);
+    visit("blame", result.blame);
+    visit("lost", result.lost);
+    visit("accuracy", result.accuracy);
 }
 
 // "TT_FATAL at 0x1f: 12 of 64" becomes "TT_FATAL at N: N of N", so that one cause has one text. First line only.

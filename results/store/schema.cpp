@@ -99,6 +99,9 @@ ALTER TABLE runs ADD usable_l1_bytes INTEGER;
 UPDATE runs SET arch = 'wormhole' WHERE device = 'model' AND chip IN ('n150', 'n300');
 UPDATE runs SET arch = 'blackhole' WHERE chip GLOB 'blackhole*';
 ALTER TABLE results ADD not_run_cause TEXT;
+ALTER TABLE results ADD blame TEXT;
+ALTER TABLE results ADD lost INTEGER;
+ALTER TABLE results ADD accuracy INTEGER;
 UPDATE results SET not_run_cause = (
     SELECT CASE
         WHEN text GLOB 'the budget ran out*' THEN 'budget'

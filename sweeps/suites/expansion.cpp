@@ -108,6 +108,14 @@ bool counts_as_legal(const Vector& vector, const Chip& chip) {
 }
 
 std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, Random random) {
+    if (choice == ScalarChoice::kHard) {
+        std::vector<Scalars> all = scalars_of(ScalarChoice::kEach, op, random);
+        all.insert(all.end(), op.hard_scalars.begin(), op.hard_scalars.end());
+        if (const std::optional<Scalars> none = op.without_scalars()) {
+            all.push_back(*none);
+        }
+        return all;
+    }
     if (op.other_scalars.empty() || choice == ScalarChoice::kDefault ||
         (choice == ScalarChoice::kMixed && random.one_in(2))) {
         return {op.default_scalars()};
@@ -123,7 +131,8 @@ std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, Random r
 // Integers and block floats have no NaN, infinity, -0 or subnormal.
 bool can_hold(DType dtype, Stimulus::Kind kind) {
     using enum Stimulus::Kind;
-    return has_special_values(dtype) || kind == kDefault || kind == kUniform || kind == kExtremes;
+    return has_special_values(dtype) || kind == kDefault || kind == kUniform || kind == kExtremes ||
+           kind == kMagnitudes;
 }
 
 void take_with_stimuli(const Suite& suite, const std::vector<Stimulus>& stimuli, const Vector& vector,
@@ -133,7 +142,7 @@ void take_with_stimuli(const Suite& suite, const std::vector<Stimulus>& stimuli,
         if (can_hold(vector.dtype, stimulus.kind)) {
             Vector copy = vector;
             copy.stimulus = stimulus;
-            if (domain != suite.domains.end() && !stimulus.range && stimulus.kind != Stimulus::Kind::kExhaustive) {
+            if (domain != suite.domains.end() && !stimulus.range && !stimulus.covers_dtype()) {
                 copy.stimulus.range = domain->second;
             }
             take(std::move(copy));
@@ -241,7 +250,7 @@ void Expansion::expand_shape(const UnaryOp& op, const Scalars& params, const Sha
     std::vector<Stimulus> stimuli;
     for (const Group& group : suite.groups) {
         for (const Stimulus& stimulus : group.stimuli) {
-            if (!contains(stimuli, stimulus)) {
+            if (!group.included && !contains(stimuli, stimulus)) {
                 stimuli.push_back(stimulus);
             }
         }

@@ -147,8 +147,11 @@ Tolerance parse_tolerance(const Json& json) {
 }
 
 void read_overrides(const Json& json, const UnaryOp& op, Suite& suite) {
-    expect_keys(json, "override", {"tolerance", "domain", "least_pcc"});
+    expect_keys(json, "override", {"tolerance", "domain", "least_pcc", "twins"});
     const std::string name(op.name);
+    if (const Json* twins = optional_key(json, "twins"); twins != nullptr && !as_flag(*twins, "twins")) {
+        suite.criteria.without_twins.insert(name);
+    }
     if (const Json* tolerance = optional_key(json, "tolerance")) {
         suite.criteria.tolerances[name] = parse_tolerance(*tolerance);
     }
@@ -176,8 +179,9 @@ Suite built_in_suite(std::string_view name) {
 }  // namespace
 
 Suite parse_suite(const Json& json) {
-    expect_keys(json, "suite",
-                {"description", "extends", "groups", "legal_only", "shardings_per_shape", "least_pcc", "ops"});
+    expect_keys(
+        json, "suite",
+        {"description", "extends", "includes", "groups", "legal_only", "shardings_per_shape", "least_pcc", "ops"});
     const Json* groups = optional_key(json, "groups");
     Suite suite;
     if (const Json* base = optional_key(json, "extends")) {
@@ -188,6 +192,14 @@ Suite parse_suite(const Json& json) {
     for (std::size_t i = 0; groups != nullptr && i < as_array(*groups, "groups").size(); ++i) {
         const Json& group = (*groups)[i];
         blaming(group, fmt::format("group {}: ", i + 1), [&] { suite.groups.push_back(parse_group(group)); });
+    }
+    if (const Json* other = optional_key(json, "includes")) {
+        blaming(*other, "", [&] {
+            for (Group& group : built_in_suite(as_text(*other, "includes")).groups) {
+                group.included = true;
+                suite.groups.push_back(std::move(group));
+            }
+        });
     }
     read_flag(json, "legal_only", suite.legal_only);
     read_integer(json, "shardings_per_shape", suite.shardings_per_shape, kMaxCount);

@@ -12,9 +12,10 @@
 
 namespace sweep {
 
-enum class ScalarChoice : std::uint8_t { kMixed, kDefault, kOther, kEach };
+enum class ScalarChoice : std::uint8_t { kMixed, kDefault, kOther, kEach, kHard };
 template <>
-inline constexpr auto kNames<ScalarChoice> = std::to_array<std::string_view>({"mixed", "default", "other", "each"});
+inline constexpr auto kNames<ScalarChoice> = std::to_array<std::string_view>({"mixed", "default", "other", "each",
+                                                                              "hard"});
 
 // `count` draws of one kind, which step through every combination of the lists, or else one tensor that is given.
 struct Group {
@@ -39,6 +40,8 @@ struct Group {
     std::optional<std::int64_t> max_cost{};
     // Only with --sharded or --interleaved, whichever it is.
     bool on_request = false;
+    // From another suite. Its stimuli are not for a shape that the user gives.
+    bool included = false;
     // A hash of the kind, the lists and the sizes, so that a change to one group leaves the vectors of the others
     // alone.
     std::uint64_t salt = 0;

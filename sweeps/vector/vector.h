@@ -26,7 +26,7 @@ struct Vector {
 
     Placement input_placement() const { return {shape, dtype, layout, memory}; }
     Placement output_placement() const { return {shape, dtype, layout, output_memory ? *output_memory : memory}; }
-    InputSpec input_spec() const { return {op, params, dtype, stimulus, seed}; }
+    InputSpec input_spec() const { return {op, op->in_effect(params), dtype, stimulus, seed}; }
 };
 
 // Every field but the op, for sending a vector to another process.

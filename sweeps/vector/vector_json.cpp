@@ -62,7 +62,7 @@ Extent parse_shard_shape(const Json& json) {
 }
 
 double parse_scalar(const Json& json, const ScalarSpec& spec) {
-    if (json.is_null() && spec.optional) {
+    if (json.is_null() && (spec.optional || spec.own_default)) {
         return kNone;
     }
     const double value = spec.integer
@@ -187,7 +187,7 @@ void unset_optional_scalars(const UnaryOp& op, const std::vector<bool>& given, S
         if (op.scalars[slot].optional && !given[slot]) {
             values.at(slot) = kNone;
         }
-        unset += std::isnan(values.at(slot)) ? 1 : 0;
+        unset += op.scalars[slot].optional && std::isnan(values.at(slot)) ? 1 : 0;
     }
     if (unset > 1 && unset == given.size()) {
         throw InputError(fmt::format("{} needs a value for at least one of its scalars", op.name));

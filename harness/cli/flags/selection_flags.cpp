@@ -45,7 +45,8 @@ void SelectionFlags::declare(Flags& flags) {
     flags.add("--all", selection.all, "Every op");
     flags.add("--sharded", selection.sharded, "Sharded inputs");
     flags.add("--interleaved", selection.interleaved, "Inputs interleaved in DRAM and L1; with neither flag, both");
-    flags.add("--suite", selection.suite, "smoke, nightly (the default), special, exhaustive, or a suite file");
+    flags.add("--suite", selection.suite,
+              "smoke, nightly (the default), accuracy, special, exhaustive, or a suite file");
     flags.add("--vectors", selection.vector_files,
               "A file of vectors: JSON Lines, tt-metal's export, or a pytorch2.0_ttnn table; may be repeated");
     flags.add("--vector", vector_ids, "The id of a stored vector, or a prefix of it; may be repeated");

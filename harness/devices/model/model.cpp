@@ -78,8 +78,8 @@ void Model::check_rules(const Vector& vector) const {
     }
 }
 
-void Model::call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output) {
-    Program program{vector.params, lie_alike(input, output)};
+void Model::call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output, PageBuffer& host) {
+    Program program{vector.op->in_effect(vector.params), lie_alike(input, output)};
     for (const auto& fault : faults_) {
         fault->before_launch(vector, output, program);
     }
@@ -91,8 +91,8 @@ void Model::call_op(const Vector& vector, const DeviceTensor& input, const Devic
     } else if (!input.placement.is_sharded() && !output.placement.is_sharded()) {
         launch(vector, program, std::bind_front(&DeviceTensor::shard, &input), output, faults_);
     } else {
-        download(input, host_output_.data(), rules_.limits());
-        upload(host_output_.data(), output);
+        download(input, host.data(), rules_.limits());
+        upload(host.data(), output);
         launch(vector, program, std::bind_front(&DeviceTensor::shard, &output), output, faults_);
     }
     for (const auto& fault : faults_) {
@@ -100,9 +100,9 @@ void Model::call_op(const Vector& vector, const DeviceTensor& input, const Devic
     }
 }
 
-Output Model::run_on_device(const Job& job, const HostTensor& input, Result& result) {
+Output Model::run_on_device(const Job& job, const HostTensor& input, PageBuffer& host, Result& result) {
     const Vector& vector = job.vector;
-    Output answer{.values = {host_output_.reserve(input.bytes()), input.dtype, input.elements}};
+    Output answer{.values = {host.reserve(input.bytes()), input.dtype, input.elements}};
     Stopwatch stopwatch;
     enter(Stage::kUpload, vector);
     check_rules({.shape = vector.shape, .dtype = vector.dtype, .layout = vector.layout, .memory = vector.memory});
@@ -130,10 +130,10 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, Result& res
             result.guards_adjacent = true;
         }
         *result.upload_us += stopwatch.lap_us();
-        call_op(vector, uploaded, *output);
+        call_op(vector, uploaded, *output, host);
         result.op_us = stopwatch.lap_us();
         if (job.perf) {
-            call_op(vector, uploaded, *output);
+            call_op(vector, uploaded, *output, host);
             result.warm_op_us = stopwatch.lap_us();
         }
     }
@@ -143,7 +143,7 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, Result& res
     for (const auto& fault : faults_) {
         fault->before_download(last, status_.board);
     }
-    download(last, host_output_.data(), rules_.limits());
+    download(last, host.data(), rules_.limits());
     if (guarded) {
         check_guards(last, "output", answer);
         check_guards(uploaded, "input", answer);
@@ -152,15 +152,10 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, Result& res
     return answer;
 }
 
-Result Model::run(const Job& job) {
-    Result result;
-    Stopwatch stopwatch;
-    status_.stage = ModelStatus::kOutsideDevice;
-    const Expected expected = oracle_.expect(job.vector.input_spec(), job.vector.shape, job.work);
-    result.prepare_us = stopwatch.lap_us();
+std::optional<Output> Model::attempt(const Job& job, const HostTensor& input, PageBuffer& host, Result& result) {
     std::optional<Output> output;
     try {
-        output = run_on_device(job, expected.input, result);
+        output = run_on_device(job, input, host, result);
     } catch (const Refusal& refusal) {
         result.status = dynamic_cast<const OutOfMemory*>(&refusal) != nullptr ? Status::kOutOfMemory : Status::kError;
         result.stage = static_cast<Stage>(status_.stage.load());
@@ -170,11 +165,30 @@ Result Model::run(const Job& job) {
         memory_.free_all();
     }
     status_.stage = ModelStatus::kOutsideDevice;
-    if (output) {
-        stopwatch.lap_us();
-        give_verdict(job, expected, *output, result);
-        result.judge_us = stopwatch.lap_us();
+    return output;
+}
+
+Result Model::run(const Job& job) {
+    Result result;
+    Stopwatch stopwatch;
+    status_.stage = ModelStatus::kOutsideDevice;
+    const Expected expected = oracle_.expect(job.vector.input_spec(), job.vector.shape, job.work);
+    result.prepare_us = stopwatch.lap_us();
+    std::optional<Output> output = attempt(job, expected.input, own_output_, result);
+    if (!output) {
+        return result;
     }
+    stopwatch.lap_us();
+    examiner_.begin(job, expected, std::move(*output));
+    while (const std::optional<SideCall> call = examiner_.next_call()) {
+        status_.in_side_call = true;
+        Result refusal;
+        const std::optional<Output> answer = attempt({call->vector}, call->input, side_output_, refusal);
+        examiner_.answer(answer ? answer->values : HostTensor{}, refusal.message);
+        status_.in_side_call = false;
+    }
+    examiner_.finish(result);
+    result.judge_us = stopwatch.lap_us();
     return result;
 }
 

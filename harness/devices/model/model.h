@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "harness/devices/examiner.h"
 #include "harness/devices/job.h"
 #include "harness/devices/model/fault.h"
 #include "harness/devices/verdict.h"
@@ -17,6 +18,7 @@ struct ModelStatus {
     Board board;
     // A Stage, or kOutsideDevice.
     std::atomic<int> stage;
+    std::atomic<bool> in_side_call;
 };
 
 class Model {
@@ -29,15 +31,20 @@ public:
 private:
     void enter(Stage stage, const Vector& vector);
     void check_rules(const Vector& vector) const;
-    void call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output);
-    Output run_on_device(const Job& job, const HostTensor& input, Result& result);
+    void call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output, PageBuffer& host);
+    Output run_on_device(const Job& job, const HostTensor& input, PageBuffer& host, Result& result);
+    // Empty if the device refused, which `result` then says.
+    std::optional<Output> attempt(const Job& job, const HostTensor& input, PageBuffer& host, Result& result);
 
     RuleBook rules_;
     Faults faults_;
     ModelStatus& status_;
     DeviceMemory memory_;
     Oracle oracle_;
-    PageBuffer host_output_;
+    Examiner examiner_;
+    // A side call must leave the output of the job itself alone.
+    PageBuffer own_output_;
+    PageBuffer side_output_;
 };
 
 }  // namespace sweep

@@ -27,6 +27,7 @@ public:
 private:
     std::unique_ptr<Process> start_process() override {
         status_.stage = ModelStatus::kOutsideDevice;
+        status_.in_side_call = false;
         Launch launch{
             .program = "/proc/self/exe",
             .arguments = {"worker", "--chip", options().chip, "--runtime", runtime(), "--fault", options().fault},
@@ -67,6 +68,8 @@ private:
         const int stage = status_.stage;
         return stage == ModelStatus::kOutsideDevice ? std::nullopt : std::optional(static_cast<Stage>(stage));
     }
+
+    bool is_in_side_call() const override { return status_.in_side_call; }
 
     // Some hundred times what a vector takes, since the host may be busy.
     double default_timeout_seconds(const Vector& vector) const override {

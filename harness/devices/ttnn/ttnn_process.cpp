@@ -6,10 +6,12 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "harness/devices/examiner.h"
 #include "harness/devices/stopwatch.h"
 #include "harness/devices/target_chip.h"
 #include "harness/devices/ttnn/card_lease.h"
 #include "harness/devices/ttnn/last_words.h"
+#include "harness/devices/ttnn/messages.h"
 #include "harness/devices/ttnn/workspace.h"
 #include "harness/devices/verdict.h"
 #include "harness/process/shared_memory.h"
@@ -37,33 +39,12 @@ double poison_value(DType dtype) {
     return is_integer(dtype) ? double{1} * std::bit_cast<std::int32_t>(values[0]) : values[0];
 }
 
-template <typename Value>
-void read_optional(const Json& message, const char* key, std::optional<Value>& value) {
-    if (const Json* found = optional_key(message, key)) {
-        value = found->get<Value>();
-    }
-}
-
-Target read_target(const Json& greeting) {
-    const auto text = [&](const char* key) {
-        const Json* value = optional_key(greeting, key);
-        return value == nullptr ? std::string() : value->get<std::string>();
-    };
-    Target target{.platform = greeting.at("platform"),
-                  .arch = text("arch"),
-                  .board = text("board"),
-                  .grid_x = greeting.at("grid").at("x"),
-                  .grid_y = greeting.at("grid").at("y"),
-                  .runtime = greeting.at("runtime"),
-                  .runtime_commit = text("commit")};
-    read_optional(greeting, "usable_l1_bytes", target.usable_l1_bytes);
-    return target;
-}
-
 // Two jobs are under way, so that the device works on one while we judge the last and prepare the next.
 class TtnnProcess final : public WorkerProcess {
 public:
     using WorkerProcess::WorkerProcess;
+
+    void on_reset() override { examiner_.forget_traits(); }
 
 private:
     struct Slot {
@@ -85,6 +66,8 @@ private:
     std::unique_ptr<Process> start_process() override {
         const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
         oldest_ = 0;
+        side_input_.reset();
+        examiner_.forget_twins();
         stage_ = Stage::kUpload;
         Launch launch{.program = python(),
                       .arguments = {folder / "script" / "worker.py", std::to_string(options().device_id), folder},
@@ -176,30 +159,35 @@ private:
     }
 
     double seconds_to_close() const override { return 20; }
-    bool has_room() const override { return jobs().size() < slots_.size(); }
+    // A side call needs the other slot, and the device to itself.
+    bool has_room() const override { return jobs().size() < slots_.size() && !examiner_.may_need_call(jobs().front()); }
 
     void submit(const Job& job) override {
         const std::size_t index = (oldest_ + jobs().size()) % slots_.size();
         Slot& slot = slots_.at(index);
         Stopwatch stopwatch;
         slot.expected = slot.oracle.expect(job.vector.input_spec(), job.vector.shape, job.work);
-        const std::int64_t bytes = slot.expected.input.bytes();
-        std::byte* shared = slot.memory.reserve(2 * bytes);
-        std::memcpy(shared, slot.expected.input.data, bytes);
-        std::fill_n(shared + bytes, bytes, kPoisonByte);
+        request(job, slot.expected.input, index);
         slot.prepare_us = stopwatch.lap_us();
-        const bool composite = release_->is_composite(*job.vector.op);
-        const Json request{
-            {"vector", parse_json(canonical_json(job.vector))},
-            {"call", job.work == Work::kOp ? op_call(job.vector) : Json()},
-            {"memory_config", memory_config_call(job.vector.memory, job.vector.shape)},
-            {"output_memory_config",
-             memory_config_call(job.vector.output_memory.value_or(job.vector.memory), job.vector.shape)},
-            {"descriptor", kChannelDescriptor + 1 + index},
+    }
+
+    void request(const Job& job, const HostTensor& input, std::size_t slot) {
+        const Vector& vector = job.vector;
+        const std::int64_t bytes = input.bytes();
+        std::byte* shared = slots_.at(slot).memory.reserve(2 * bytes);
+        std::memcpy(shared, input.data, bytes);
+        std::fill_n(shared + bytes, bytes, kPoisonByte);
+        const int spares = release_->is_composite(*vector.op) ? kSparePoisonedTensors : 0;
+        const Json message{
+            {"vector", parse_json(canonical_json(vector))},
+            {"call", job.work == Work::kOp ? op_call(vector) : Json()},
+            {"memory_config", memory_config_call(vector.memory, vector.shape)},
+            {"output_memory_config", memory_config_call(vector.output_memory.value_or(vector.memory), vector.shape)},
+            {"descriptor", kChannelDescriptor + 1 + slot},
             {"bytes", bytes},
-            {"poison", {{"value", poison_value(job.vector.dtype)}, {"spares", composite ? kSparePoisonedTensors : 0}}},
+            {"poison", {{"value", poison_value(vector.dtype)}, {"spares", spares}}},
             {"perf", job.perf}};
-        process().send(dump_json(request) + "\n");
+        process().send(dump_json(message) + "\n");
     }
 
     std::optional<Result> take_result(const Job& job) override {
@@ -210,48 +198,59 @@ private:
             } else if (event == "failed") {
                 return harness_failure(message->value("message", ""));
             } else if (event == "done" || event == "refused") {
-                Result result = read_answer(job, *message, slots_.at(oldest_));
-                oldest_ = (oldest_ + 1) % slots_.size();
+                const bool is_over = side_input_ ? take_side_answer(*message) : take_answer(job, *message);
                 stage_ = Stage::kUpload;
-                return result;
+                if (is_over || examine()) {
+                    oldest_ = (oldest_ + 1) % slots_.size();
+                    return std::move(result_);
+                }
             }
         }
         return std::nullopt;
     }
 
-    Result read_answer(const Job& job, const Json& answer, const Slot& slot) const {
-        Result result{.prepare_us = slot.prepare_us};
-        read_optional(answer, "upload_us", result.upload_us);
-        read_optional(answer, "op_us", result.op_us);
-        read_optional(answer, "warm_op_us", result.warm_op_us);
-        read_optional(answer, "download_us", result.download_us);
-        read_optional(answer, "idle_us", result.idle_us);
-        if (answer.at("event") == "refused") {
-            result.status = answer.value("out_of_memory", false) ? Status::kOutOfMemory : Status::kError;
-            result.stage = stage_;
-            result.message = answer.at("message");
-            result.status = reports_device_timeout(result.message) ? Status::kTimeout : result.status;
-            return result;
-        }
-        read_optional(answer, "guards_adjacent", result.guards_adjacent);
-        read_optional(answer, "poisoned", result.poisoned);
-        Output output{.mismatch = answer.value("mismatch", "")};
-        if (const HostTensor& input = slot.expected.input; answer.at("has_values")) {
-            output.values = {slot.memory.data() + input.bytes(), input.dtype, input.elements};
-        }
-        if (const Json* trespass = optional_key(answer, "trespass")) {
-            for (const Json& core : trespass->at("cores")) {
-                output.trespassed_cores.push_back({core.at(0), core.at(1)});
-            }
-            const std::vector<Core>& cores = output.trespassed_cores;
-            output.trespass = describe_trespass(trespass->at("place").get<std::string>(),
-                                                cores.empty() ? std::nullopt : std::optional(cores.front()));
+    // Both return whether the result needs no judging.
+    bool take_answer(const Job& job, const Json& answer) {
+        const Slot& slot = slots_.at(oldest_);
+        result_ = read_figures(answer, stage_);
+        result_.prepare_us = slot.prepare_us;
+        if (is_failure(result_.status)) {
+            return true;
         }
         Stopwatch stopwatch;
-        give_verdict(job, slot.expected, output, result);
-        result.judge_us = stopwatch.lap_us();
-        return result;
+        examiner_.begin(job, slot.expected, read_output(answer, slot.memory, slot.expected.input));
+        result_.judge_us = stopwatch.lap_us();
+        return false;
     }
+
+    bool take_side_answer(const Json& answer) {
+        Result refusal = read_figures(answer, stage_);
+        if (refusal.status == Status::kTimeout) {
+            result_ = std::move(refusal);
+            return true;
+        }
+        const Output output = is_failure(refusal.status)
+                                  ? Output{.mismatch = refusal.message}
+                                  : read_output(answer, slots_.at(1 - oldest_).memory, side_input_.value());
+        examiner_.answer(output.values, output.values.data != nullptr ? "" : "it gave no values: " + output.mismatch);
+        side_input_.reset();
+        return false;
+    }
+
+    // Returns whether the result is whole. If not, a side call is under way.
+    bool examine() {
+        if (const std::optional<SideCall> call = examiner_.next_call()) {
+            side_input_ = call->input;
+            request({call->vector}, call->input, 1 - oldest_);
+            return false;
+        }
+        Stopwatch stopwatch;
+        examiner_.finish(result_);
+        result_.judge_us = result_.judge_us.value_or(0) + stopwatch.lap_us();
+        return true;
+    }
+
+    bool is_in_side_call() const override { return side_input_.has_value(); }
 
     std::optional<Stage> stage() const override { return stage_; }
 
@@ -280,6 +279,10 @@ private:
     std::optional<Workspace> workspace_;
     std::array<Slot, 2> slots_;
     std::size_t oldest_ = 0;
+    Examiner examiner_;
+    // The oldest job's, as far as it has got.
+    Result result_;
+    std::optional<HostTensor> side_input_;
     Stage stage_ = Stage::kUpload;
     const Release* release_ = nullptr;
     bool simulated_ = false;

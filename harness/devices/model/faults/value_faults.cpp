@@ -80,6 +80,15 @@ struct IntAsFloat : Fault {
     }
 };
 
+// The last place of one element, in the first shard.
+struct LowBit : Fault {
+    void after_launch(const DeviceTensor& output, Board& /*board*/) override {
+        if (output.placement.is_sharded() && !is_block_float(output.placement.dtype)) {
+            *output.shard(0) ^= std::byte{1};
+        }
+    }
+};
+
 struct IgnoreScalar : Fault {
     void before_launch(const Vector& vector, const DeviceTensor& /*output*/, Program& program) override {
         program.scalars = vector.op->default_scalars();
@@ -102,7 +111,7 @@ std::vector<FaultKind> value_faults() {
     return {kind<PadExponent>("pad-exponent"), kind<NanBlind>("nan-blind"),
             kind<BadRange>("bad-range"),       kind<TruncateStore>("truncate-store"),
             kind<IntAsFloat>("int-as-float"),  kind<IgnoreScalar>("ignore-scalar"),
-            kind<WrongOp>("wrong-op")};
+            kind<WrongOp>("wrong-op"),         kind<LowBit>("low-bit")};
 }
 
 }  // namespace sweep

@@ -1,0 +1,86 @@
+#include "harness/devices/controls.h"
+
+#include "harness/devices/twins.h"
+#include "harness/devices/verdict.h"
+#include "kernels/ops/catalogue.h"
+#include "results/store/damage_json.h"
+
+namespace sweep {
+namespace {
+
+bool has_same_symptom(const Result& one, const Result& other) {
+    const auto symptom = [](const Result& result) {
+        const std::optional<Damage> damage = parse_damage(result.damage);
+        return damage ? damage->pattern : mask_numbers(result.message);
+    };
+    return one.status == other.status && symptom(one) == symptom(other);
+}
+
+void try_transfers(const Vector& vector, Result& result, const Controls::RunJob& run) {
+    std::vector<Memory> memories{vector.memory};
+    if (vector.output_memory && *vector.output_memory != vector.memory) {
+        memories.push_back(*vector.output_memory);
+    }
+    for (const Memory& memory : memories) {
+        Job job{vector, Work::kTransfer};
+        job.vector.memory = memory;
+        job.vector.output_memory.reset();
+        const Status status = run(job).status;
+        if (status == Status::kFail || status == Status::kCrash || status == Status::kTimeout) {
+            result.stage = Stage::kDownload;
+            result.message += "; an upload and a download without the op fail too";
+            return;
+        }
+    }
+}
+
+void try_twin(Job job, Result& result, const Controls::RunJob& run) {
+    job.vector = twin_of(std::move(job.vector));
+    job.standard.hashes_output = true;
+    job.perf = false;
+    Result twin = run(job);
+    if (!has_verdict(twin.status)) {
+        warn_of_missing_twin(result, twin.message);
+        result.blame = result.blame.value_or(Blame::kOp);
+    } else if (result.blame != Blame::kPlacement) {
+        result.blame = has_same_symptom(result, twin) ? Blame::kOp : Blame::kPlacement;
+    } else if (twin.output_hash == result.output_hash) {
+        twin.worker = result.worker;
+        twin.position = result.position;
+        twin.first_attempt = result.first_attempt;
+        result = std::move(twin);
+    }
+}
+
+}  // namespace
+
+void Controls::apply(const Job& job, Result& result, const RunJob& run) {
+    if (is_failure(result.status) && !is_plain(job.vector) &&
+        result.blame.value_or(Blame::kPlacement) == Blame::kPlacement) {
+        try_twin(job, result, run);
+    }
+    if (!is_failure(result.status)) {
+        return;
+    }
+    if (result.status == Status::kFail && result.wrong.value_or(0) > 0 && result.blame != Blame::kPlatform) {
+        try_transfers(job.vector, result, run);
+    }
+    if (result.blame.value_or(Blame::kOp) == Blame::kOp) {
+        result.blame = identity_fails_alike(twin_of(job.vector), result, run) ? Blame::kPlatform : Blame::kOp;
+    }
+}
+
+bool Controls::identity_fails_alike(const Vector& twin, const Result& result, const RunJob& run) {
+    const UnaryOp& identity = find_op("identity");
+    if (!identity.takes(twin.dtype)) {
+        return false;
+    }
+    const Vector vector{.op = &identity, .shape = twin.shape, .dtype = twin.dtype};
+    const VectorId id = vector_id(vector);
+    if (!identity_results_.contains(id)) {
+        identity_results_[id] = run({vector});
+    }
+    return has_same_symptom(result, identity_results_[id]);
+}
+
+}  // namespace sweep

@@ -1,0 +1,109 @@
+#include "kernels/judge/other_answers.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/formats/formats.h"
+#include "kernels/judge/reference.h"
+#include "kernels/judge/screen.h"
+
+namespace sweep {
+namespace {
+
+Scalars scalars_rounded_to(DType dtype, const InputSpec& spec) {
+    Scalars scalars = spec.scalars;
+    for (std::size_t slot = 0; slot < spec.op->scalars.size(); ++slot) {
+        if (!spec.op->scalars[slot].integer && !std::isnan(scalars.at(slot))) {
+            scalars.at(slot) = round_to(dtype, scalars.at(slot));
+        }
+    }
+    return scalars;
+}
+
+bool is_right_by(float answer, double got, std::uint8_t block_scale, DType dtype, const Tolerance& tolerance) {
+    std::uint8_t scale = block_scale;
+    if (!is_block_float(dtype)) {
+        take_exponents(dtype, &answer, 1, &scale);
+    }
+    const Expected one{.input = {nullptr, dtype, 1},
+                       .want = {reinterpret_cast<const std::byte*>(&answer), DType::kFloat32, 1},
+                       .scales = &scale};
+    return one.is_right(0, got, tolerance);
+}
+
+}  // namespace
+
+OtherAnswers::OtherAnswers(const InputSpec& spec, const PlatformTraits& traits)
+    : spec_(spec),
+      traits_(traits),
+      exact_(scalars_rounded_to(DType::kFloat32, spec)),
+      rounded_(scalars_rounded_to(spec.dtype, spec)) {}
+
+std::vector<double> OtherAnswers::to(double input, double want) const {
+    const UnaryOp& op = *spec_.op;
+    std::vector<double> answers{want};
+    // A masked element's answer is 0, whatever its input.
+    if (op.kept_columns != nullptr && want == 0) {
+        return answers;
+    }
+    if (!same_scalars(exact_, rounded_)) {
+        answers.push_back(op.reference(input, rounded_));
+    }
+    if (op.rounded_reference != nullptr) {
+        answers.push_back(op.rounded_reference(input, exact_, spec_.dtype));
+        answers.push_back(op.rounded_reference(input, rounded_, spec_.dtype));
+    }
+    // An op that is there to tell NaN and infinities apart must do so on any platform.
+    if (!op.non_finite_inputs) {
+        for (const double seen : traits_.stand_ins(input)) {
+            answers.push_back(op.reference(seen, exact_));
+        }
+    }
+    for (std::size_t index = answers.size(); index-- > 0;) {
+        std::ranges::copy(traits_.stand_ins(static_cast<float>(answers[index])), std::back_inserter(answers));
+    }
+    return answers;
+}
+
+RevisedReference::RevisedReference(const InputSpec& spec, const Expected& expected, const HostTensor& got,
+                                   const Tolerance& tolerance, const PlatformTraits& traits)
+    : expected_(expected), want_(got.elements), scales_(got.elements) {
+    std::memcpy(want_.data(), expected.want.data, expected.want.bytes());
+    const Expected everywhere = within({});
+    const OtherAnswers others(spec, traits);
+    for (std::int64_t i = 0; i < got.elements; ++i) {
+        if (!everywhere.is_judged(i) || everywhere.is_right(i, got[i], tolerance)) {
+            continue;
+        }
+        for (const double answer : others.to(expected.input[i], want_[i])) {
+            if (is_right_by(static_cast<float>(answer), got[i], scales_[i], spec.dtype, tolerance)) {
+                want_[i] = static_cast<float>(answer);
+                break;
+            }
+        }
+    }
+}
+
+Expected RevisedReference::within(Interval domain) {
+    Expected view = expected_;
+    view.want.data = reinterpret_cast<const std::byte*>(want_.data());
+    view.scales = scales_.data();
+    view.precedents = nullptr;
+    // A block float's blocks start anew in each row.
+    const std::int64_t size = element_bytes(view.input.dtype);
+    for (std::int64_t first = 0; first < view.input.elements; first += view.row_elements) {
+        set_scales({view.input.data + first * size, view.input.dtype, view.row_elements}, domain, &want_[first],
+                   &scales_[first]);
+    }
+    return view;
+}
+
+bool has_other_answers(const InputSpec& spec, const PlatformTraits& traits) {
+    const bool any_trait = traits.nan || traits.plus_infinity || traits.minus_infinity || traits.loses_negative_zero ||
+                           traits.flushes_subnormals;
+    return !is_integer(spec.dtype) &&
+           (any_trait || spec.op->rounded_reference != nullptr ||
+            !same_scalars(scalars_rounded_to(DType::kFloat32, spec), scalars_rounded_to(spec.dtype, spec)));
+}
+
+}  // namespace sweep

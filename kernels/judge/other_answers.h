@@ -1,0 +1,41 @@
+// Answers that are right besides the reference's: those of scalars that were rounded to the tensor's dtype first, as
+// PyTorch rounds them, and those that the platform's traits make of a right one.
+#pragma once
+
+#include "kernels/judge/expected.h"
+#include "kernels/judge/platform_traits.h"
+
+namespace sweep {
+
+class OtherAnswers {
+public:
+    OtherAnswers(const InputSpec& spec, const PlatformTraits& traits);
+    // `want`, which is the reference's answer to `input`, and then the others.
+    std::vector<double> to(double input, double want) const;
+
+private:
+    InputSpec spec_;
+    PlatformTraits traits_;
+    Scalars exact_;
+    Scalars rounded_;
+};
+
+// A copy of a reference, in which each element that is right by another answer has that answer.
+class RevisedReference {
+public:
+    RevisedReference(const InputSpec& spec, const Expected& expected, const HostTensor& got, const Tolerance& tolerance,
+                     const PlatformTraits& traits);
+
+    // Elements whose input lies outside `domain` are not judged. The view holds until the next call.
+    Expected within(Interval domain);
+
+private:
+    Expected expected_;
+    std::vector<float> want_;
+    std::vector<std::uint8_t> scales_;
+};
+
+// False where a revision would change nothing.
+bool has_other_answers(const InputSpec& spec, const PlatformTraits& traits);
+
+}  // namespace sweep

@@ -1,0 +1,17 @@
+// A result's accuracy, as it is stored.
+#pragma once
+
+#include <string>
+
+#include "kernels/judge/accuracy.h"
+
+namespace sweep {
+
+// `mean_ulp_error`, `worst_input`, `correctly_rounded`; `holds`, which is [low, high]; `lost_inputs` and
+// `wrong_outside_domain`, which are lists of those; and `bands`, each [low, high, largest and mean ULP error, lost].
+std::string accuracy_json(const Accuracy& accuracy);
+
+// For Result::error_curve.
+std::string error_curve_json(const std::vector<ErrorBand>& bands);
+
+}  // namespace sweep
