@@ -10,11 +10,11 @@ namespace sweep {
 std::span<const Chip> chips() {
     // Harvesting leaves a Blackhole 13, 12 or 11 columns. The plain name has the grid that every one of them has.
     static constexpr auto kChips = std::to_array<Chip>({
-        {"n150", "wormhole", 8, 8, 1'499'136},
-        {"n300", "wormhole", 8, 7, 1'499'136},
-        {"blackhole", "blackhole", 11, 10, 1'572'864},
-        {"blackhole-12x10", "blackhole", 12, 10, 1'572'864},
-        {"blackhole-13x10", "blackhole", 13, 10, 1'572'864},
+        {"n150", "wormhole", 8, 8, 1'499'136, 12},
+        {"n300", "wormhole", 8, 7, 1'499'136, 12},
+        {"blackhole", "blackhole", 11, 10, 1'572'864, 8},
+        {"blackhole-12x10", "blackhole", 12, 10, 1'572'864, 8},
+        {"blackhole-13x10", "blackhole", 13, 10, 1'572'864, 8},
     });
     return kChips;
 }

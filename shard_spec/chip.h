@@ -14,6 +14,7 @@ struct Chip {
     int grid_x;
     int grid_y;
     std::int64_t l1_bytes;
+    int dram_banks;
 
     int core_count() const { return grid_x * grid_y; }
 };

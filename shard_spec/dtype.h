@@ -14,10 +14,10 @@ constexpr std::int64_t kTileElements = kTileSide * kTileSide;
 // This many elements of a row share an exponent in a block float.
 constexpr std::int64_t kBlockElements = 16;
 
-enum class DType : std::uint8_t { kBfloat16, kBfloat8B, kBfloat4B, kFloat32, kInt32 };
+enum class DType : std::uint8_t { kBfloat16, kBfloat8B, kBfloat4B, kFloat32, kInt32, kUint8, kUint16, kUint32 };
 
 struct DTypeRecord {
-    enum class Kind : std::uint8_t { kFloat, kBlockFloat, kInteger };
+    enum class Kind : std::uint8_t { kFloat, kBlockFloat, kSigned, kUnsigned };
 
     std::string_view name;
     Kind kind;
@@ -38,7 +38,10 @@ inline constexpr auto kDTypes = std::to_array<DTypeRecord>({
     {"bfloat8_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 8, 6, 5, true},
     {"bfloat4_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 4, 2, 5, false},
     {"float32", DTypeRecord::Kind::kFloat, DType::kFloat32, 32, 23, 9, true},
-    {"int32", DTypeRecord::Kind::kInteger, DType::kInt32, 32, 0, 10, true},
+    {"int32", DTypeRecord::Kind::kSigned, DType::kInt32, 32, 0, 10, true},
+    {"uint8", DTypeRecord::Kind::kUnsigned, DType::kUint8, 8, 0, 3, false},
+    {"uint16", DTypeRecord::Kind::kUnsigned, DType::kUint16, 16, 0, 5, false},
+    {"uint32", DTypeRecord::Kind::kUnsigned, DType::kUint32, 32, 0, 10, false},
 });
 
 template <>
@@ -56,8 +59,21 @@ constexpr bool is_block_float(DType dtype) {
     return record_of(dtype).kind == DTypeRecord::Kind::kBlockFloat;
 }
 
+constexpr bool is_unsigned(DType dtype) {
+    return record_of(dtype).kind == DTypeRecord::Kind::kUnsigned;
+}
+
 constexpr bool is_integer(DType dtype) {
-    return record_of(dtype).kind == DTypeRecord::Kind::kInteger;
+    return is_unsigned(dtype) || record_of(dtype).kind == DTypeRecord::Kind::kSigned;
+}
+
+// These two are for an integer dtype.
+constexpr std::int64_t least_integer(DType dtype) {
+    return is_unsigned(dtype) ? 0 : -(std::int64_t{1} << (record_of(dtype).stored_bits - 1));
+}
+
+constexpr std::int64_t greatest_integer(DType dtype) {
+    return least_integer(dtype) + (std::int64_t{1} << record_of(dtype).stored_bits) - 1;
 }
 
 // NaN, infinities, -0 and subnormals.
@@ -74,9 +90,9 @@ constexpr std::int64_t element_bytes(DType dtype) {
     return record_of(record_of(dtype).host).stored_bits / 8;
 }
 
-constexpr std::int64_t tile_bytes(DType dtype) {
-    const std::int64_t exponent_bytes = is_block_float(dtype) ? kTileElements / kBlockElements : 0;
-    return exponent_bytes + kTileElements * record_of(dtype).stored_bits / 8;
+constexpr std::int64_t tile_bytes(DType dtype, std::int64_t elements = kTileElements) {
+    const std::int64_t exponent_bytes = is_block_float(dtype) ? elements / kBlockElements : 0;
+    return exponent_bytes + elements * record_of(dtype).stored_bits / 8;
 }
 
 }  // namespace sweep

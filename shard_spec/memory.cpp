@@ -36,6 +36,11 @@ std::vector<Core> Grid::cores(Orientation orientation) const {
     return result;
 }
 
+Sharding Sharding::nd(Orientation orientation, Grid grid, std::vector<std::int64_t> shard) {
+    const Extent last{shard.size() < 2 ? 1 : shard[shard.size() - 2], shard.back()};
+    return {Strategy::kNd, orientation, false, false, std::move(grid), last, std::move(shard)};
+}
+
 std::string to_string(const Grid& grid) {
     if (grid.is_plain()) {
         return fmt::format("{}x{}", grid.ranges[0].rows(), grid.ranges[0].columns());
@@ -52,8 +57,8 @@ std::string to_string(const Memory& memory) {
         return std::string(name_of(memory.buffer));
     }
     const Sharding& sharding = *memory.sharding;
-    return fmt::format("{} {} on {}", name_of(sharding.strategy), name_of(sharding.orientation),
-                       to_string(sharding.grid));
+    return fmt::format("{} {} on {}{}", name_of(sharding.strategy), name_of(sharding.orientation),
+                       to_string(sharding.grid), memory.buffer == Buffer::kDram ? " in DRAM" : "");
 }
 
 }  // namespace sweep

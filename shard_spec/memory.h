@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "shard_spec/dtype.h"
 #include "shard_spec/tensor.h"
 
 namespace sweep {
@@ -13,9 +14,9 @@ enum class Buffer : std::uint8_t { kDram, kL1 };
 template <>
 inline constexpr auto kNames<Buffer> = std::to_array<std::string_view>({"DRAM", "L1"});
 
-enum class Strategy : std::uint8_t { kHeight, kWidth, kBlock };
+enum class Strategy : std::uint8_t { kHeight, kWidth, kBlock, kNd };
 template <>
-inline constexpr auto kNames<Strategy> = std::to_array<std::string_view>({"HEIGHT", "WIDTH", "BLOCK"});
+inline constexpr auto kNames<Strategy> = std::to_array<std::string_view>({"HEIGHT", "WIDTH", "BLOCK", "ND"});
 
 enum class Orientation : std::uint8_t { kRowMajor, kColMajor };
 template <>
@@ -26,6 +27,8 @@ struct Extent {
     std::int64_t width = 0;
     bool operator==(const Extent&) const = default;
 };
+
+constexpr Extent kUsualTile{kTileSide, kTileSide};
 
 struct Core {
     int x = 0;
@@ -60,7 +63,7 @@ struct Grid {
     bool operator==(const Grid&) const = default;
 };
 
-// The arguments of ttnn.create_sharded_memory_config_.
+// The arguments of ttnn.create_sharded_memory_config_, or for ND those of ttnn.NdShardSpec.
 struct Sharding {
     Strategy strategy = Strategy::kHeight;
     Orientation orientation = Orientation::kRowMajor;
@@ -69,11 +72,15 @@ struct Sharding {
     Grid grid{};
     // Stands in place of the two flags. A grid that is not plain needs it.
     std::optional<Extent> shard_shape{};
+    // For ND, the whole shape of a shard. `shard_shape` has its last two dimensions.
+    std::vector<std::int64_t> nd_shard_shape{};
+
+    static Sharding nd(Orientation orientation, Grid grid, std::vector<std::int64_t> shard);
 
     bool operator==(const Sharding&) const = default;
 };
 
-// Interleaved in `buffer`, unless there is a sharding, which is always in L1.
+// Interleaved in `buffer`, unless there is a sharding. In DRAM, a sharding's cores stand for banks.
 struct Memory {
     Buffer buffer = Buffer::kDram;
     std::optional<Sharding> sharding{};

@@ -28,13 +28,25 @@ Extent shard_shape(const Shape& shape, const Sharding& sharding) {
             divide_up(shape.width(), capacity.width)};
 }
 
-Extent physical_shape(const Shape& shape, Layout layout) {
-    const std::int64_t unit = layout == Layout::kTile ? kTileSide : 1;
-    return {shape.batches() * round_up(shape.height(), unit), round_up(shape.width(), unit)};
+Extent physical_shape(const Shape& shape, Extent unit) {
+    return {shape.batches() * round_up(shape.height(), unit.height), round_up(shape.width(), unit.width)};
 }
 
-Extent page_shape(const Shape& shape, Layout layout) {
-    return layout == Layout::kTile ? Extent{kTileSide, kTileSide} : Extent{1, shape.width()};
+// How an ND shard cuts a dimension before the last two. One that it lacks is cut into single batches.
+std::int64_t nd_side(const Shape& shape, const Sharding& sharding, std::int64_t dimension) {
+    const std::int64_t own = dimension - shape.rank() + std::ssize(sharding.nd_shard_shape);
+    return own < 0 ? 1 : sharding.nd_shard_shape[own];
+}
+
+std::int64_t count_shards_down(const Placement& placement) {
+    if (!placement.is_nd()) {
+        return divide_up(placement.physical.height, placement.shard.height);
+    }
+    std::int64_t count = divide_up(placement.batch_pitch(), placement.shard.height);
+    for (std::int64_t dimension = 0; dimension + 2 < placement.shape.rank(); ++dimension) {
+        count *= divide_up(placement.shape.dims[dimension], nd_side(placement.shape, placement.sharding(), dimension));
+    }
+    return count;
 }
 
 }  // namespace
@@ -45,23 +57,31 @@ Extent block_capacity(const Sharding& sharding) {
                                                           : Extent{box.columns(), box.rows()};
 }
 
-Placement::Placement(const Shape& shape, DType dtype, Layout layout, const Memory& memory)
+Placement::Placement(const Shape& shape, DType dtype, Layout layout, const Memory& memory, Extent tile)
     : shape(shape),
       dtype(dtype),
       layout(layout),
       memory(memory),
-      physical(physical_shape(shape, layout)),
-      shard(memory.sharding ? shard_shape(shape, *memory.sharding) : page_shape(shape, layout)),
-      shards_down(divide_up(physical.height, shard.height)),
+      tile(tile),
+      physical(physical_shape(shape, is_tiled() ? tile : Extent{1, 1})),
+      shard(is_sharded() ? shard_shape(shape, sharding())
+            : is_tiled() ? tile
+                         : Extent{1, shape.width()}),
+      shards_down(count_shards_down(*this)),
       shards_across(divide_up(physical.width, shard.width)) {}
 
+std::int64_t Placement::shard_depth() const {
+    return is_nd() ? Shape{sharding().nd_shard_shape}.batches() : 1;
+}
+
 Extent Placement::pages_in_shard() const {
-    return is_tiled() ? Extent{divide_up(shard.height, kTileSide), divide_up(shard.width, kTileSide)}
-                      : Extent{shard.height, 1};
+    return is_tiled() ? Extent{shard_depth() * divide_up(shard.height, tile.height), divide_up(shard.width, tile.width)}
+                      : Extent{shard_depth() * shard.height, 1};
 }
 
 std::int64_t Placement::page_bytes() const {
-    return is_tiled() ? tile_bytes(dtype) : round_up(shard.width * element_bytes(dtype), kRowAlignmentBytes);
+    return is_tiled() ? tile_bytes(dtype, tile.height * tile.width)
+                      : round_up(shard.width * element_bytes(dtype), kRowAlignmentBytes);
 }
 
 std::int64_t Placement::shard_bytes() const {
@@ -70,16 +90,28 @@ std::int64_t Placement::shard_bytes() const {
 }
 
 std::int64_t Placement::l1_bytes(const Chip& chip) const {
-    if (is_sharded()) {
+    if (memory.buffer == Buffer::kDram) {
+        return 0;
+    }
+    if (is_sharded() && !is_nd()) {
         return shard_bytes();
     }
-    return memory.buffer == Buffer::kL1 ? divide_up(shard_count(), chip.core_count()) * shard_bytes() : 0;
+    return divide_up(shard_count(), is_nd() ? sharding().grid.core_count() : chip.core_count()) * shard_bytes();
 }
 
 std::int64_t Placement::shard_of(std::int64_t index) const {
     const std::int64_t row = index / shape.width();
-    const std::int64_t physical_row = row / shape.height() * batch_pitch() + row % shape.height();
-    return physical_row / shard.height * shards_across + index % shape.width() / shard.width;
+    std::int64_t down = (row / shape.height() * batch_pitch() + row % shape.height()) / shard.height;
+    if (is_nd()) {
+        const std::vector<std::int64_t> at = shape.coordinates(index);
+        down = 0;
+        for (std::int64_t dimension = 0; dimension + 2 < shape.rank(); ++dimension) {
+            const std::int64_t side = nd_side(shape, sharding(), dimension);
+            down = down * divide_up(shape.dims[dimension], side) + at[dimension] / side;
+        }
+        down = down * divide_up(batch_pitch(), shard.height) + row % shape.height() / shard.height;
+    }
+    return down * shards_across + index % shape.width() / shard.width;
 }
 
 std::vector<Core> Placement::shard_cores() const {
@@ -87,7 +119,11 @@ std::vector<Core> Placement::shard_cores() const {
         return {};
     }
     std::vector<Core> cores = sharding().grid.cores(sharding().orientation);
-    cores.resize(std::min(cores.size(), static_cast<std::size_t>(shard_count())));
+    const std::int64_t count = std::ssize(cores);
+    cores.resize(is_nd() ? shard_count() : std::min(count, shard_count()));
+    for (std::int64_t index = count; index < std::ssize(cores); ++index) {
+        cores[index] = cores[index - count];
+    }
     return cores;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace sweep {
 namespace {
@@ -38,10 +39,50 @@ Reason block_float_is_tiled(const Placement& placement, const TensorLimits& /*li
 
 Reason shard_is_whole_tiles(const Placement& placement, const TensorLimits& /*limits*/) {
     const auto [height, width] = placement.shard;
-    if (!placement.is_tiled() || (on_tiles(height) && on_tiles(width))) {
+    const Extent tile = placement.tile;
+    if (!placement.is_tiled() || (height % tile.height == 0 && width % tile.width == 0)) {
         return std::nullopt;
     }
+    if (tile != kUsualTile) {
+        return fmt::format("the {}x{} shard is not made of whole {}x{} tiles", height, width, tile.height, tile.width);
+    }
     return fmt::format("the layout is TILE, but a side of the {}x{} shard is not a multiple of 32", height, width);
+}
+
+Reason tile_exists(const Placement& placement, const TensorLimits& /*limits*/) {
+    const auto [height, width] = placement.tile;
+    if (placement.tile == kUsualTile) {
+        return std::nullopt;
+    }
+    if (!placement.is_tiled()) {
+        return fmt::format("the tile is {}x{}, but the layout is ROW_MAJOR, which has none", height, width);
+    }
+    if (std::has_single_bit(static_cast<std::uint64_t>(height)) && width % kBlockElements == 0) {
+        return std::nullopt;
+    }
+    return fmt::format("a tile's height is a power of two and its width 16 or 32, not {}x{}", height, width);
+}
+
+Reason nd_shard_fits_rank(const Placement& placement, const TensorLimits& /*limits*/) {
+    // TILE layout gives a tensor two dimensions at least.
+    const std::int64_t rank = std::max<std::int64_t>(placement.shape.rank(), placement.is_tiled() ? 2 : 1);
+    if (!placement.is_nd() || std::ssize(placement.sharding().nd_shard_shape) <= rank) {
+        return std::nullopt;
+    }
+    return fmt::format("the shard has {} dimensions, and the tensor only {}",
+                       placement.sharding().nd_shard_shape.size(), rank);
+}
+
+Reason grid_fits_dram(const Placement& placement, const TensorLimits& limits) {
+    if (!placement.is_sharded() || placement.memory.buffer != Buffer::kDram) {
+        return std::nullopt;
+    }
+    const Core last = placement.sharding().grid.bounds().end;
+    if (last.y == 0 && last.x < limits.chip.dram_banks) {
+        return std::nullopt;
+    }
+    return fmt::format("the grid reaches {} rows and {} columns, but DRAM is one row of {} banks", last.y + 1,
+                       last.x + 1, limits.chip.dram_banks);
 }
 
 bool has_strategy(const Placement& placement, Strategy strategy) {
@@ -74,7 +115,8 @@ Reason block_grid_is_one_range(const Placement& placement, const TensorLimits& /
 }
 
 Reason shards_fit_grid(const Placement& placement, const TensorLimits& /*limits*/) {
-    if (!placement.is_sharded() || placement.shard_count() <= placement.sharding().grid.core_count()) {
+    if (!placement.is_sharded() || placement.is_nd() ||
+        placement.shard_count() <= placement.sharding().grid.core_count()) {
         return std::nullopt;
     }
     return fmt::format("needs {} shards but the grid has {} cores", placement.shard_count(),
@@ -97,7 +139,8 @@ Reason blocks_fit_each_axis(const Placement& placement, const TensorLimits& /*li
 
 Reason grid_fits_chip(const Placement& placement, const TensorLimits& limits) {
     const Chip& chip = limits.chip;
-    const Core last = placement.is_sharded() ? placement.sharding().grid.bounds().end : Core{};
+    const bool on_cores = placement.is_sharded() && placement.memory.buffer == Buffer::kL1;
+    const Core last = on_cores ? placement.sharding().grid.bounds().end : Core{};
     if (last.x < chip.grid_x && last.y < chip.grid_y) {
         return std::nullopt;
     }
@@ -151,6 +194,8 @@ std::span<const TensorRule> tensor_runtime_rules() {
         {"helper-rank", helper_has_two_dimensions},
         {"tile-layout-flag", tile_layout_has_a_whole_side},
         {"block-float-row-major", block_float_is_tiled},
+        {"tile-shape", tile_exists},
+        {"nd-shard-rank", nd_shard_fits_rank},
         {"shard-not-tiles", shard_is_whole_tiles},
         {"height-shard-width", height_shard_spans_width},
         {"width-shard-height", width_shard_spans_height},
@@ -158,6 +203,7 @@ std::span<const TensorRule> tensor_runtime_rules() {
         {"too-many-shards", shards_fit_grid},
         {"block-axis", blocks_fit_each_axis},
         {"grid-too-large", grid_fits_chip},
+        {"dram-grid", grid_fits_dram},
         {"l1-overflow", tensor_fits_l1},
     });
     return kRules;

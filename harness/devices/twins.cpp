@@ -1,6 +1,7 @@
 #include "harness/devices/twins.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sweep {
 namespace {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include <algorithm>
 #include "kernels/ops/catalogue.h"
 
 namespace sweep {
@@ -49,13 +50,20 @@ void transfer(Archive& archive, Value& value) {
     } else if constexpr (std::is_same_v<Plain, Memory>) {
         each(value.buffer, value.sharding);
     } else if constexpr (std::is_same_v<Plain, Sharding>) {
-        each(value.strategy, value.orientation, value.hw_as_shard_shape, value.tile_layout, value.grid.ranges,
-             value.shard_shape);
+        each(value.strategy, value.orientation, value.hw_as_shard_shape, value.tile_layout, value.grid,
+             value.shard_shape, value.nd_shard_shape);
+    } else if constexpr (std::is_same_v<Plain, Grid>) {
+        each(value.ranges);
+    } else if constexpr (std::is_same_v<Plain, Shape>) {
+        each(value.dims);
     } else if constexpr (requires { value.has_value(); }) {
         bool present = value.has_value();
         each(present);
         if constexpr (Archive::kReads) {
-            value = present ? Plain(std::in_place) : std::nullopt;
+            value.reset();
+            if (present) {
+                value.emplace();
+            }
         }
         if (present) {
             each(*value);
@@ -66,7 +74,11 @@ void transfer(Archive& archive, Value& value) {
         if constexpr (Archive::kReads) {
             value.resize(length);
         }
-        archive.copy(value.data(), length * sizeof(value[0]));
+        if constexpr (std::is_trivially_copyable_v<typename Plain::value_type>) {
+            archive.copy(value.data(), length * sizeof(value[0]));
+        } else {
+            std::ranges::for_each(value, each);
+        }
     } else {
         static_assert(std::is_trivially_copyable_v<Plain>);
         archive.copy(&value, sizeof value);

@@ -82,6 +82,9 @@ struct KernelArgs {
     const float* diagonals;
 };
 
+// What an op does about the vector's `output_dtype`: nothing of its own, convert each value to it, or keep the bits.
+enum class Conversion : std::uint8_t { kNone, kValue, kBits };
+
 struct UnaryOp {
     std::string_view name;
     // The function in `ttnn`, where it is not `name`.
@@ -124,6 +127,7 @@ struct UnaryOp {
     std::optional<Tolerance> wider_limit{};
     std::string_view wider_limit_reason{};
 
+    Conversion conversion = Conversion::kNone;
     // For int32 the result is truncated toward zero, and saturates.
     double (*reference)(double x, const Scalars&) = nullptr;
     // Stands in for `reference` where an int32 result wraps around.

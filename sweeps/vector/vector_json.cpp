@@ -29,38 +29,6 @@ bool overlap(const CoreRange& a, const CoreRange& b) {
     return a.start.x <= b.end.x && b.start.x <= a.end.x && a.start.y <= b.end.y && b.start.y <= a.end.y;
 }
 
-Grid parse_grid(const Json& json) {
-    if (!json.is_array()) {
-        const Core size = parse_xy(json, "grid", 1);
-        return Grid::rectangle(size.y, size.x);
-    }
-    if (json.empty() || json.size() > Grid::kMaxRanges) {
-        throw InputError(fmt::format("a grid must have 1 to {} core ranges, not {}", Grid::kMaxRanges, json.size()));
-    }
-    Grid grid;
-    for (const Json& item : json) {
-        expect_keys(item, R"(core range ({"start": {"x": 0, "y": 0}, "end": {"x": 3, "y": 1}}))", {"start", "end"});
-        const CoreRange range{parse_xy(required_key(item, "a core range", "start"), "start", 0),
-                              parse_xy(required_key(item, "a core range", "end"), "end", 0)};
-        if (range.rows() < 1 || range.columns() < 1) {
-            throw InputError(fmt::format("the core range {} ends before it starts", dump_json(item)));
-        }
-        if (std::ranges::any_of(grid.ranges, [&](const CoreRange& other) { return overlap(range, other); })) {
-            throw InputError(fmt::format("the core range {} overlaps an earlier one", dump_json(item)));
-        }
-        grid.ranges.push_back(range);
-    }
-    return grid;
-}
-
-Extent parse_shard_shape(const Json& json) {
-    if (as_array(json, "shard_shape").size() != 2) {
-        throw InputError(fmt::format("shard_shape must be [height, width], not {}", quote(dump_json(json))));
-    }
-    return {as_integer(json[0], "shard_shape's height", 1, Shape::kMaxElements),
-            as_integer(json[1], "shard_shape's width", 1, Shape::kMaxElements)};
-}
-
 double parse_scalar(const Json& json, const ScalarSpec& spec) {
     if (json.is_null() && (spec.optional || spec.own_default)) {
         return kNone;
@@ -99,11 +67,44 @@ Shape parse_shape(const Json& json) {
     return shape;
 }
 
+Grid parse_grid(const Json& json) {
+    if (!json.is_array()) {
+        const Core size = parse_xy(json, "grid", 1);
+        return Grid::rectangle(size.y, size.x);
+    }
+    if (json.empty() || json.size() > Grid::kMaxRanges) {
+        throw InputError(fmt::format("a grid must have 1 to {} core ranges, not {}", Grid::kMaxRanges, json.size()));
+    }
+    Grid grid;
+    for (const Json& item : json) {
+        expect_keys(item, R"(core range ({"start": {"x": 0, "y": 0}, "end": {"x": 3, "y": 1}}))", {"start", "end"});
+        const CoreRange range{parse_xy(required_key(item, "a core range", "start"), "start", 0),
+                              parse_xy(required_key(item, "a core range", "end"), "end", 0)};
+        if (range.rows() < 1 || range.columns() < 1) {
+            throw InputError(fmt::format("the core range {} ends before it starts", dump_json(item)));
+        }
+        if (std::ranges::any_of(grid.ranges, [&](const CoreRange& other) { return overlap(range, other); })) {
+            throw InputError(fmt::format("the core range {} overlaps an earlier one", dump_json(item)));
+        }
+        grid.ranges.push_back(range);
+    }
+    return grid;
+}
+
+Extent parse_extent(const Json& json, std::string_view what, std::int64_t most) {
+    if (as_array(json, what).size() != 2) {
+        throw InputError(fmt::format("{} must be [height, width], not {}", what, quote(dump_json(json))));
+    }
+    return {as_integer(json[0], fmt::format("{}'s height", what), 1, most),
+            as_integer(json[1], fmt::format("{}'s width", what), 1, most)};
+}
+
 Memory parse_memory(const Json& json) {
     if (json.is_string()) {
         return {parse_enum<Buffer>(json, "memory")};
     }
-    expect_keys(json, "memory", {"strategy", "orientation", "grid", "hw_as_shard_shape", "tile_layout", "shard_shape"});
+    expect_keys(json, "memory",
+                {"strategy", "orientation", "grid", "hw_as_shard_shape", "tile_layout", "shard_shape", "buffer"});
     Sharding sharding{.strategy = parse_enum<Strategy>(required_key(json, "memory", "strategy"), "strategy"),
                       .grid = parse_grid(required_key(json, "memory", "grid"))};
     if (const Json* orientation = optional_key(json, "orientation")) {
@@ -119,11 +120,20 @@ Memory parse_memory(const Json& json) {
         if (sharding.hw_as_shard_shape || sharding.tile_layout) {
             throw InputError("shard_shape stands in place of hw_as_shard_shape and tile_layout; give one or the other");
         }
-        sharding.shard_shape = parse_shard_shape(*shard_shape);
+        if (sharding.strategy != Strategy::kNd) {
+            sharding.shard_shape = parse_extent(*shard_shape, "shard_shape", Shape::kMaxElements);
+        } else if (as_array(*shard_shape, "shard_shape").empty()) {
+            throw InputError("an ND shard_shape needs at least one dimension");
+        } else {
+            sharding = Sharding::nd(sharding.orientation, sharding.grid, parse_shape(*shard_shape).dims);
+        }
+    } else if (sharding.strategy == Strategy::kNd) {
+        throw InputError("the strategy ND needs a shard_shape");
     } else if (!sharding.grid.is_plain()) {
         throw InputError("a grid of core ranges needs a shard_shape");
     }
-    return Memory::sharded(std::move(sharding));
+    const Json* buffer = optional_key(json, "buffer");
+    return {buffer != nullptr ? parse_enum<Buffer>(*buffer, "buffer") : Buffer::kL1, std::move(sharding)};
 }
 
 Interval parse_range(const Json& json, std::string_view what) {

@@ -21,7 +21,10 @@ Vector parse_vector(const Json& json, const VectorDefaults& defaults = {});
 Vector parse_vector_text(std::string_view text);
 
 Shape parse_shape(const Json& json);
+Grid parse_grid(const Json& json);
 Memory parse_memory(const Json& json);
+// [height, width], each from 1 to `most`.
+Extent parse_extent(const Json& json, std::string_view what, std::int64_t most);
 Stimulus parse_stimulus(const Json& json);
 // Scalars that `json` leaves out have their defaults, but an optional one beside a given one is None.
 Scalars parse_params(const Json& json, const UnaryOp& op);

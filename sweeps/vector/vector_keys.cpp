@@ -13,7 +13,7 @@ struct VectorKeyRecord {
     const char* name;
     // The value's JSON. It must be empty at the key's default, unless the key is as old as the ids.
     std::string (*write)(const Vector&);
-    // May rely on the keys before it.
+    // May rely on the keys before it. An absent or null key is not read.
     void (*read)(const Json&, Vector&);
     bool required = false;
 };
@@ -24,6 +24,13 @@ std::string in_quotes(std::string_view name) {
 
 // In alphabetical order, which is that of the canonical JSON.
 constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
+    {"after", [](const Vector& v) { return v.after.empty() ? "" : canonical_json(v.after.front()); },
+     [](const Json& json, Vector& v) {
+         v.after = {parse_vector(json, {v.op, v.seed})};
+         if (!v.after.front().after.empty()) {
+             throw InputError("the vector under 'after' cannot have an 'after' of its own");
+         }
+     }},
     {"dtype", [](const Vector& v) { return in_quotes(name_of(v.dtype)); },
      [](const Json& json, Vector& v) { v.dtype = parse_enum<DType>(json, "dtype"); }},
     {"layout", [](const Vector& v) { return in_quotes(name_of(v.layout)); },
@@ -35,6 +42,15 @@ constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
          v.op = &find_op(as_text(json, "op"));
          v.params = narrow_to_name(as_text(json, "op"), *v.op, v.op->default_scalars());
      }},
+    {"output", [](const Vector& v) { return v.output == OutputMode::kNew ? "" : in_quotes(name_of(v.output)); },
+     [](const Json& json, Vector& v) { v.output = parse_enum<OutputMode>(json, "output"); }},
+    {"output_dtype",
+     [](const Vector& v) { return v.result_dtype() == v.dtype ? "" : in_quotes(name_of(v.result_dtype())); },
+     [](const Json& json, Vector& v) {
+         if (const auto dtype = parse_enum<DType>(json, "output_dtype"); dtype != v.dtype) {
+             v.output_dtype = dtype;
+         }
+     }},
     {"output_memory",
      [](const Vector& v) {
          return v.output_memory && *v.output_memory != v.memory ? canonical_json(*v.output_memory) : "";
@@ -44,14 +60,28 @@ constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
              v.output_memory = std::move(memory);
          }
      }},
+    {"output_shape",
+     [](const Vector& v) { return v.output_shape.value_or(v.shape) == v.shape ? "" : to_string(*v.output_shape); },
+     [](const Json& json, Vector& v) { v.output_shape = parse_shape(json); }},
     {"params", [](const Vector& v) { return v.op == nullptr ? "" : params_json(v); },
      [](const Json& json, Vector& v) { v.params = parse_params(json, *v.op); }},
     {"seed", [](const Vector& v) { return v.seed == 0 ? "" : std::to_string(v.seed); },
      [](const Json& json, Vector& v) { v.seed = as_integer(json, "seed", 0, kMaxSeed); }},
     {"shape", [](const Vector& v) { return to_string(v.shape); },
-     [](const Json& json, Vector& v) { v.shape = parse_shape(json); }, true},
+     [](const Json& json, Vector& v) {
+         v.shape = parse_shape(json);
+         v.output_shape = v.output_shape == v.shape ? std::nullopt : v.output_shape;
+     },
+     true},
     {"stimulus", [](const Vector& v) { return v.stimulus == Stimulus{} ? "" : canonical_json(v.stimulus); },
      [](const Json& json, Vector& v) { v.stimulus = parse_stimulus(json); }},
+    {"sub_core_grids", [](const Vector& v) { return v.sub_core_grids ? canonical_json(*v.sub_core_grids) : ""; },
+     [](const Json& json, Vector& v) { v.sub_core_grids = parse_grid(json); }},
+    {"tile",
+     [](const Vector& v) {
+         return v.tile == kUsualTile ? "" : to_string(Shape{{v.tile.height, v.tile.width}});
+     },
+     [](const Json& json, Vector& v) { v.tile = parse_extent(json, "tile", kTileSide); }},
 });
 
 constexpr auto kVectorKeyNames = [] {
