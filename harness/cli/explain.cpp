@@ -43,8 +43,7 @@ std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& b
                {"shards", pair_if(input.is_sharded(), input.shards_down, input.shards_across)},
                {"cores", std::move(cores)},
                {"l1_bytes", placed ? Json(input.l1_bytes(book.chip)) : Json()},
-               {"lowering",
-                vector.op != nullptr ? Json(describe_lowering(*vector.op, vector.params, vector.dtype)) : Json()},
+               {"lowering", vector.op != nullptr ? Json(describe_lowering(vector)) : Json()},
            }) +
            '\n';
 }
@@ -83,7 +82,7 @@ std::string explain_as_text(const Vector& vector, VectorId id, const RuleBook& b
         text += fmt::format("  legal     on {} with TT-NN {}\n", book.chip.name, book.runtime);
     }
     if (vector.op != nullptr) {
-        text += fmt::format("  lowering  {}\n", describe_lowering(*vector.op, vector.params, vector.dtype));
+        text += fmt::format("  lowering  {}\n", describe_lowering(vector));
     }
     text += explain_placement("input", vector.input_placement(), book);
     if (vector.output_memory) {

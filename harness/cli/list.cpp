@@ -9,6 +9,7 @@
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/rule_book.h"
 #include "shard_spec/error.h"
+#include "sweeps/vector/scalar_json.h"
 
 namespace sweep {
 namespace {
@@ -46,7 +47,10 @@ std::string scalars_text(const UnaryOp& op) {
     std::vector<std::string> parts;
     for (const ScalarSpec& spec : op.scalars) {
         const std::string aten = spec.aten_name.empty() ? "" : fmt::format(" (ATen: {})", spec.aten_name);
-        parts.push_back(fmt::format("{}={}{}", spec.name, spec.default_value, aten));
+        const std::string value =
+            spec.is_stored() ? scalar_json(spec.default_value, spec) : fmt::to_string(spec.default_value);
+        parts.push_back(spec.only_if_given() ? fmt::format("[{}]", spec.name)
+                                             : fmt::format("{}={}{}", spec.name, value, aten));
     }
     return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -83,16 +87,12 @@ Json tolerance_json(const Tolerance& tolerance) {
     return {{"ulp", tolerance.ulp}, {"absolute", tolerance.absolute}, {"relative", tolerance.relative}};
 }
 
-Json scalar_json(const ScalarSpec& spec, double value) {
-    return spec.integer ? Json(static_cast<std::int64_t>(value)) : Json(value);
-}
-
-Json params_json(const UnaryOp& op, const Scalars& values) {
-    Json params = Json::object();
-    for (std::size_t i = 0; i < op.scalars.size(); ++i) {
-        params[std::string(op.scalars[i].name)] = scalar_json(op.scalars[i], values.at(i));
+Json sets_json(const UnaryOp& op, const std::vector<Scalars>& sets) {
+    Json all = Json::array();
+    for (const Scalars& values : sets) {
+        all.push_back(parse_json(params_json(op, values)));
     }
-    return params;
+    return all;
 }
 
 Json op_json(const UnaryOp& op, const RuleBook& book) {
@@ -101,14 +101,16 @@ Json op_json(const UnaryOp& op, const RuleBook& book) {
         scalars.push_back({{"name", spec.name},
                            {"ttnn_name", first_of(spec.ttnn_name, spec.name)},
                            {"aten_name", first_of(spec.aten_name, spec.name)},
-                           {"default", scalar_json(spec, spec.default_value)},
+                           {"default", parse_json(scalar_json(spec.default_value, spec))},
+                           {"kind", name_of(spec.kind)},
+                           {"members", spec.members},
+                           {"own_default", spec.own_default ? Json(*spec.own_default) : Json()},
+                           {"nonzero", spec.nonzero},
                            {"optional", spec.optional},
                            {"allowed", interval_json(spec.allowed)}});
     }
-    Json swept = Json::array({params_json(op, op.default_scalars())});
-    for (const Scalars& values : op.other_scalars) {
-        swept.push_back(params_json(op, values));
-    }
+    std::vector<Scalars> swept = op.other_scalars;
+    swept.insert(swept.begin(), op.default_scalars());
     Json fixed = Json::object();
     for (const FixedArgument& argument : op.fixed_arguments) {
         fixed[std::string(argument.name)] = parse_json(argument.json);
@@ -118,16 +120,20 @@ Json op_json(const UnaryOp& op, const RuleBook& book) {
             {"aliases", op.aliases},
             {"fixed_arguments", fixed},
             {"scalars", scalars},
-            {"swept_params", swept},
+            {"swept_params", sets_json(op, swept)},
+            {"hard_params", sets_json(op, op.hard_scalars)},
             {"dtypes", dtype_names(legal_dtypes(op, book))},
             {"dtypes_in_any_release", dtype_names(op.dtypes)},
             {"composite", book.release().is_composite(op)},
             {"cost", book.release().cost(op)},
             {"domain", interval_json(op.domain)},
             {"inputs", interval_json(op.inputs)},
-            {"tolerance", tolerance_json(op.tolerance)},
+            {"tolerance", tolerance_json(op.tolerance_for(DType::kBfloat16))},
             {"float32_tolerance", tolerance_json(op.tolerance_for(DType::kFloat32))},
-            {"tolerance_reason", op.tolerance_reason}};
+            {"tolerance_reason", op.tolerance_reason},
+            {"accuracy_limit", tolerance_json(op.accuracy_limit(DType::kBfloat16, op.default_scalars()))},
+            {"float32_accuracy_limit", tolerance_json(op.accuracy_limit(DType::kFloat32, op.default_scalars()))},
+            {"wider_limit_reason", op.wider_limit_reason}};
 }
 
 void print_json(const RuleBook& book) {
@@ -145,8 +151,8 @@ void print_table(const RuleBook& book) {
     };
     print_row("op", "dtypes", "domain", "tolerance", "scalars");
     for (const UnaryOp& op : catalogue()) {
-        print_row(op.name, dtypes_text(op, book), interval_text(op.domain), tolerance_text(op.tolerance),
-                  scalars_text(op));
+        print_row(op.name, dtypes_text(op, book), interval_text(op.domain),
+                  tolerance_text(op.tolerance_for(DType::kBfloat16)), scalars_text(op));
     }
 }
 
@@ -162,7 +168,7 @@ void print_markdown(const RuleBook& book) {
         fmt::print("| `{}` | {} | {} | {} | {}{} | {} | {} | {}{} | {} |\n", op.name, fmt::join(op.aliases, ", "),
                    scalars_text(op), dtypes_text(op, book), book.release().cost(op),
                    book.release().is_composite(op) ? ", composite" : "", interval_text(op.domain),
-                   interval_text(op.inputs), tolerance_text(op.tolerance), float32,
+                   interval_text(op.inputs), tolerance_text(op.tolerance_for(DType::kBfloat16)), float32,
                    std::ranges::find(reasons, op.tolerance_reason) - reasons.begin() + 1);
     }
     fmt::print("\nThe reasons for the tolerances:\n\n");

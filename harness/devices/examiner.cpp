@@ -15,8 +15,7 @@ bool needs_twin(const Job& job) {
 
 // An op's usual inputs and scalars have ordinary results.
 bool may_meet_special_values(const Vector& vector) {
-    return vector.stimulus != Stimulus{} || vector.op->non_finite_inputs ||
-           std::ranges::any_of(vector.params, [](double value) { return std::isnan(value); });
+    return vector.stimulus != Stimulus{} || vector.op->non_finite_inputs || vector.op->leaves_out(vector.params);
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ Standard standard_for(const Vector& vector, const Criteria& criteria) {
     const UnaryOp& op = *vector.op;
     const bool by_elements = criteria.rule == VerdictRule::kElements;
     const bool is_sharp = by_elements && is_plain(vector) && vector.stimulus != Stimulus{};
-    const Tolerance tolerance = is_sharp ? op.accuracy_limit(vector.dtype) : op.tolerance_for(vector.dtype);
+    const Tolerance tolerance =
+        is_sharp ? op.accuracy_limit(vector.dtype, vector.params) : op.tolerance_for(vector.dtype, vector.params);
     return {.rule = criteria.rule,
             .tolerance = find_in(criteria.tolerances, op.name).value_or(tolerance),
             .least_pcc = find_in(criteria.least_pcc, op.name),

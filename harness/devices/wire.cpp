@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include "kernels/ops/catalogue.h"
+#include "sweeps/vector/scalar_json.h"
 
 namespace sweep {
 namespace {
@@ -46,6 +47,17 @@ void transfer(Archive& archive, Value& value) {
         std::apply(each, fields_of(value));
         if constexpr (Archive::kReads) {
             value.op = &catalogue()[op];
+        }
+        // The place of a stored value means nothing to another process.
+        for (std::size_t slot = 0; slot < value.op->scalars.size(); ++slot) {
+            const ScalarSpec& spec = value.op->scalars[slot];
+            if (spec.is_stored() && !std::isnan(value.params.at(slot))) {
+                std::string json = Archive::kReads ? "" : scalar_json(value.params.at(slot), spec);
+                each(json);
+                if constexpr (Archive::kReads) {
+                    value.params.at(slot) = parse_scalar_text(json, spec);
+                }
+            }
         }
     } else if constexpr (std::is_same_v<Plain, Memory>) {
         each(value.buffer, value.sharding);

@@ -13,7 +13,7 @@ namespace {
 Scalars scalars_rounded_to(DType dtype, const InputSpec& spec) {
     Scalars scalars = spec.scalars;
     for (std::size_t slot = 0; slot < spec.op->scalars.size(); ++slot) {
-        if (!spec.op->scalars[slot].integer && !std::isnan(scalars.at(slot))) {
+        if (spec.op->scalars[slot].is_real() && !std::isnan(scalars.at(slot))) {
             scalars.at(slot) = round_to(dtype, scalars.at(slot));
         }
     }

@@ -42,7 +42,8 @@ void Reference::apply(const std::byte* input, std::int64_t count, float* want) {
         const bool wraps = is_integer(dtype_) && op_->int_reference != nullptr;
         for (std::int64_t i = 0; i < count; ++i) {
             const double answer =
-                wraps ? op_->int_reference(static_cast<std::int32_t>(values[i])) : op_->reference(values[i], scalars_);
+                wraps ? static_cast<std::int32_t>(op_->int_reference(static_cast<std::int64_t>(values[i]), scalars_))
+                      : op_->reference(values[i], scalars_);
             want[i] = is_integer(dtype_) ? as_int32_bits(answer) : static_cast<float>(answer);
         }
         return;

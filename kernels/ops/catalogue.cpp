@@ -50,17 +50,21 @@ std::string plain_spelling(std::string_view name) {
     return std::string("aten.").append(function).append(plain ? "" : overload);
 }
 
-}  // namespace
-
 Family collect_ops() {
     Family ops;
-    for (const auto add : {add_activations, add_arithmetic, add_exponentials, add_piecewise, add_predicates,
-                           add_rounding, add_special_functions, add_structural, add_trigonometry}) {
+    for (const auto add :
+         {add_activations, add_arithmetic, add_compositions, add_exponentials, add_piecewise, add_predicates,
+          add_rounding, add_special_functions, add_structural, add_trigonometry, add_with_scalar}) {
         add(ops);
+    }
+    for (UnaryOp& op : ops) {
+        op.dtypes.insert(op.dtypes.end(), op.added_dtypes.begin(), op.added_dtypes.end());
     }
     std::ranges::sort(ops, {}, &UnaryOp::name);
     return ops;
 }
+
+}  // namespace
 
 std::span<const UnaryOp> catalogue() {
     static const Family ops = collect_ops();

@@ -8,7 +8,7 @@
 
 namespace sweep {
 
-// Sorted by name, with the kernels that suit this host.
+// Sorted by name.
 std::span<const UnaryOp> catalogue();
 
 // By its name or an alias, in any letter case. Throws InputError, with the nearest name.

@@ -1,4 +1,4 @@
-// What the records of every family share. Each family's file is compiled once for each SIMD target.
+// What the records of every family share.
 #pragma once
 
 #include <algorithm>
@@ -6,15 +6,17 @@
 #include <numbers>
 #include <vector>
 
+#include "kernels/formats/formats.h"
 #include "kernels/ops/op.h"
 
 namespace sweep {
 
 using Family = std::vector<UnaryOp>;
 
-// Each appends its records, with the kernels that suit this host.
+// Each appends its records.
 void add_activations(Family& ops);
 void add_arithmetic(Family& ops);
+void add_compositions(Family& ops);
 void add_exponentials(Family& ops);
 void add_piecewise(Family& ops);
 void add_predicates(Family& ops);
@@ -22,14 +24,49 @@ void add_rounding(Family& ops);
 void add_special_functions(Family& ops);
 void add_structural(Family& ops);
 void add_trigonometry(Family& ops);
-
-// All of them by name, anew. catalogue() keeps the first answer; tests ask again for each SIMD path.
-Family collect_ops();
+void add_with_scalar(Family& ops);
 
 constexpr Interval kPositive{kSmallestNormal, kInfinity};
 
-inline std::vector<DType> floats_and_int32() {
-    return {DType::kBfloat16, DType::kBfloat8B, DType::kBfloat4B, DType::kFloat32, DType::kInt32};
+inline std::vector<DType> floats_and(std::initializer_list<DType> integers) {
+    std::vector<DType> dtypes = UnaryOp{.name = ""}.dtypes;
+    dtypes.insert(dtypes.end(), integers);
+    return dtypes;
+}
+
+inline std::vector<DType> every_integer() {
+    return {DType::kInt32, DType::kUint8, DType::kUint16, DType::kUint32};
+}
+
+// One step above 1 in float32. A kernel that keeps its scalar in bfloat16 takes it for 1.
+constexpr double kHairAboveOne = 1 + 0x1p-23;
+// A kernel that passes this through float32 loses its last bit.
+constexpr double kLargeInteger = 0x1p24 + 1;
+
+inline ScalarSpec fast_mode() {
+    return {.name = "fast_and_approximate_mode", .default_value = kNone, .kind = ScalarKind::kFlag};
+}
+
+inline ScalarSpec rounding_mode() {
+    return {
+        .name = "rounding_mode", .default_value = kNone, .kind = ScalarKind::kMember, .members = {"trunc", "floor"}};
+}
+
+// `mode` is a value of rounding_mode().
+inline double round_quotient(double quotient, double mode) {
+    if (std::isnan(mode)) {
+        return quotient;
+    }
+    return mode == 0 ? std::trunc(quotient) : std::floor(quotient);
+}
+
+// The low 64 bits, which hold those of every dtype.
+inline std::int64_t wrapped_product(std::int64_t left, std::int64_t right) {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) * static_cast<std::uint64_t>(right));
+}
+
+inline std::vector<double> knee_at_scalar(const Scalars& s) {
+    return {s[0]};
 }
 
 // TT-NN takes its scalars as float32, and an input can fall between that and the number that the user typed.
@@ -61,5 +98,37 @@ constexpr std::string_view kApproximationReason =
 constexpr Tolerance kCancellation{.absolute = 2 * kStep, .relative = 4 * kStep};
 constexpr std::string_view kCancellationReason =
     "An approximation made for bfloat16, from terms of about 1 that cancel: four steps of the result, and two of 1.";
+
+// What each classic shortcut can promise, for the approximate modes.
+struct Shortcut {
+    Tolerance limit;
+    std::string_view reason;
+};
+
+inline constexpr Shortcut kLinearPower{
+    {.ulp = kAccuracyUlps, .relative = 0.0625},
+    "The approximate mode may take a straight line between powers of two, which is off by up to 1/16 of the result."};
+inline constexpr Shortcut kLinearLogarithm{
+    {.ulp = kAccuracyUlps, .absolute = 0.087},
+    "The approximate mode may take a straight line between powers of two, which is up to 0.087 below log2."};
+inline constexpr Shortcut kChords{
+    {.ulp = kAccuracyUlps, .absolute = 0.125},
+    "The approximate mode may be a table of lines a unit long, which miss a curve with |f''| < 1 by up to 1/8."};
+
+// For an op whose only scalar is fast_and_approximate_mode.
+template <const Shortcut& kShortcut>
+UnaryOp with_fast_mode(UnaryOp op) {
+    op.scalars = {fast_mode()};
+    op.hard_scalars = {{1}, {0}};
+    op.wider_limit = [](const Scalars& s, DType) { return s[0] == 1 ? std::optional(kShortcut.limit) : std::nullopt; };
+    op.wider_limit_reason = kShortcut.reason;
+    return op;
+}
+
+inline std::optional<Tolerance> near_root_limit(const Scalars& /*scalars*/, DType /*dtype*/) {
+    return Tolerance{.ulp = kAccuracyUlps, .absolute = kAccuracyUlps * 0x1p-23};
+}
+constexpr std::string_view kNearRootReason =
+    "Near a root away from 0 the result is a difference of terms of about 1, each good to 4 ULPs of float32.";
 
 }  // namespace sweep

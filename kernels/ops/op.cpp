@@ -6,6 +6,15 @@
 
 namespace sweep {
 
+namespace {
+
+std::optional<Tolerance> own_limit(const UnaryOp& op, DType dtype, const Scalars& given) {
+    return op.wider_limit == nullptr || is_integer(dtype) ? std::nullopt
+                                                          : op.wider_limit(op.in_effect(given, dtype), dtype);
+}
+
+}  // namespace
+
 Scalars UnaryOp::default_scalars() const {
     Scalars values{};
     std::ranges::transform(scalars, values.begin(), &ScalarSpec::default_value);
@@ -16,22 +25,39 @@ bool UnaryOp::takes(DType dtype) const {
     return std::ranges::find(dtypes, dtype) != dtypes.end();
 }
 
-Tolerance UnaryOp::tolerance_for(DType dtype) const {
-    return dtype == DType::kFloat32 ? float32_tolerance.value_or(tolerance) : tolerance;
+Tolerance UnaryOp::tolerance_for(DType dtype, const Scalars& given) const {
+    const Tolerance usual = dtype == DType::kFloat32 ? float32_tolerance.value_or(tolerance) : tolerance;
+    const Tolerance wider = own_limit(*this, dtype, given).value_or(Tolerance{});
+    const bool covered = usual.ulp + std::ldexp(usual.relative, fraction_bits(dtype)) >= wider.ulp;
+    return {covered ? usual.ulp : wider.ulp, std::max(usual.absolute, wider.absolute),
+            std::max(usual.relative, wider.relative)};
 }
 
-Tolerance UnaryOp::accuracy_limit(DType dtype) const {
-    const auto [ulp, absolute, relative] = tolerance_for(dtype);
-    return wider_limit.value_or(Tolerance{.ulp = ulp + absolute + relative == 0 ? 0 : kAccuracyUlps});
+Tolerance UnaryOp::accuracy_limit(DType dtype, const Scalars& given) const {
+    const auto [ulp, absolute, relative] = tolerance_for(dtype, given);
+    return own_limit(*this, dtype, given)
+        .value_or(Tolerance{.ulp = ulp + absolute + relative == 0 ? 0 : kAccuracyUlps});
 }
 
-Scalars UnaryOp::in_effect(Scalars given) const {
+Scalars UnaryOp::in_effect(Scalars given, DType dtype) const {
     for (std::size_t slot = 0; slot < scalars.size(); ++slot) {
-        if (std::isnan(given.at(slot))) {
-            given.at(slot) = scalars[slot].own_default.value_or(kNone);
+        double& value = given.at(slot);
+        if (std::isnan(value)) {
+            value = scalars[slot].own_default.value_or(kNone);
+        } else if (is_integer(dtype) && takes(dtype) && scalars[slot].kind == ScalarKind::kNumber) {
+            value = std::clamp<double>(std::trunc(value), least_integer(dtype), greatest_integer(dtype)) + 0.0;
         }
     }
     return given;
+}
+
+bool UnaryOp::leaves_out(const Scalars& given) const {
+    for (std::size_t slot = 0; slot < scalars.size(); ++slot) {
+        if (std::isnan(given.at(slot)) && !scalars[slot].only_if_given()) {
+            return true;
+        }
+    }
+    return false;
 }
 
 std::optional<Scalars> UnaryOp::without_scalars() const {

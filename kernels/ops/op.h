@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <cmath>
 #include "shard_spec/tensor.h"
 
 namespace sweep {
@@ -19,8 +20,8 @@ constexpr double kLargestFloat = std::numeric_limits<float>::max();
 // A scalar that is left out: null in JSON, None in Python.
 constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 
-// The values of an op's scalars, in the order of its `scalars`; the rest are 0.
-using Scalars = std::array<double, 3>;
+// The values of an op's scalars, in the order of its `scalars`; the rest are 0. ScalarKind says what each means.
+using Scalars = std::array<double, 6>;
 
 struct Interval {
     double low = -kInfinity;
@@ -30,19 +31,49 @@ struct Interval {
     bool operator==(const Interval&) const = default;
 };
 
+enum class ScalarKind : std::uint8_t {
+    kNumber,
+    kFlag,    // 0 or 1.
+    kMember,  // A place in ScalarSpec::members.
+    // The rest are places in the table of stored_values.h.
+    kNumbers,
+    kChain,
+    kJson,  // Any JSON but an object, passed on as it is.
+};
+
+template <>
+inline constexpr auto kNames<ScalarKind> = std::to_array<std::string_view>({"number", "flag", "member", "numbers",
+                                                                            "chain", "json"});
+
 struct ScalarSpec {
     std::string_view name;
+    // kNone for a keyword that is in neither the call nor the vector's JSON unless it is given.
     double default_value = 0;
     // The keyword of the TT-NN call and the name in ATen's schema, where they are not `name`.
     std::string_view ttnn_name{};
     std::string_view aten_name{};
+    ScalarKind kind = ScalarKind::kNumber;
+    std::vector<std::string_view> members{};
+    // The enum of `ttnn` that has the members. Without one, they are passed as strings.
+    std::string_view ttnn_enum{};
+    // Passed by position, since its keyword differs between releases.
+    bool positional = false;
     bool integer = false;
     // May be kNone.
     bool optional = false;
     // What the op should take if the call leaves it out, by the op's definition. With one, the scalar may be kNone too.
     std::optional<double> own_default{};
-    // What users may give.
-    Interval allowed{-std::numeric_limits<float>::max(), std::numeric_limits<float>::max()};
+    // What TT-NN documents, or the function needs. A vector with another value is invalid.
+    Interval allowed{-kLargestFloat, kLargestFloat};
+    bool nonzero = false;
+
+    bool only_if_given() const { return std::isnan(default_value); }
+    bool is_stored() const { return kind >= ScalarKind::kNumbers; }
+    // Only such a scalar is ever rounded to a dtype.
+    bool is_real() const { return kind == ScalarKind::kNumber && !integer; }
+    bool allows(double value) const {
+        return std::isnan(value) || (allowed.contains(value) && !(nonzero && value == 0));
+    }
 };
 
 // An argument of ATen's that TT-NN lacks, and the one value of it (as JSON) that the TT-NN op computes.
@@ -71,17 +102,6 @@ struct ColumnSpan {
     std::int64_t last;
 };
 
-// What the model hands a kernel. The arrays do not overlap, and `count` is a multiple of 16.
-template <typename Element>
-struct KernelArgs {
-    const Element* input;
-    Element* output;
-    std::size_t count;
-    const Scalars& scalars;
-    // Column minus row of each element. Only for an op that has `kept_columns`.
-    const float* diagonals;
-};
-
 // What an op does about the vector's `output_dtype`: nothing of its own, convert each value to it, or keep the bits.
 enum class Conversion : std::uint8_t { kNone, kValue, kBits };
 
@@ -101,7 +121,8 @@ struct UnaryOp {
 
     std::vector<DType> dtypes{DType::kBfloat16, DType::kBfloat8B, DType::kBfloat4B, DType::kFloat32};
     // These four decide which vectors are drawn, so they never change. What a release does is in sweeps/releases/.
-    // Those of `dtypes` that came after the op's first vectors. They are drawn beside the others, and displace none.
+    // Dtypes that came after the op's first vectors. They are drawn beside the others, and displace none. The catalogue
+    // appends them to `dtypes`.
     std::vector<DType> added_dtypes{};
     Implementation implementation = Implementation::kOneKernel;
     // For a composite op: it is given ROW_MAJOR shards of whole tiles where only legal vectors are drawn.
@@ -124,30 +145,32 @@ struct UnaryOp {
     std::string_view tolerance_reason{};
     // A limit of accuracy wider than kAccuracyUlps. Its reason comes from mathematics, never from what a device
     // returns.
-    std::optional<Tolerance> wider_limit{};
+    std::optional<Tolerance> (*wider_limit)(const Scalars&, DType) = nullptr;
     std::string_view wider_limit_reason{};
 
     Conversion conversion = Conversion::kNone;
-    // For int32 the result is truncated toward zero, and saturates.
+    // For an integer dtype the result is cut toward zero, and saturates; NaN means that there is no right answer.
     double (*reference)(double x, const Scalars&) = nullptr;
-    // Stands in for `reference` where an int32 result wraps around.
-    std::int32_t (*int_reference)(std::int32_t x) = nullptr;
+    // Stands in for `reference` where an integer result wraps around. The dtype keeps its low bits.
+    std::int64_t (*int_reference)(std::int64_t x, const Scalars&) = nullptr;
     // A second right answer, where PyTorch rounds a step of the formula to the tensor's dtype.
     double (*rounded_reference)(double x, const Scalars&, DType) = nullptr;
     // For an op that depends on position: the columns of a row that get `reference`. The others are 0.
     ColumnSpan (*kept_columns)(std::int64_t row, std::int64_t width, const Scalars&) = nullptr;
-    void (*kernel)(const KernelArgs<float>&) = nullptr;
-    void (*int_kernel)(const KernelArgs<std::int32_t>&) = nullptr;
 
     std::string_view function() const { return ttnn_name.empty() ? name : ttnn_name; }
     Scalars default_scalars() const;
     bool takes(DType dtype) const;
-    // The coarse net that every vector is held to.
-    Tolerance tolerance_for(DType dtype) const;
+    // The coarse net that every vector is held to. It is never tighter than a wider limit.
+    Tolerance tolerance_for(DType dtype, const Scalars& given) const;
+    Tolerance tolerance_for(DType dtype) const { return tolerance_for(dtype, default_scalars()); }
     // What a plain vector with a stimulus of its own is held to. An exact op stays exact.
-    Tolerance accuracy_limit(DType dtype) const;
-    // With the op's own default for each scalar that the call leaves out.
-    Scalars in_effect(Scalars given) const;
+    Tolerance accuracy_limit(DType dtype, const Scalars& given) const;
+    // With the op's own default for each scalar that the call leaves out. Beside a tensor of integers, a number is cut
+    // toward zero and held to the dtype's range.
+    Scalars in_effect(Scalars given, DType dtype) const;
+    // Whether a scalar that is usually passed is kNone.
+    bool leaves_out(const Scalars& given) const;
     // The call that leaves out every scalar that it can. Empty if that is none, or if the op needs one of them.
     std::optional<Scalars> without_scalars() const;
 };

@@ -1,18 +1,14 @@
 // Ops that answer a question about each element.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/ops/predicates.cpp"
-#include <hwy/foreach_target.h>
+#include <functional>
+#include "kernels/ops/family.h"
 
-#include "kernels/ops/lanes-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace sweep::HWY_NAMESPACE {
+namespace sweep {
 namespace {
 
 constexpr std::string_view kAnswerReason = "Exact: the result is 0 or 1.";
 
 // For an op that tells kinds of number apart.
-template <auto kHolds, auto kMask>
+template <auto kHolds>
 UnaryOp classification(std::string_view name, std::string_view alias) {
     return {
         .name = name,
@@ -20,72 +16,73 @@ UnaryOp classification(std::string_view name, std::string_view alias) {
         .non_finite_inputs = true,
         .tolerance_reason = kAnswerReason,
         .reference = [](double x, const Scalars&) { return kHolds(x) ? 1.0 : 0.0; },
-        .kernel = lanewise<[](Floats x) HWY_ATTR { return one_where(kMask(x)); }>,
     };
 }
 
-// For an op that compares with zero, given its answer for each kind of input.
-template <bool kNegative, bool kZero, bool kPositiveOrMore, bool kNan>
-struct Answers {
-    static HWY_INLINE Floats floats(Floats x) {
-        const Floats rest = hn::IfThenElse(x == splat(0), splat(kZero), splat(kNan));
-        return hn::IfThenElse(x < splat(0), splat(kNegative),
-                              hn::IfThenElse(x > splat(0), splat(kPositiveOrMore), rest));
-    }
+template <typename Compare>
+UnaryOp against_zero(std::string_view name, const std::vector<DType>& added_dtypes = {}) {
+    return {
+        .name = name,
+        .dtypes = floats_and({DType::kInt32}),
+        .added_dtypes = added_dtypes,
+        .knees = knees_at<0>,
+        .tolerance_reason = kAnswerReason,
+        .reference = [](double x, const Scalars&) { return Compare{}(x, 0.0) ? 1.0 : 0.0; },
+    };
+}
 
-    // Conversion keeps an integer's sign, and whether it is zero.
-    static HWY_INLINE Ints ints(Ints x) { return hn::ConvertTo(IntTag{}, floats(hn::ConvertTo(FloatTag{}, x))); }
-};
-
-template <auto kHolds, typename KernelAnswers>
-UnaryOp comparison(std::string_view name, const std::vector<std::string_view>& aliases = {}) {
+template <typename Compare>
+UnaryOp against_scalar(std::string_view name, const std::vector<std::string_view>& aliases) {
     return {
         .name = name,
         .aliases = aliases,
-        .dtypes = floats_and_int32(),
-        .knees = knees_at<0>,
+        .scalars = {{.name = "scalar", .default_value = 2, .aten_name = "other", .positional = true}},
+        .other_scalars = {{0.5}},
+        .hard_scalars = {{0}, {-kHairAboveOne}, {kLargeInteger}},
+        // TT-NN takes uint8 too, but answers in uint16.
+        .dtypes = floats_and({DType::kInt32, DType::kUint16, DType::kUint32}),
+        .inputs = {-10, 10},
+        .knees = knee_at_scalar,
         .tolerance_reason = kAnswerReason,
-        .reference = [](double x, const Scalars&) { return kHolds(x) ? 1.0 : 0.0; },
-        .kernel = lanewise<KernelAnswers::floats>,
-        .int_kernel = int_lanewise<KernelAnswers::ints>,
+        .reference = [](double x, const Scalars& s) { return Compare{}(x, s[0]) ? 1.0 : 0.0; },
     };
 }
 
-void add_records(Family& ops) {
-    ops.push_back(
-        classification<[](double x) { return std::isfinite(x); },
-                       [](Floats x) HWY_ATTR { return hn::Abs(x) < splat(kInfinity); }>("isfinite", "aten.isfinite"));
-    ops.push_back(
-        classification<[](double x) { return std::isinf(x); },
-                       [](Floats x) HWY_ATTR { return hn::Abs(x) == splat(kInfinity); }>("isinf", "aten.isinf"));
-    ops.push_back(
-        classification<[](double x) { return std::isnan(x); }, [](Floats x) HWY_ATTR { return hn::IsNaN(x); }>(
-            "isnan", "aten.isnan"));
-    ops.push_back(
-        classification<[](double x) { return std::isinf(x) && x < 0; },
-                       [](Floats x) HWY_ATTR { return x == splat(-kInfinity); }>("isneginf", "aten.isneginf"));
-    ops.push_back(classification<[](double x) { return std::isinf(x) && 0 < x; },
-                                 [](Floats x) HWY_ATTR { return x == splat(kInfinity); }>("isposinf", "aten.isposinf"));
+}  // namespace
 
-    using OnlyZero = Answers<false, true, false, false>;
-    ops.push_back(comparison<[](double x) { return x == 0; }, OnlyZero>("eqz"));
-    ops.push_back(comparison<[](double x) { return x == 0; }, OnlyZero>("logical_not", {"aten.logical_not"}));
-    ops.push_back(comparison<[](double x) { return x != 0; }, Answers<true, false, true, true>>("nez"));
-    ops.push_back(comparison<[](double x) { return 0 <= x; }, Answers<false, true, true, false>>("gez"));
-    ops.push_back(comparison<[](double x) { return 0 < x; }, Answers<false, false, true, false>>("gtz"));
-    ops.push_back(comparison<[](double x) { return x <= 0; }, Answers<true, true, false, false>>("lez"));
-    ops.push_back(comparison<[](double x) { return x < 0; }, Answers<true, false, false, false>>("ltz"));
+void add_predicates(Family& ops) {
+    ops.push_back(classification<[](double x) { return std::isfinite(x); }>("isfinite", "aten.isfinite"));
+    ops.push_back(classification<[](double x) { return std::isinf(x); }>("isinf", "aten.isinf"));
+    ops.push_back(classification<[](double x) { return std::isnan(x); }>("isnan", "aten.isnan"));
+    ops.push_back(classification<[](double x) { return x == -kInfinity; }>("isneginf", "aten.isneginf"));
+    ops.push_back(classification<[](double x) { return x == kInfinity; }>("isposinf", "aten.isposinf"));
+
+    const std::vector wide_unsigned{DType::kUint16, DType::kUint32};
+    ops.push_back(against_zero<std::equal_to<>>("eqz", wide_unsigned));
+    ops.push_back(against_zero<std::equal_to<>>("logical_not", wide_unsigned));
+    ops.back().aliases = {"aten.logical_not"};
+    ops.push_back(against_zero<std::not_equal_to<>>("nez", wide_unsigned));
+    ops.push_back(against_zero<std::greater_equal<>>("gez"));
+    ops.push_back(against_zero<std::greater<>>("gtz"));
+    ops.push_back(against_zero<std::less_equal<>>("lez"));
+    ops.push_back(against_zero<std::less<>>("ltz"));
+
+    ops.push_back(against_scalar<std::equal_to<>>("eq", {"aten.eq.Scalar", "aten.eq"}));
+    ops.push_back(against_scalar<std::not_equal_to<>>("ne", {"aten.ne.Scalar", "aten.ne"}));
+    ops.push_back(against_scalar<std::greater_equal<>>("ge", {"aten.ge.Scalar", "aten.ge"}));
+    ops.push_back(against_scalar<std::greater<>>("gt", {"aten.gt.Scalar", "aten.gt"}));
+    ops.push_back(against_scalar<std::less_equal<>>("le", {"aten.le.Scalar", "aten.le"}));
+    ops.push_back(against_scalar<std::less<>>("lt", {"aten.lt.Scalar", "aten.lt"}));
 
     ops.push_back({
         .name = "heaviside",
         .aliases = {"aten.heaviside"},
         .scalars = {{.name = "value", .default_value = 0.5, .aten_name = "values"}},
         .other_scalars = {{-2.25}},
+        .hard_scalars = {{0}, {kHairAboveOne}},
         .knees = knees_at<0>,
         .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars& s) { return x == 0 ? as_float32(s[0]) : static_cast<double>(x > 0); },
-        .kernel = lanewise<[](Floats x, const Splats& s)
-                               HWY_ATTR { return hn::IfThenElse(x == splat(0), s[0], one_where(x > splat(0))); }>,
     });
     ops.push_back({
         .name = "sign",
@@ -93,33 +90,15 @@ void add_records(Family& ops) {
         .knees = knees_at<0>,
         .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars&) { return std::abs(x) > 0 ? std::copysign(1.0, x) : 0.0; },
-        .kernel = lanewise<[](Floats x) HWY_ATTR { return one_where(x > splat(0)) - one_where(x < splat(0)); }>,
     });
     ops.push_back({
         .name = "signbit",
         .aliases = {"aten.signbit"},
-        .dtypes = floats_and_int32(),
         .added_dtypes = {DType::kInt32},
         .knees = knees_at<0>,
         .tolerance_reason = kAnswerReason,
         .reference = [](double x, const Scalars&) { return std::signbit(x) ? 1.0 : 0.0; },
-        .kernel = lanewise<[](Floats x) HWY_ATTR { return one_where(hn::CopySign(splat(1), x) < splat(0)); }>,
-        .int_kernel = int_lanewise<[](Ints x) HWY_ATTR { return hn::Neg(hn::ShiftRight<31>(x)); }>,
     });
 }
 
-}  // namespace
-}  // namespace sweep::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace sweep {
-
-HWY_EXPORT(add_records);
-
-void add_predicates(Family& ops) {
-    HWY_DYNAMIC_DISPATCH(add_records)(ops);
-}
-
 }  // namespace sweep
-#endif

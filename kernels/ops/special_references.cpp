@@ -40,6 +40,10 @@ double bessel_i(int order, double x) {
 }
 
 double digamma(double x) {
+    // At its positive root the recurrence cancels, and its Taylor series does not.
+    if (const double step = x - 1.4616321449683622 - 9.549995429965697e-17; std::abs(step) < 1e-4) {
+        return step * (0.9676722454476212 + step * (-0.4427631689835921 + step * 0.258499760955651));
+    }
     double sum = 0;
     if (x < 0) {
         const double offset = x - std::nearbyint(x);
@@ -86,7 +90,12 @@ double log_gamma(double x) {
 }
 
 double polygamma(int order, double x) {
-    if (x < 0) {
+    // The factorial of a higher order overflows.
+    constexpr int kHighestOrder = 170;
+    if (order == 0) {
+        return digamma(x);
+    }
+    if (x < 0 || order < 0 || order > kHighestOrder) {
         return kNan;
     }
     // The Hurwitz zeta function: its first terms, then Euler-Maclaurin's formula for the rest.

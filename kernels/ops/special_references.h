@@ -9,7 +9,7 @@ double digamma(double x);
 double erfinv(double x);
 // std::lgamma writes a global, and so cannot run on several threads.
 double log_gamma(double x);
-// Of order 1 or more. NaN below 0, where TT-NN does not define it.
+// NaN below 0, where TT-NN does not define it.
 double polygamma(int order, double x);
 
 }  // namespace sweep::reference

@@ -1,36 +1,14 @@
 // Ops that copy, mask or overwrite, with no arithmetic.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/ops/structural.cpp"
-#include <hwy/foreach_target.h>
+#include "kernels/ops/family.h"
 
-#include "kernels/ops/lanes-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace sweep::HWY_NAMESPACE {
+namespace sweep {
 namespace {
 
 double unchanged(double x, const Scalars& /*scalars*/) {
     return x;
 }
 
-void fill_ints(const KernelArgs<std::int32_t>& args) {
-    using Limits = std::numeric_limits<std::int32_t>;
-    const double value = std::clamp<double>(args.scalars[0], Limits::min(), Limits::max());
-    std::fill_n(args.output, args.count, static_cast<std::int32_t>(value));
-}
-
 enum class Triangle : std::uint8_t { kLower, kUpper };
-
-template <Triangle kKept>
-void keep_triangle(const KernelArgs<float>& args) {
-    const FloatTag tag;
-    const Floats edge = splat(args.scalars[0]);
-    for (std::size_t i = 0; i < args.count; i += hn::Lanes(tag)) {
-        const Floats diagonal = hn::LoadU(tag, args.diagonals + i);
-        const Mask kept = kKept == Triangle::kLower ? diagonal <= edge : diagonal >= edge;
-        hn::StoreU(hn::IfThenElseZero(kept, hn::LoadU(tag, args.input + i)), tag, args.output + i);
-    }
-}
 
 template <Triangle kKept>
 ColumnSpan triangle_columns(std::int64_t row, std::int64_t width, const Scalars& s) {
@@ -46,19 +24,20 @@ UnaryOp triangle(std::string_view name, std::string_view alias) {
     return {
         .name = name,
         .aliases = {alias},
-        // The kernel counts diagonals in float32, which is exact this far.
-        .scalars = {{.name = "diagonal", .integer = true, .allowed = {1 - 0x1p24, 0x1p24 - 1}}},
+        .scalars = {{.name = "diagonal", .integer = true, .own_default = 0}},
         .other_scalars = {{5}, {-19}},
+        .hard_scalars = {{-1}, {32}, {100000}},
         .implementation = Implementation::kComposite,
         .cost = 2,
         .tolerance_reason = kSelectsReason,
         .reference = unchanged,
         .kept_columns = triangle_columns<kKept>,
-        .kernel = keep_triangle<kKept>,
     };
 }
 
-void add_records(Family& ops) {
+}  // namespace
+
+void add_structural(Family& ops) {
     ops.push_back({
         .name = "bitwise_not",
         .aliases = {"aten.bitwise_not"},
@@ -66,7 +45,6 @@ void add_records(Family& ops) {
         .inputs = {std::numeric_limits<std::int32_t>::min(), std::numeric_limits<std::int32_t>::max()},
         .tolerance_reason = kRepresentableReason,
         .reference = [](double x, const Scalars&) { return -1 - x; },
-        .int_kernel = int_lanewise<[](Ints x) HWY_ATTR { return hn::Not(x); }>,
     });
     ops.push_back({
         .name = "fill",
@@ -74,34 +52,37 @@ void add_records(Family& ops) {
         // Negative and fractional, so that int32 shows which way it is cut.
         .scalars = {{.name = "value", .default_value = -2.5, .ttnn_name = "fill_value"}},
         .other_scalars = {{3.7}},
-        .dtypes = floats_and_int32(),
+        .hard_scalars = {{0}, {kHairAboveOne}, {65535}},
+        .dtypes = floats_and({DType::kInt32}),
+        .added_dtypes = {DType::kUint16, DType::kUint32},
         .tolerance_reason = kSelectsReason,
         .reference = [](double, const Scalars& s) { return s[0]; },
-        .kernel = lanewise<[](Floats, const Splats& s) HWY_ATTR { return s[0]; }>,
-        .int_kernel = fill_ints,
     });
     ops.push_back({
         .name = "identity",
+        .added_dtypes = {DType::kUint8, DType::kUint16, DType::kUint32},
         .tolerance_reason = kSelectsReason,
         .reference = unchanged,
-        .kernel = lanewise<[](Floats x) HWY_ATTR { return x; }>,
     });
     ops.push_back(triangle<Triangle::kLower>("tril", "aten.tril"));
     ops.push_back(triangle<Triangle::kUpper>("triu", "aten.triu"));
-}
-
-}  // namespace
-}  // namespace sweep::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace sweep {
-
-HWY_EXPORT(add_records);
-
-void add_structural(Family& ops) {
-    HWY_DYNAMIC_DISPATCH(add_records)(ops);
+    ops.push_back({
+        .name = "typecast",
+        .aliases = {"aten._to_copy", "aten.to.dtype"},
+        .dtypes = floats_and({DType::kInt32, DType::kUint8, DType::kUint16, DType::kUint32}),
+        .inputs = {0, 200},
+        .tolerance_reason = "Exact: the result is the input, as the output's dtype holds it.",
+        .reference = unchanged,
+    });
+    ops.back().conversion = Conversion::kValue;
+    ops.push_back({
+        .name = "bitcast",
+        .aliases = {"aten.view.dtype"},
+        .dtypes = {DType::kBfloat16, DType::kFloat32, DType::kInt32, DType::kUint16, DType::kUint32},
+        .tolerance_reason = "Exact: the result has the input's bits.",
+        .reference = unchanged,
+    });
+    ops.back().conversion = Conversion::kBits;
 }
 
 }  // namespace sweep
-#endif

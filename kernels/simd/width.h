@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-// "avx512", "avx2" or "portable". Call it before the catalogue is first used. Throws InputError for another name.
+// "avx512", "avx2" or "portable".  Throws InputError for another name.
 void limit_simd(std::string_view widest);
 
 }  // namespace sweep

@@ -94,8 +94,7 @@ bool is_plain_row_major(const Vector& vector) {
     if (!input.is_sharded() || width * element_bytes(vector.dtype) % 16 != 0 || height * width % kTileElements != 0) {
         return false;
     }
-    const bool leaves_scalar_out = std::ranges::any_of(vector.params, [](double value) { return std::isnan(value); });
-    if (vector.op->implementation == Implementation::kOneKernel && !leaves_scalar_out) {
+    if (vector.op->implementation == Implementation::kOneKernel && !vector.op->leaves_out(vector.params)) {
         return true;
     }
     return vector.op->tilizes && input.sharding().strategy == Strategy::kHeight &&
@@ -107,10 +106,13 @@ bool counts_as_legal(const Vector& vector, const Chip& chip) {
     return !first_broken_rule(vector, {chip}) && (vector.layout == Layout::kTile || is_plain_row_major(vector));
 }
 
-std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, Random random) {
+std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, DType dtype, Random random) {
     if (choice == ScalarChoice::kHard) {
-        std::vector<Scalars> all = scalars_of(ScalarChoice::kEach, op, random);
-        all.insert(all.end(), op.hard_scalars.begin(), op.hard_scalars.end());
+        std::vector<Scalars> all = scalars_of(ScalarChoice::kEach, op, dtype, random);
+        // A set that an integer dtype cannot hold is no longer hard once it is cut.
+        std::ranges::copy_if(op.hard_scalars, std::back_inserter(all), [&](const Scalars& hard) {
+            return same_scalars(op.in_effect(hard, dtype), op.in_effect(hard, DType::kFloat32));
+        });
         if (const std::optional<Scalars> none = op.without_scalars()) {
             all.push_back(*none);
         }
@@ -173,7 +175,7 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
                               std::move(spec.output_memory),
                               {},
                               expansion.seed};
-                for (const Scalars& params : scalars_of(group.scalars, op, draw.fork(kScalars))) {
+                for (const Scalars& params : scalars_of(group.scalars, op, dtype, draw.fork(kScalars))) {
                     vector.params = params;
                     if (!expansion.suite.legal_only || counts_as_legal(vector, expansion.chip)) {
                         take_with_stimuli(expansion.suite, group.stimuli, vector, take);

@@ -21,7 +21,9 @@ FactValue flag(bool value) {
 
 FactValue scalar(Source source, std::size_t slot) {
     const double value = source.vector.params.at(slot);
-    return slot < source.vector.op->scalars.size() && !std::isnan(value) ? FactValue{value} : FactValue{};
+    const std::vector<ScalarSpec>& specs = source.vector.op->scalars;
+    return slot < specs.size() && specs[slot].kind == ScalarKind::kNumber && !std::isnan(value) ? FactValue{value}
+                                                                                                : FactValue{};
 }
 
 // DRAM, L1, or the strategy.

@@ -6,67 +6,106 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include "kernels/ops/stored_values.h"
+#include "sweeps/vector/scalar_json.h"
 
 namespace sweep {
 namespace {
 
-struct Keyword {
-    std::string_view name;
-    double value;
-    // Python is given an int, and `value` is whole.
-    bool integer;
-
-    Json json() const { return integer ? Json(static_cast<std::int64_t>(value)) : Json(value); }
-};
-
-std::string keywords_text(const std::vector<Keyword>& keywords) {
-    std::string text;
-    for (const Keyword& keyword : keywords) {
-        text += fmt::format(", {}={}", keyword.name, keyword.value);
-    }
-    return text;
+Json ttnn_name(std::string_view name) {
+    return {{"name", name}};
 }
 
-std::vector<Keyword> keywords(const UnaryOp& op, const Scalars& scalars, DType dtype,
-                              std::string_view ScalarSpec::*other_name) {
-    // The scalars of an op with knees are bounds. Given a float for one, clamp casts an int32 tensor to float32.
-    const bool whole_bounds = is_integer(dtype) && op.takes(dtype) && op.knees != nullptr;
-    using Int = std::numeric_limits<std::int32_t>;
-    std::vector<Keyword> all;
-    for (std::size_t i = 0; i < op.scalars.size(); ++i) {
-        const ScalarSpec& spec = op.scalars[i];
-        double value = scalars.at(i);
-        if (std::isnan(value)) {
-            continue;
+Json chain_expression(const StoredValue& chain) {
+    Json steps = Json::array();
+    for (const ChainStep& step : chain.steps) {
+        Json arguments(step.arguments);
+        arguments.insert(arguments.begin(), ttnn_name(fmt::format("UnaryOpType.{}", step.type)));
+        steps.push_back({{"function", "UnaryWithParam"}, {"arguments", std::move(arguments)}});
+    }
+    return steps;
+}
+
+Json scalar_expression(const UnaryOp& op, const Scalars& scalars, std::size_t slot, DType dtype) {
+    const ScalarSpec& spec = op.scalars[slot];
+    const double value = scalars.at(slot);
+    if (spec.kind == ScalarKind::kChain) {
+        return chain_expression(stored_value(value));
+    }
+    if (!spec.ttnn_enum.empty()) {
+        return ttnn_name(fmt::format("{}.{}", spec.ttnn_enum, spec.members.at(static_cast<std::size_t>(value))));
+    }
+    if (spec.kind != ScalarKind::kNumber) {
+        return parse_json(scalar_json(value, spec));
+    }
+    // Given a float, an op casts a tensor of integers to float32. An op that ignores its input, as fill does, cuts the
+    // float itself, and that is worth testing.
+    const bool cuts_itself = dtype == DType::kInt32 && op.knees == nullptr && op.int_reference == nullptr;
+    const bool whole = spec.integer || (is_integer(dtype) && op.takes(dtype) && !cuts_itself);
+    return whole ? Json(static_cast<std::int64_t>(op.in_effect(scalars, dtype).at(slot))) : Json(value);
+}
+
+struct Argument {
+    // Empty for one that is passed by position.
+    std::string_view keyword;
+    Json value;
+};
+
+enum class Library : std::uint8_t { kAten, kTtnn };
+
+std::vector<Argument> scalar_arguments(const UnaryOp& op, const Scalars& scalars, DType dtype, Library library) {
+    std::vector<Argument> all;
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        if (const ScalarSpec& spec = op.scalars[slot]; !std::isnan(scalars.at(slot))) {
+            const std::string_view own_name = library == Library::kAten ? spec.aten_name : spec.ttnn_name;
+            const std::string_view keyword = own_name.empty() ? spec.name : own_name;
+            all.push_back({spec.positional && library == Library::kTtnn ? "" : keyword,
+                           scalar_expression(op, scalars, slot, dtype)});
         }
-        if (whole_bounds) {
-            value = static_cast<std::int32_t>(std::clamp<double>(static_cast<float>(value), Int::min(), Int::max()));
-        }
-        all.push_back({(spec.*other_name).empty() ? spec.name : spec.*other_name, value, spec.integer || whole_bounds});
     }
     return all;
 }
 
-// Empty for an op that ATen lacks.
-std::string aten_call(const UnaryOp& op, const Scalars& scalars, DType dtype) {
+std::vector<Argument> ttnn_arguments(const Vector& vector) {
+    std::vector<Argument> all = scalar_arguments(*vector.op, vector.params, vector.dtype, Library::kTtnn);
+    if (vector.op->conversion != Conversion::kNone) {
+        all.insert(all.begin(), Argument{"", ttnn_name(name_of(vector.result_dtype()))});
+    }
+    return all;
+}
+
+// ", 2.0, rounding_mode=\"floor\""
+std::string arguments_text(const std::vector<Argument>& arguments, std::string (*text_of)(const Json&)) {
+    std::string text;
+    for (const auto& [keyword, value] : arguments) {
+        text += fmt::format(", {}{}{}", keyword, keyword.empty() ? "" : "=", text_of(value));
+    }
+    return text;
+}
+
+std::string brief_text(const Json& value) {
+    return value.is_number_float() ? fmt::to_string(value.get<double>()) : python_text(value);
+}
+
+// Empty for an op that ATen lacks, and for TT-NN's own modes.
+std::string aten_call(const Vector& vector) {
+    const UnaryOp& op = *vector.op;
     const auto name =
         std::ranges::find_if(op.aliases, [](std::string_view alias) { return alias.starts_with("aten."); });
     if (name == op.aliases.end()) {
         return {};
     }
-    std::string arguments = keywords_text(keywords(op, scalars, dtype, &ScalarSpec::aten_name));
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        if (op.scalars[slot].only_if_given() && !std::isnan(vector.params.at(slot))) {
+            return {};
+        }
+    }
+    std::string arguments =
+        arguments_text(scalar_arguments(op, vector.params, vector.dtype, Library::kAten), brief_text);
     for (const FixedArgument& fixed : op.fixed_arguments) {
         arguments += fmt::format(", {}={}", fixed.name, fixed.json);
     }
     return fmt::format("{}(x{}) -> ", *name, arguments);
-}
-
-std::vector<Keyword> ttnn_keywords(const UnaryOp& op, const Scalars& scalars, DType dtype) {
-    return keywords(op, scalars, dtype, &ScalarSpec::ttnn_name);
-}
-
-Json ttnn_name(std::string_view name) {
-    return {{"name", name}};
 }
 
 Json grid_call(const Sharding& sharding) {
@@ -88,11 +127,21 @@ Json grid_call(const Sharding& sharding) {
 }  // namespace
 
 Json op_call(const Vector& vector) {
-    Json scalars = Json::object();
-    for (const Keyword& keyword : ttnn_keywords(*vector.op, vector.params, vector.dtype)) {
-        scalars[std::string(keyword.name)] = keyword.json();
+    Json call{{"function", vector.op->function()}, {"keywords", Json::object()}};
+    for (auto& [keyword, value] : ttnn_arguments(vector)) {
+        if (keyword.empty()) {
+            call["arguments"].push_back(std::move(value));
+        } else {
+            call["keywords"][std::string(keyword)] = std::move(value);
+        }
     }
-    return {{"function", vector.op->function()}, {"keywords", std::move(scalars)}};
+    return call;
+}
+
+bool needs_expressions(const Vector& vector) {
+    return std::ranges::any_of(ttnn_arguments(vector), [](const Argument& argument) {
+        return argument.keyword.empty() || !argument.value.is_number();
+    });
 }
 
 Json memory_config_call(const Memory& memory, const Shape& shape) {
@@ -121,7 +170,7 @@ std::string python_text(const Json& expression) {
         return expression.get<bool>() ? "True" : "False";
     }
     if (!expression.is_structured()) {
-        return dump_json(expression);
+        return expression.is_null() ? "None" : dump_json(expression);
     }
     if (expression.contains("name")) {
         return "ttnn." + expression["name"].get<std::string>();
@@ -144,21 +193,20 @@ std::string python_text(const Json& expression) {
 }
 
 std::string python_op_call(const Vector& vector, std::string_view tensor, std::string_view config) {
-    std::string scalars;
-    for (const Keyword& keyword : ttnn_keywords(*vector.op, vector.params, vector.dtype)) {
-        scalars += fmt::format("{}={}, ", keyword.name, python_text(keyword.json()));
-    }
-    return fmt::format("ttnn.{}({}, {}memory_config={})", vector.op->function(), tensor, scalars, config);
+    return fmt::format("ttnn.{}({}{}, memory_config={})", vector.op->function(), tensor,
+                       arguments_text(ttnn_arguments(vector), python_text), config);
 }
 
-std::string describe_lowering(const UnaryOp& op, const Scalars& scalars, DType dtype) {
-    const std::string_view function = op.function();
-    if (!op.takes(dtype)) {
-        return fmt::format("{}nothing: ttnn.{} does not take {}, and the input is never cast",
-                           aten_call(op, scalars, dtype), function, name_of(dtype));
+std::string describe_lowering(const Vector& vector) {
+    const std::string_view function = vector.op->function();
+    const std::string_view dtype = name_of(vector.dtype);
+    if (!vector.op->takes(vector.dtype)) {
+        return fmt::format("{}nothing: ttnn.{} does not take {}, and the input is never cast", aten_call(vector),
+                           function, dtype);
     }
-    return fmt::format("{}ttnn.{}(x{}), {} in and out", aten_call(op, scalars, dtype), function,
-                       keywords_text(ttnn_keywords(op, scalars, dtype)), name_of(dtype));
+    const std::string out = vector.output_dtype ? fmt::format("{} out", name_of(*vector.output_dtype)) : "out";
+    return fmt::format("{}ttnn.{}(x{}), {} in and {}", aten_call(vector), function,
+                       arguments_text(ttnn_arguments(vector), brief_text), dtype, out);
 }
 
 }  // namespace sweep

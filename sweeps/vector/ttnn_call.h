@@ -11,6 +11,8 @@ namespace sweep {
 
 // The function and its scalars, without the tensor and its memory config. Scalars that are kNone are left out.
 Json op_call(const Vector& vector);
+// Whether op_call has more than numbers under keywords, which is all that a worker of protocol 1 can pass.
+bool needs_expressions(const Vector& vector);
 Json memory_config_call(const Memory& memory, const Shape& shape);
 
 std::string python_text(const Json& expression);
@@ -19,6 +21,6 @@ std::string python_op_call(const Vector& vector, std::string_view tensor, std::s
 
 // "aten.polygamma(x, n=2) -> ttnn.polygamma(x, k=2), bfloat16 in and out". For a dtype that the op cannot take, it
 // says that there is no lowering: nothing is ever cast.
-std::string describe_lowering(const UnaryOp& op, const Scalars& scalars, DType dtype);
+std::string describe_lowering(const Vector& vector);
 
 }  // namespace sweep

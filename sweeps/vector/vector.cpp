@@ -6,22 +6,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include "kernels/ops/stored_values.h"
+#include "sweeps/vector/scalar_json.h"
 
 // The JSON is written here and not by a library, because ids are hashes of it and must outlive any library's version.
 namespace sweep {
 namespace {
-
-std::string number_json(double value, bool integer) {
-    if (std::isnan(value)) {
-        return "null";
-    }
-    if (integer) {
-        return fmt::format("{}", static_cast<std::int64_t>(value));
-    }
-    const std::string text = fmt::format("{}", value);
-    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
-}
 
 std::string grid_json(const Grid& grid) {
     return grid.is_plain()
@@ -68,19 +58,7 @@ std::string canonical_json(const Memory& memory) {
 }
 
 std::string params_json(const Vector& vector) {
-    if (vector.op == nullptr || vector.op->scalars.empty()) {
-        return "{}";
-    }
-    const std::vector<ScalarSpec>& specs = vector.op->scalars;
-    std::vector<std::size_t> order(specs.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::size_t i) { return specs[i].name; });
-    std::string text;
-    for (const std::size_t i : order) {
-        text += fmt::format(FMT_COMPILE(R"({}"{}":{})"), text.empty() ? '{' : ',', specs[i].name,
-                            number_json(vector.params.at(i), specs[i].integer));
-    }
-    return text + '}';
+    return vector.op == nullptr ? "{}" : params_json(*vector.op, vector.params);
 }
 
 VectorId vector_id(std::string_view canonical) {

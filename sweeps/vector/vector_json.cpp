@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
+
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -27,21 +27,6 @@ Core parse_xy(const Json& json, std::string_view what, int least) {
 
 bool overlap(const CoreRange& a, const CoreRange& b) {
     return a.start.x <= b.end.x && b.start.x <= a.end.x && a.start.y <= b.end.y && b.start.y <= a.end.y;
-}
-
-double parse_scalar(const Json& json, const ScalarSpec& spec) {
-    if (json.is_null() && (spec.optional || spec.own_default)) {
-        return kNone;
-    }
-    const double value = spec.integer
-                             ? static_cast<double>(as_integer(json, spec.name, std::numeric_limits<std::int32_t>::min(),
-                                                              std::numeric_limits<std::int32_t>::max()))
-                             : as_number(json, spec.name);
-    if (!spec.allowed.contains(value)) {
-        throw InputError(
-            fmt::format("{} must be from {:g} to {:g}, not {}", spec.name, spec.allowed.low, spec.allowed.high, value));
-    }
-    return value + 0.0;  // -0 would give a second id to the same vector.
 }
 
 bool is_fixed_argument(const UnaryOp& op, const std::string& name, const Json& value) {
@@ -241,19 +226,6 @@ Scalars parse_params(const Json& json, const UnaryOp& op) {
     }
     unset_optional_scalars(op, given, values);
     return values;
-}
-
-double parse_scalar_text(std::string_view text, const ScalarSpec& spec) {
-    if (equal_ignoring_case(text, "none") || text == "null") {
-        return parse_scalar(Json(), spec);
-    }
-    const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
-    double value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (error != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(value)) {
-        throw InputError(fmt::format("{} must be a finite number, not {}", spec.name, quote(text)));
-    }
-    return parse_scalar(Json(value), spec);
 }
 
 Vector parse_vector_text(std::string_view text) {

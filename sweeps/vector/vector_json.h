@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sweeps/json/json_input.h"
+#include "sweeps/vector/scalar_json.h"
 #include "sweeps/vector/vector.h"
 
 namespace sweep {
@@ -36,8 +37,6 @@ void unset_optional_scalars(const UnaryOp& op, const std::vector<bool>& given, S
 // The place in `op.scalars` of the one with this name, in our words, TT-NN's or ATen's. The second throws for none.
 std::optional<std::size_t> find_scalar(const UnaryOp& op, std::string_view name);
 std::size_t scalar_slot(const UnaryOp& op, std::string_view name);
-// A number, or "None".
-double parse_scalar_text(std::string_view text, const ScalarSpec& spec);
 // [low, high], finite and in order.
 Interval parse_range(const Json& json, std::string_view what);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include <algorithm>
 #include "shard_spec/error.h"
 #include "sweeps/vector/ttnn_call.h"
 #include "sweeps/vector/vector_json.h"
@@ -20,23 +21,32 @@ Scalars params_of(const std::string& op, const std::string& params) {
         .params;
 }
 
+std::string lowering_of(std::string_view op, const Scalars& params, DType dtype) {
+    return describe_lowering({.op = &find_op(op), .params = params, .dtype = dtype});
+}
+
 TEST(Catalogue, RecordsAreWhole) {
     std::set<std::string_view> names;
     for (const UnaryOp& op : catalogue()) {
         SCOPED_TRACE(op.name);
         EXPECT_TRUE(names.insert(op.name).second);
         EXPECT_NE(op.reference, nullptr);
-        EXPECT_EQ(op.kernel != nullptr, op.takes(DType::kBfloat16));
-        EXPECT_EQ(op.int_kernel != nullptr, op.takes(DType::kInt32));
+        EXPECT_EQ(op.wider_limit == nullptr, op.wider_limit_reason.empty());
         EXPECT_FALSE(op.tolerance_reason.empty());
         EXPECT_TRUE(op.domain.contains(op.inputs.low) && op.domain.contains(op.inputs.high));
         EXPECT_TRUE(std::isfinite(op.inputs.high - op.inputs.low));
-        EXPECT_EQ(op.scalars.empty(), op.other_scalars.empty());
+        EXPECT_EQ(op.scalars.empty(), op.hard_scalars.empty());
+        EXPECT_EQ(std::ranges::all_of(op.scalars, &ScalarSpec::only_if_given), op.other_scalars.empty());
+        for (const Scalars& hard : op.hard_scalars) {
+            for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+                EXPECT_TRUE(op.scalars[slot].allows(hard.at(slot))) << hard.at(slot);
+            }
+        }
         for (const std::string_view alias : op.aliases) {
             EXPECT_EQ(&find_op(alias), &op) << alias;
         }
     }
-    EXPECT_GE(names.size(), 91U);
+    EXPECT_GE(names.size(), 122U);
 }
 
 TEST(Catalogue, FindsAnOpByEverySpellingOfItsName) {
@@ -77,18 +87,17 @@ TEST(Catalogue, ClampWithOneBoundHasNoOther) {
 }
 
 TEST(Lowering, KeepsTheDtypeAndAddsNoArgument) {
-    EXPECT_EQ(describe_lowering(find_op("clamp"), {kNone, -1.5}, DType::kInt32),
+    EXPECT_EQ(lowering_of("clamp", {kNone, -1.5}, DType::kInt32),
               "aten.clamp(x, max=-1) -> ttnn.clamp(x, max=-1), int32 in and out");
-    EXPECT_EQ(describe_lowering(find_op("bitwise_not"), {}, DType::kInt32),
+    EXPECT_EQ(lowering_of("bitwise_not", {}, DType::kInt32),
               "aten.bitwise_not(x) -> ttnn.bitwise_not(x), int32 in and out");
-    EXPECT_THAT(describe_lowering(find_op("bitwise_not"), {}, DType::kBfloat16), HasSubstr("does not take bfloat16"));
+    EXPECT_THAT(lowering_of("bitwise_not", {}, DType::kBfloat16), HasSubstr("does not take bfloat16"));
 }
 
 TEST(Lowering, RenamesScalarsAndLeavesNoneOut) {
-    EXPECT_THAT(describe_lowering(find_op("polygamma"), {2}, DType::kFloat32),
+    EXPECT_THAT(lowering_of("polygamma", {2}, DType::kFloat32),
                 HasSubstr("aten.polygamma(x, n=2) -> ttnn.polygamma(x, k=2)"));
-    EXPECT_THAT(describe_lowering(find_op("clamp"), {kNone, 1.5}, DType::kFloat32),
-                HasSubstr("ttnn.clamp(x, max=1.5)"));
+    EXPECT_THAT(lowering_of("clamp", {kNone, 1.5}, DType::kFloat32), HasSubstr("ttnn.clamp(x, max=1.5)"));
 }
 
 }  // namespace

@@ -52,9 +52,9 @@ TEST(Reference, GivesPyTorchsValues) {
 }
 
 TEST(Reference, AnInt32SquareWrapsAround) {
-    EXPECT_EQ(find_op("square").int_reference(-46'340), 2'147'395'600);
-    EXPECT_EQ(find_op("square").int_reference(46'341), 2'147'488'281 - 4'294'967'296);
-    EXPECT_EQ(find_op("square").int_reference(65'536), 0);
+    EXPECT_EQ(static_cast<std::int32_t>(find_op("square").int_reference(-46'340, {})), 2'147'395'600);
+    EXPECT_EQ(static_cast<std::int32_t>(find_op("square").int_reference(46'341, {})), 2'147'488'281 - 4'294'967'296);
+    EXPECT_EQ(static_cast<std::int32_t>(find_op("square").int_reference(65'536, {})), 0);
 }
 
 TEST(Reference, IsSampledForEveryOpAndEverySweptScalar) {

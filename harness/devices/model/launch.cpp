@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "kernels/formats/formats.h"
+#include "kernels/judge/reference.h"
+#include "kernels/simd/kernels.h"
 
 namespace sweep {
 namespace {
@@ -19,6 +21,25 @@ constexpr Registers kTileDiagonals = [] {
     return diagonals;
 }();
 
+// For an op without a kernel. It outlives a launch, so that vectors with one op and scalars share its table.
+Reference& reference_for(const Vector& vector, const Program& program) {
+    thread_local Reference reference;
+    InputSpec spec = vector.input_spec();
+    spec.scalars = program.scalars;
+    reference.choose(spec);
+    return reference;
+}
+
+// As column minus row, read from a row in the middle of a tensor that is larger than any.
+Interval kept_diagonals(const UnaryOp& op, const Scalars& scalars) {
+    if (op.kept_columns == nullptr) {
+        return {};
+    }
+    constexpr std::int64_t kRow = std::int64_t{1} << 40;
+    const ColumnSpan kept = op.kept_columns(kRow, 2 * kRow, scalars);
+    return {static_cast<double>(kept.first - kRow), static_cast<double>(kept.last - 1 - kRow)};
+}
+
 // One core at work. `origin` is where its shard starts in the physical tensor.
 class Tensix {
 public:
@@ -29,7 +50,10 @@ public:
           faults_(faults),
           pages_(placement.pages_in_shard()),
           batch_pitch_(placement.batch_pitch()),
-          width_(placement.shape.width()) {}
+          width_(placement.shape.width()),
+          kernel_(is_integer(vector.dtype) ? nullptr : find_kernel(vector.op->name)),
+          reference_(reference_for(vector, program)),
+          kept_diagonals_(kept_diagonals(*vector.op, program.scalars)) {}
 
     void run_tiles(const std::byte* from, std::byte* to, Extent origin) {
         const std::int64_t down = std::min(pages_.height, (placement_.physical.height - origin.height) / kTileSide);
@@ -76,12 +100,14 @@ private:
         for (const auto& fault : faults_) {
             fault->before_kernel(chunk);
         }
-        if (is_integer(vector_.dtype)) {
-            vector_.op->int_kernel({reinterpret_cast<const std::int32_t*>(input_.data()),
-                                    reinterpret_cast<std::int32_t*>(output_.data()), count, program_.scalars,
-                                    diagonals_.data()});
+        if (kernel_ != nullptr) {
+            kernel_(input_.data(), output_.data(), count, program_.scalars);
         } else {
-            vector_.op->kernel({input_.data(), output_.data(), count, program_.scalars, diagonals_.data()});
+            pack_elements(vector_.dtype, input_.data(), std::ssize(chunk.input), host_form_.data());
+            reference_.apply(host_form_.data(), std::ssize(chunk.input), output_.data());
+        }
+        for (std::size_t i = 0; vector_.op->kept_columns != nullptr && i < count; ++i) {
+            output_[i] = kept_diagonals_.contains(diagonals_[i]) ? output_[i] : 0;
         }
         // What the op makes of padding must not set the exponent of a block that holds elements too.
         if (const std::int64_t rest = filled_columns % kBlockElements; rest != 0 && is_block_float(vector_.dtype)) {
@@ -97,6 +123,7 @@ private:
     alignas(64) Registers input_{};
     alignas(64) Registers output_{};
     alignas(64) Registers diagonals_{};
+    alignas(64) std::array<std::byte, sizeof(Registers)> host_form_{};
     const Vector& vector_;
     const Program& program_;
     const Placement& placement_;
@@ -104,6 +131,9 @@ private:
     Extent pages_;
     std::int64_t batch_pitch_;
     std::int64_t width_;
+    Kernel kernel_;
+    Reference& reference_;
+    Interval kept_diagonals_;
 };
 
 }  // namespace

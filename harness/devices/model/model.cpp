@@ -79,7 +79,7 @@ void Model::check_rules(const Vector& vector) const {
 }
 
 void Model::call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output, PageBuffer& host) {
-    Program program{vector.op->in_effect(vector.params), lie_alike(input, output)};
+    Program program{vector.op->in_effect(vector.params, vector.dtype), lie_alike(input, output)};
     for (const auto& fault : faults_) {
         fault->before_launch(vector, output, program);
     }

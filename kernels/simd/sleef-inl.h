@@ -1,13 +1,13 @@
 // SLEEF's functions on the vectors of the SIMD target that is being compiled. Highway's own are wrong outside their
 // ranges, and sleef.h declares only what the command line's target has.
-#if defined(SWEEP_KERNELS_OPS_SLEEF_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef SWEEP_KERNELS_OPS_SLEEF_INL_H
-#undef SWEEP_KERNELS_OPS_SLEEF_INL_H
+#if defined(SWEEP_KERNELS_SIMD_SLEEF_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SWEEP_KERNELS_SIMD_SLEEF_INL_H
+#undef SWEEP_KERNELS_SIMD_SLEEF_INL_H
 #else
-#define SWEEP_KERNELS_OPS_SLEEF_INL_H
+#define SWEEP_KERNELS_SIMD_SLEEF_INL_H
 #endif
 
-#include "kernels/ops/lanes-inl.h"
+#include "kernels/simd/lanes-inl.h"
 
 #undef SWEEP_SLEEF
 #define SWEEP_SLEEF_VECTOR(name, symbol)                            \
@@ -38,22 +38,17 @@ HWY_INLINE Floats lane_by_lane(Floats x, float (*function)(float)) {
 }
 
 SWEEP_SLEEF(acos, u10)
-SWEEP_SLEEF(acosh, u10)
 SWEEP_SLEEF(asin, u10)
-SWEEP_SLEEF(asinh, u10)
 SWEEP_SLEEF(atan, u10)
 SWEEP_SLEEF(atanh, u10)
-SWEEP_SLEEF(cbrt, u10)
 SWEEP_SLEEF(cos, u10)
 SWEEP_SLEEF(erf, u10)
 SWEEP_SLEEF(erfc, u15)
 SWEEP_SLEEF(exp, u10)
 SWEEP_SLEEF(exp2, u10)
 SWEEP_SLEEF(expm1, u10)
-SWEEP_SLEEF(lgamma, u10)
 SWEEP_SLEEF(log, u10)
 SWEEP_SLEEF(log10, u10)
-SWEEP_SLEEF(log1p, u10)
 SWEEP_SLEEF(log2, u10)
 SWEEP_SLEEF(sin, u10)
 SWEEP_SLEEF(tan, u10)

@@ -1,0 +1,129 @@
+#include "kernels/ops/chain.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/ops/stored_values.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+struct StepType {
+    std::string_view type;
+    std::string_view op;
+    // The defaults of the op's scalars.
+    std::vector<double> scalars{};
+    // The arguments that ask for the accurate form, where TT-NN has several.
+    std::vector<double> accurate{};
+};
+
+const StepType& find_step_type(std::string_view name) {
+    static const std::vector<StepType> types{
+        {"ABS", "abs"},
+        {"ACOS", "acos"},
+        {"ACOSH", "acosh"},
+        {"ADD_UNARY_SFPU", "add", {0}},
+        {"ASIN", "asin"},
+        {"ASINH", "asinh"},
+        {"ATAN", "atan"},
+        {"ATANH", "atanh"},
+        {"CBRT", "cbrt"},
+        {"CEIL", "ceil"},
+        {"CELU", "celu", {1}},
+        {"COS", "cos"},
+        {"COSH", "cosh"},
+        {"ELU", "elu", {1}},
+        {"EQZ", "eqz"},
+        {"ERF", "erf", {}, {0}},
+        {"ERFC", "erfc"},
+        {"ERFINV", "erfinv"},
+        {"EXP", "exp", {}, {0}},
+        {"EXP2", "exp2"},
+        {"EXPM1", "expm1"},
+        {"FLOOR", "floor"},
+        {"FRAC", "frac"},
+        {"GELU", "gelu", {}, {0}},
+        {"GEZ", "gez"},
+        {"GTZ", "gtz"},
+        {"HARDMISH", "hardmish"},
+        {"HARDSHRINK", "hardshrink", {0.5}},
+        {"HARDSIGMOID", "hardsigmoid"},
+        {"HARDSWISH", "hardswish"},
+        {"HARDTANH", "hardtanh", {-1, 1}},
+        {"I0", "i0"},
+        {"IDENTITY", "identity"},
+        {"LEAKY_RELU", "leaky_relu", {0.01}},
+        {"LEZ", "lez"},
+        {"LOG", "log", {}, {0}},
+        {"LOG10", "log10", {}, {0}},
+        {"LOG1P", "log1p", {}, {0}},
+        {"LOG2", "log2", {}, {0}},
+        {"LOGSIGMOID", "log_sigmoid"},
+        {"LTZ", "ltz"},
+        {"MISH", "mish", {}, {0}},
+        {"MUL_UNARY_SFPU", "multiply", {1}},
+        {"NEG", "neg"},
+        {"NEZ", "nez"},
+        {"POWER", "pow", {2}},
+        {"RECIP", "reciprocal"},
+        {"RELU", "relu"},
+        {"RELU6", "relu6"},
+        {"RELU_MAX", "relu_max", {6}},
+        {"RELU_MIN", "relu_min", {0}},
+        {"RSQRT", "rsqrt", {}, {0}},
+        {"RSUB", "rsub", {0}},
+        {"SIGMOID", "sigmoid", {}, {4, 0}},
+        {"SIGN", "sign"},
+        {"SILU", "silu"},
+        {"SIN", "sin"},
+        {"SINH", "sinh"},
+        {"SOFTPLUS", "softplus", {1, 20}},
+        {"SOFTSHRINK", "softshrink", {0.5}},
+        {"SOFTSIGN", "softsign"},
+        {"SQRT", "sqrt", {}, {0}},
+        {"SQUARE", "square"},
+        {"SUB_UNARY_SFPU", "subtract", {0}},
+        {"TAN", "tan"},
+        {"TANH", "tanh", {}, {0}},
+        {"TANHSHRINK", "tanhshrink"},
+        {"TRUNC", "trunc"},
+    };
+    std::vector<std::string_view> names;
+    for (const StepType& type : types) {
+        if (equal_ignoring_case(type.type, name) || equal_ignoring_case(type.op, name)) {
+            return type;
+        }
+        names.push_back(type.type);
+    }
+    throw_unknown("step of a chain", name, names);
+}
+
+}  // namespace
+
+double store_chain(const std::vector<NamedStep>& steps) {
+    StoredValue chain{ScalarKind::kChain, "["};
+    for (const auto& [name, given] : steps) {
+        const StepType& type = find_step_type(name);
+        if (given.size() > type.scalars.size()) {
+            throw InputError(
+                fmt::format("the step {} takes {} numbers, not {}", type.type, type.scalars.size(), given.size()));
+        }
+        std::vector<double> numbers = type.scalars;
+        std::ranges::copy(given, numbers.begin());
+        Scalars scalars;
+        scalars.fill(kNone);
+        std::string json = fmt::format(R"("{}")", type.type);
+        for (std::size_t slot = 0; slot < numbers.size(); ++slot) {
+            scalars.at(slot) = static_cast<float>(numbers[slot]);
+            json.append(",").append(number_json(numbers[slot] + 0.0, false));
+        }
+        chain.json.append(chain.steps.empty() ? "" : ",").append(numbers.empty() ? json : fmt::format("[{}]", json));
+        chain.steps.push_back({type.type, numbers.empty() ? type.accurate : numbers, type.op, scalars});
+    }
+    chain.json += ']';
+    return store_value(std::move(chain));
+}
+
+}  // namespace sweep
