@@ -145,7 +145,8 @@ void KnownIssues::warn_of_unknown_names(const Json& entry, const std::string& ti
 }
 
 KnownIssues::KnownIssues(const std::filesystem::path& path) {
-    const auto take = [&](const Json& entry, std::string_view list) {
+    const auto take = [&](const Json& entry, const RecordPlace& place) {
+        const std::string_view list = place.keys.front();
         fingerprint_ = id_text(vector_id(fmt::format("{} {} {}", fingerprint_, list, dump_json(entry))));
         if (list == "skip") {
             expect_keys(entry, "entry", {"where", "reason", "ticket"});
@@ -159,7 +160,7 @@ KnownIssues::KnownIssues(const std::filesystem::path& path) {
                 entry, fmt::format("{}: the expected failure {}", path.string(), quote(expected_.back().label)));
         }
     };
-    const Json outline = read_json_records(path, take, kMaxKnownIssuesBytes);
+    const Json outline = read_json_records(path, take, {.max_bytes = kMaxKnownIssuesBytes});
     try {
         expect_keys(outline, "known-issues file", {"skip", "expected_failures"});
         const auto is_entry = [](const Json& item) { return item.is_object(); };

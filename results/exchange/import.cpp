@@ -102,9 +102,16 @@ Run import_results(const ImportRequest& request, const std::filesystem::path& da
         tt_metal.add_vectors(path);
     }
     std::vector<std::filesystem::path> result_files;
+    bool has_many_modules = request.files.size() > 1;
     for (const std::string& path : request.files) {
         for (const std::filesystem::path& file : json_files(path)) {
-            if (!is_tt_metal_results(file) && is_tt_metal_vectors(file)) {
+            const TtMetalFile kind = tt_metal_file_kind(file);
+            if (kind == TtMetalFile::kTrace || kind == TtMetalFile::kOpList) {
+                throw InputError(file.string() +
+                                 ": it holds calls and no results; run them with `sweep run --vectors`");
+            }
+            has_many_modules = has_many_modules || file != path;
+            if (!is_tt_metal_results(file) && kind != TtMetalFile::kNone) {
                 tt_metal.add_vectors(file);
             } else {
                 result_files.push_back(file);
@@ -119,7 +126,7 @@ Run import_results(const ImportRequest& request, const std::filesystem::path& da
     };
     for (const std::filesystem::path& file : result_files) {
         if (is_tt_metal_results(file)) {
-            tt_metal.read(file, take_line, run);
+            tt_metal.read(file, has_many_modules ? BadRecords::kLeaveOut : BadRecords::kRefuse, take_line, run);
         } else {
             read_json_lines(file, take_line);
         }

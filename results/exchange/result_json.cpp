@@ -69,7 +69,8 @@ Result parse_result(const Json& line) {
         const Json* value = optional_key(line, name);
         const bool is_blank = value == nullptr || (!std::is_same_v<Field, Status> && value->is_string() &&
                                                    value->get_ref<const std::string&>().empty());
-        if (!is_blank) {
+        // A figure that is not finite has no value, as in our own export.
+        if (!is_blank && !is_non_finite(*value)) {
             from_value(name, *value, field);
         }
     });

@@ -76,7 +76,7 @@ void add_dotted(const std::string& name, const Json& value, Json& list) {
 Json op_test(const Run& run, const StoredResult& stored) {
     const Result& result = stored.result;
     const Vector vector = parse_vector_text(stored.vector.json);
-    const std::string module = tt_metal_module(vector);
+    const std::string module = tt_metal_module_name(vector);
     const auto suite = run.settings.find("suite");
     Json exception;
     if (result.status != Status::kPass) {

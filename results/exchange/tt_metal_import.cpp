@@ -10,6 +10,7 @@
 #include "shard_spec/error.h"
 #include "sweeps/import/tt_metal_vectors.h"
 #include "sweeps/json/json_records.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -30,11 +31,25 @@ constexpr auto kStatuses = std::to_array<std::pair<std::string_view, Status>>({
     {"skipped", Status::kNotRun},
 });
 
+std::string spelt_out(const Json& value) {
+    return is_non_finite(value) ? fmt::format("{}", value.get<double>()) : dump_json(value);
+}
+
+// JSON text would turn them into null, which stands for None.
+// NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth.
+void spell_out_non_finite(Json& value) {
+    if (is_non_finite(value)) {
+        value = spelt_out(value);
+    } else if (value.is_structured()) {
+        std::ranges::for_each(value, spell_out_non_finite);
+    }
+}
+
 // The first of the keys that has a value. The older files hold str() of everything, and so "None" for nothing.
 std::string text_of(const Json& test, std::initializer_list<const char*> keys) {
     for (const char* key : keys) {
         if (const Json* value = optional_key(test, key); value != nullptr && *value != "None" && *value != "") {
-            return value->is_string() ? value->get<std::string>() : dump_json(*value);
+            return value->is_string() ? value->get<std::string>() : spelt_out(*value);
         }
     }
     return {};
@@ -78,7 +93,8 @@ void add_outcome(const Json& test, Json& line) {
     if (lone_number(text)) {
         text = status == Status::kPass ? "" : "PCC " + text;
     }
-    const bool was_compared = pcc || text == "nan" || text.starts_with("list(expected_pytorch_result.shape)");
+    const bool was_compared = pcc || text == "nan" || text.ends_with("PCC: nan") || text.starts_with("(False,") ||
+                              text.starts_with("list(expected_pytorch_result.shape)");
     if (status == Status::kFail && !was_compared) {
         status = Status::kError;
     } else if (status == Status::kNotRun && text.starts_with(kInvalid)) {
@@ -172,8 +188,9 @@ std::optional<double> pcc_in_message(std::string_view message) {
 }
 
 void TtMetalImport::add_vectors(const std::filesystem::path& path) {
-    for_each_tt_metal_vector(path, [&](const Json& parameters, std::string_view key, std::string_view module) {
-        if (translator_.find_op(module) != nullptr) {
+    for_each_tt_metal_vector(path, [&](Json parameters, std::string_view key, std::string_view module, auto /*line*/) {
+        if (find_tt_metal_module(module).op != nullptr) {
+            spell_out_non_finite(parameters);
             const std::string text = dump_json(parameters);
             vectors_[std::string(key)] = text;
             vectors_[text_of(parameters, {"input_hash"})] = text;
@@ -208,8 +225,27 @@ Json TtMetalImport::parameters_of(const Json& test, const std::string& module, c
                     quote(hash)));
 }
 
-void TtMetalImport::read(const std::filesystem::path& path, const std::function<void(const Json&)>& take, Run& run) {
-    const Json outline = read_json_records(path, [&](const Json& test, std::string_view /*key*/) {
+// Null for a test of a module that has no op here.
+Json TtMetalImport::line_of(const Json& test, const std::filesystem::path& path) {
+    const std::string name = text_of(test, {"sweep_name", "full_test_name"});
+    if (name.empty()) {
+        throw InputError("a result needs the key 'vector', or tt-metal's 'sweep_name' or 'full_test_name'");
+    }
+    const TtMetalModule module = find_tt_metal_module(name);
+    if (module.op == nullptr) {
+        notes_.add_record_without_op(name);
+        return nullptr;
+    }
+    const Vector vector = vector_from_tt_metal(parameters_of(test, name, path), module, notes_);
+    Json line{{"vector", parse_json(canonical_json(vector))}, {"device", "tt-metal"}};
+    add_outcome(test, line);
+    add_time(test, line);
+    return line;
+}
+
+void TtMetalImport::read(const std::filesystem::path& path, BadRecords bad,
+                         const std::function<void(const Json&)>& take, Run& run) {
+    const Json outline = read_json_records(path, [&](const Json& test, const RecordPlace& place) {
         learn_run(test, run);
         // Our own export keeps the whole result in `config`, and `jq --slurp` makes a list of our lines.
         const Json* config = optional_key(test, "config");
@@ -218,23 +254,11 @@ void TtMetalImport::read(const std::filesystem::path& path, const std::function<
             take(own != nullptr ? *own : test);
             return;
         }
-        const std::string module = text_of(test, {"sweep_name", "full_test_name"});
-        if (module.empty()) {
-            throw InputError("a result needs the key 'vector', or tt-metal's 'sweep_name' or 'full_test_name'");
+        Json line;
+        notes_.try_record(path, place.line, bad, [&] { line = line_of(test, path); });
+        if (!line.is_null()) {
+            take(line);
         }
-        const UnaryOp* op = translator_.find_op(module);
-        if (op == nullptr) {
-            translator_.leave_out(module);
-            return;
-        }
-        const std::optional<Vector> vector = translator_.translate(parameters_of(test, module, path), {.op = op});
-        if (!vector) {
-            return;
-        }
-        Json line{{"vector", parse_json(canonical_json(*vector))}, {"device", "tt-metal"}};
-        add_outcome(test, line);
-        add_time(test, line);
-        take(line);
     });
     learn_run(outline, run);
     const Json* tests = optional_key(outline, "tests");

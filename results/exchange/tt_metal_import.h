@@ -22,14 +22,16 @@ public:
     void add_vectors(const std::filesystem::path& path);
 
     // Calls `take` with each test as a line of our own. Fills in the run's host, commit and start if they are empty.
-    void read(const std::filesystem::path& path, const std::function<void(const Json&)>& take, Run& run);
+    void read(const std::filesystem::path& path, BadRecords bad, const std::function<void(const Json&)>& take,
+              Run& run);
 
-    std::vector<std::string> remarks() const { return translator_.remarks(); }
+    std::vector<std::string> remarks() const { return notes_.remarks(); }
 
 private:
+    Json line_of(const Json& test, const std::filesystem::path& path);
     Json parameters_of(const Json& test, const std::string& module, const std::filesystem::path& path);
 
-    TtMetalTranslator translator_;
+    ImportNotes notes_;
     // As JSON text, by hash.
     std::unordered_map<std::string, std::string> vectors_;
     std::set<std::filesystem::path> tried_;

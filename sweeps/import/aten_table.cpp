@@ -109,7 +109,7 @@ TableRow parse_cell(std::string_view cell, const UnaryOp* op) {
 
 std::vector<std::string_view> cells_of(std::string_view line) {
     std::vector<std::string_view> cells;
-    for (line.remove_prefix(1); !line.empty();) {
+    for (line.remove_prefix(line.starts_with('|') ? 1 : 0); !line.empty();) {
         cells.push_back(take_until(line, "|"));
     }
     return cells;
@@ -121,13 +121,27 @@ public:
         if (line.starts_with('#')) {
             heading_ = trim(line.substr(std::min(line.size(), line.find_first_not_of('#'))));
             column_ = kNowhere;
-        }
-        if (!line.starts_with('|') || line.find_first_not_of("|-: ") == kNowhere) {
             return std::nullopt;
         }
         const std::vector<std::string_view> cells = cells_of(line);
         const auto title =
             std::ranges::find_if(cells, [](auto cell) { return equal_ignoring_case(cell, kInputsColumn); });
+        // Markdown lets a row go without its outer bars, so it is told from prose by its place or by what it holds.
+        const bool has_bar = line.find('|') != kNowhere;
+        const bool is_row = line.starts_with('|') || (has_bar && (follows_row_ || title != cells.end())) ||
+                            (column_ != kNowhere && line.find(" = ?") != kNowhere);
+        follows_row_ = is_row;
+        if (!is_row) {
+            return std::nullopt;
+        }
+        if (line.find_first_not_of("|-: ") == kNowhere) {
+            // Without a leading bar, the empty title of the first column cannot be seen.
+            if (column_ != kNowhere && !line.starts_with('|') && cells.size() == columns_ + 1) {
+                ++column_;
+                ++columns_;
+            }
+            return std::nullopt;
+        }
         if (title != cells.end()) {
             column_ = title - cells.begin();
             columns_ = cells.size();
@@ -148,6 +162,7 @@ private:
     std::string_view heading_;
     std::size_t column_ = kNowhere;
     std::size_t columns_ = 0;
+    bool follows_row_ = false;
 };
 
 }  // namespace

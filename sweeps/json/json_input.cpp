@@ -28,7 +28,8 @@ std::ifstream open_file(const std::filesystem::path& path) {
 }
 
 [[noreturn]] void throw_expected(const Json& value, std::string_view what, std::string_view expected) {
-    throw JsonValueError(&value, fmt::format("{} must be {}, not {}", what, expected, quote(dump_json(value))));
+    const std::string given = is_non_finite(value) ? fmt::format("{}", value.get<double>()) : dump_json(value);
+    throw JsonValueError(&value, fmt::format("{} must be {}, not {}", what, expected, quote(given)));
 }
 
 }  // namespace
@@ -90,6 +91,10 @@ std::string dump_json(const Json& value) {
     return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+bool is_non_finite(const Json& value) {
+    return value.is_number_float() && !std::isfinite(value.get<double>());
+}
+
 void expect_keys(const Json& object, std::string_view what, std::span<const std::string_view> allowed) {
     if (!object.is_object()) {
         throw_expected(object, what, "an object");
@@ -138,6 +143,9 @@ bool as_flag(const Json& value, std::string_view what) {
 double as_number(const Json& value, std::string_view what) {
     if (!value.is_number()) {
         throw_expected(value, what, "a number");
+    }
+    if (is_non_finite(value)) {
+        throw_expected(value, what, "a finite number");
     }
     return value.get<double>();
 }

@@ -18,7 +18,8 @@ using Json = nlohmann::json;
 constexpr int kMaxJsonDepth = 32;
 constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 
-// Also refuses nesting past kMaxJsonDepth, and a key that an object has twice.
+// Also refuses nesting past kMaxJsonDepth, and a key that an object has twice. Python's NaN, Infinity and -Infinity are
+// read as those numbers, which as_number and as_integer refuse.
 Json parse_json(std::string_view text);
 
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
@@ -32,6 +33,8 @@ void read_json_lines(const std::filesystem::path& path, const std::function<void
 
 // On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string dump_json(const Json& value);
+
+bool is_non_finite(const Json& value);
 
 // `what` names the value in the message.
 void expect_keys(const Json& object, std::string_view what, std::span<const std::string_view> allowed);

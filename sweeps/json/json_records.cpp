@@ -17,13 +17,15 @@ constexpr std::size_t kMaxOutlineBytes = std::size_t{32} << 20;
 // Cuts the records out of a document. It follows only strings and brackets; parse_json checks every piece.
 class Splitter {
 public:
-    Splitter(std::string_view text, const RecordSink& take) : rest_(text), take_(take) {}
+    Splitter(std::string_view text, const RecordSink& take, const RecordLayout& layout)
+        : rest_(text), take_(take), layout_(layout) {}
 
     void split() {
         while (!rest_.empty()) {
             step();
-            if (record_.size() > kMaxLineBytes) {
-                throw InputError(fmt::format("a record is longer than the limit of {} bytes", kMaxLineBytes));
+            if (record_.size() > layout_.max_record_bytes) {
+                throw InputError(
+                    fmt::format("a record is longer than the limit of {} bytes", layout_.max_record_bytes));
             }
             if (outline_.size() > kMaxOutlineBytes) {
                 throw InputError(
@@ -56,19 +58,21 @@ private:
         } else if (letter == ' ') {
             copy(1);
             rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
-        } else if (!copy_non_finite()) {
+        } else {
             copy(1);
         }
     }
 
     void open(char bracket) {
         if (depth_ == 0) {
-            record_depth_ = bracket == '[' ? 1 : 2;
+            record_depth_ = layout_.depth.value_or(bracket == '[' ? 1 : 2);
         }
-        if (depth_ >= kMaxJsonDepth) {
+        if (depth_ >= keys_.size()) {
             throw InputError(fmt::format("JSON is nested deeper than the limit of {} levels", kMaxJsonDepth));
         }
-        if (depth_++ == record_depth_ && bracket == '{') {
+        keys_.at(depth_) = {};
+        in_list_.at(depth_) = bracket == '[';
+        if (depth_++ == record_depth_ && (bracket == '{' || layout_.depth)) {
             outline_ += "{}";
             record_line_ = line_;
             record_ += bracket;
@@ -80,9 +84,9 @@ private:
 
     void close() {
         copy(1);
-        depth_ = std::max(depth_ - 1, 0);
+        depth_ -= depth_ > 0 ? 1 : 0;
         if (depth_ == record_depth_ && !record_.empty()) {
-            take_(parse_json(record_), key_);
+            take_(parse_json(record_), {std::span(keys_).first(depth_), record_line_});
             record_.clear();
         }
     }
@@ -95,21 +99,10 @@ private:
         if (end > kMaxLineBytes) {
             throw InputError(fmt::format("a string is longer than the limit of {} bytes", kMaxLineBytes));
         }
-        if (record_.empty()) {
-            key_ = rest_.substr(1, end - 1);
+        if (record_.empty() && depth_ > 0 && !in_list_.at(depth_ - 1)) {
+            keys_.at(depth_ - 1) = rest_.substr(1, end - 1);
         }
         copy(std::min(end + 1, rest_.size()));
-    }
-
-    bool copy_non_finite() {
-        return std::ranges::any_of(std::array<std::string_view, 3>{"NaN", "Infinity", "-Infinity"}, [&](auto word) {
-            const bool found = rest_.starts_with(word);
-            if (found) {
-                piece() += "null";
-                rest_.remove_prefix(word.size());
-            }
-            return found;
-        });
     }
 
     void copy(std::size_t count) {
@@ -121,20 +114,23 @@ private:
 
     std::string_view rest_;
     const RecordSink& take_;
+    const RecordLayout& layout_;
     std::string outline_;
     std::string record_;
-    std::string_view key_;
-    int depth_ = 0;
-    int record_depth_ = 1;
+    // For each open level. An object's last string before a bracket is that bracket's key.
+    std::array<std::string_view, kMaxJsonDepth> keys_{};
+    std::array<bool, kMaxJsonDepth> in_list_{};
+    std::size_t depth_ = 0;
+    std::size_t record_depth_ = 1;
     std::size_t line_ = 1;
     std::size_t record_line_ = 1;
 };
 
 }  // namespace
 
-Json read_json_records(const std::filesystem::path& path, const RecordSink& take, std::size_t max_bytes) {
-    const std::string text = read_file(path, max_bytes);
-    Splitter splitter(text, take);
+Json read_json_records(const std::filesystem::path& path, const RecordSink& take, const RecordLayout& layout) {
+    const std::string text = read_file(path, layout.max_bytes);
+    Splitter splitter(text, take, layout);
     try {
         splitter.split();
     } catch (const InputError& error) {
@@ -172,18 +168,24 @@ std::string squeezed_head(const std::filesystem::path& path) {
     return head;
 }
 
-std::vector<std::filesystem::path> json_files(const std::filesystem::path& path) {
+std::vector<std::filesystem::path> json_files(const std::filesystem::path& path, Subfolders subfolders) {
     std::error_code error;
     if (!std::filesystem::is_directory(path, error)) {
         return {path};
     }
     std::vector<std::filesystem::path> files;
-    for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(path, error)) {
-        if (entry.path().extension() == ".json" && !entry.path().filename().string().starts_with('.')) {
-            files.push_back(entry.path());
+    using Walk = std::filesystem::recursive_directory_iterator;
+    for (Walk entry(path, error); !error && entry != Walk(); entry.increment(error)) {
+        const bool is_hidden = entry->path().filename().string().starts_with('.');
+        if (is_hidden || subfolders == Subfolders::kPassOver) {
+            entry.disable_recursion_pending();
+        }
+        if (std::error_code unknown;
+            !is_hidden && entry->path().extension() == ".json" && !entry->is_directory(unknown)) {
+            files.push_back(entry->path());
         }
     }
-    if (files.empty()) {
+    if (error || files.empty()) {
         throw InputError(
             fmt::format("cannot read {}: {}", path.string(), error ? error.message() : "the folder has no .json file"));
     }

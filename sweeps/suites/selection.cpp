@@ -197,11 +197,13 @@ private:
         if (is_table(path)) {
             read_aten_table(read_file(path, kMaxTableBytes), path.string(),
                             [this](const TableRow& row) { take_row(row); });
-        } else if (is_tt_metal_vectors(path)) {
-            const VectorDefaults defaults{ops_.size() == 1 ? ops_[0] : nullptr, expansion_.seed};
-            std::ranges::move(
-                read_tt_metal_vectors(path, defaults, [this](Vector&& vector) { take_if_chosen(std::move(vector)); }),
-                std::back_inserter(remarks_));
+        } else if (tt_metal_file_kind(path) != TtMetalFile::kNone) {
+            const auto take = [this](Vector&& vector) { take_if_chosen(std::move(vector)); };
+            const auto take_shape = [this](Vector&& call) {
+                expansion_.expand_shape(*call.op, overrides_.replace(*call.op, call.params), call.shape, take_);
+            };
+            std::ranges::move(read_tt_metal_vectors(path, {ops_, expansion_.seed, take, take_shape}),
+                              std::back_inserter(remarks_));
         } else if (const std::optional<Json> list = read_whole_document(path)) {
             for (std::size_t i = 0; i < list->size(); ++i) {
                 within(fmt::format("{}: vector {}", path.string(), i + 1), [&] { take_line((*list)[i]); });

@@ -138,3 +138,18 @@ def test_the_job_summary_gives_rates_and_changes_and_no_foreign_markup(sweep):
     assert "newly failing: 3" in text
     assert "&lt;b onload" in text
     assert not any(markup in text for markup in ("<b", "<i", "[l](", "@all", "\x1b"))
+
+
+def test_pythons_nan_and_infinity_are_figures_without_a_value(sweep):
+    message = 'NaN, "Infinity" and null \\'
+    figures = [float("nan"), float("inf"), -float("inf"), None, 0.5]
+    lines = [result(number, "fail", message=message, stage=None, pcc=pcc) for number, pcc in enumerate(figures)]
+    load(sweep, lines)
+    assert [(line["message"], line["pcc"]) for line in exported(sweep)] == [(message, None)] * 4 + [(message, 0.5)]
+    assert len(sweep("generate", "--vectors", "results.jsonl").stdout.splitlines()) == len(figures)
+
+
+def test_an_infinite_scalar_is_never_taken_for_none(sweep):
+    line = {"op": "clamp", "shape": [32], "memory": "DRAM", "params": {"min": 0, "max": float("inf")}}
+    (sweep.folder / "v.jsonl").write_text(json.dumps(line))
+    assert "v.jsonl:1: max must be a finite number" in sweep("generate", "--vectors", "v.jsonl", status=2).stderr

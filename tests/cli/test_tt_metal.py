@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from result_files import exported, load, result, vector
+from tt_metal_files import config, generated, write, write_vectors
 
 RECORDING = Path(__file__).resolve().parents[1] / "data/recordings/tt_metal_hardswish.jsonl"
 SHARDED = "eltwise.unary.hardswish.hardswish_sharded"
@@ -31,31 +32,6 @@ WIDTH_JSON = (
     '{"buffer_type":1,"created_with_nd_shard_spec":false,"memory_layout":3,"shard_spec":{"grid":[{"end":{"x":3,"y":1},'
     '"start":{"x":0,"y":0}}],"mode":0,"orientation":1,"physical_shard_shape":null,"shape":[256,32]}}'
 )
-
-
-def config(data):
-    return {"type": "ttnn._ttnn.tensor.MemoryConfig", "data": data}
-
-
-def write(sweep, name, document):
-    path = sweep.folder / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(json.dumps(document, indent=2))
-    return path
-
-
-def write_vectors(sweep, module, vectors, folder="vectors_export"):
-    common = {"suite_name": "nightly", "validity": "VectorValidity.VALID", "status": "VectorStatus.CURRENT"}
-    suite = {
-        f"{number:056x}": {**common, **parameters, "sweep_name": module, "input_hash": f"{number:056x}"}
-        for number, parameters in enumerate(vectors)
-    }
-    return write(sweep, f"{folder}/{module}.json", {"nightly": suite})
-
-
-def generated(sweep, path):
-    lines = [json.loads(line) for line in sweep("generate", "--vectors", path).stdout.splitlines()]
-    return [line.get("vector", line) for line in lines]
 
 
 def test_sharded_vectors_equal_the_recording_of_the_same_sweep(sweep):
@@ -136,9 +112,17 @@ def test_what_no_vector_can_say_is_left_out_with_a_note(sweep):
     survey = {"input_shape": "{'self': [1, 1, 64, 64]}", "input_dtype": "DataType.INT32"}
     others = {
         "only the module's script": {"input_memory_config": "l1_height_sharded_rm"},
-        "the dtype uint16": {"input_dtype": "DataType.UINT16"},
-        "WIDTH_SHARDED memory in DRAM": {"output_memory_config": config({**json.loads(WIDTH_JSON), "buffer_type": 0})},
-        "ND_SHARDED memory in L1": {"input_memory_config": config({"buffer_type": 1, "memory_layout": 5})},
+        "the dtype 'FP8_E4M3'": {"input_dtype": "DataType.FP8_E4M3"},
+        "WIDTH_SHARDED memory in L1_SMALL": {
+            "output_memory_config": config({**json.loads(WIDTH_JSON), "buffer_type": 3})
+        },
+        "has no shard spec": {"input_memory_config": config({"buffer_type": 1, "memory_layout": 5})},
+        "an empty tensor": {"input_shape": "[0, 1]"},
+        "a shape past the limits": {"input_shape": str([2] * 40)},
+        "a second tensor": {"input_b_dtype": "DataType.INT32"},
+        "the argument 'arg1'": {"arg1": 1},
+        "the argument 'scale'": {"scale": "0.5"},
+        "not on the device": {"storage_type": "StorageType::HOST"},
     }
     vectors = [survey | extra for extra in [{"input_memory_config": "l1_interleaved"}, *others.values()]]
     module = "eltwise.unary.bitwise.bitwise_not.bitwise_not_survey"

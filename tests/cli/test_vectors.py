@@ -157,6 +157,14 @@ def test_a_table_gives_a_vector_for_each_row(sweep):
     ]
 
 
+@pytest.mark.parametrize("which", [slice(3, 4), slice(4, 5), slice(3, None), slice(1, None)])
+def test_a_row_needs_no_outer_bars(sweep, which):
+    rows = TABLE.read_text().splitlines()
+    rows[which] = [row.strip("|") for row in rows[which]]
+    (sweep.folder / "bare.md").write_text("\n".join([*rows, "", "Prose | with a bar."]))
+    assert sweep("generate", "--vectors", "bare.md").stdout == sweep("generate", "--vectors", TABLE).stdout
+
+
 def one_row_table(sweep, op, cell):
     (sweep.folder / "row.md").write_text(f"### {op}\n| | ATen Input Variations |\n|---|---|\n| 0 | {cell} |\n")
     return "row.md"

@@ -48,7 +48,7 @@ void SelectionFlags::declare(Flags& flags) {
     flags.add("--suite", selection.suite,
               "smoke, nightly (the default), accuracy, special, exhaustive, or a suite file");
     flags.add("--vectors", selection.vector_files,
-              "A file of vectors: JSON Lines, tt-metal's export, or a pytorch2.0_ttnn table; may be repeated");
+              "JSON Lines, a pytorch2.0_ttnn table, or tt-metal's vectors, trace or op list; may be repeated");
     flags.add("--vector", vector_ids, "The id of a stored vector, or a prefix of it; may be repeated");
     flags.add("--shape", selection.shapes, "A shape to sweep, such as 1,16,112,112; may be repeated");
     flags.add("--dtype", selection.dtypes, "Only this dtype; may be repeated");
