@@ -53,6 +53,8 @@ file(GLOB worker CONFIGURE_DEPENDS harness/devices/ttnn/*.py)
 embed_files(harness worker_files ${worker})
 file(GLOB assets CONFIGURE_DEPENDS results/dashboard/assets/*)
 embed_files(results dashboard_files ${assets})
+file(GLOB known_issues CONFIGURE_DEPENDS known_issues/*.json)
+embed_files(results known_issue_files ${known_issues})
 
 file(GLOB_RECURSE commands CONFIGURE_DEPENDS harness/cli/*.cpp)
 add_executable(sweep ${commands})

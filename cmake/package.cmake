@@ -11,7 +11,7 @@ install(TARGETS sweep)
 install(PROGRAMS scripts/nightly TYPE BIN RENAME sweep-nightly)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES README.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(DIRECTORY docs examples known_issues DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 
 set(CPACK_GENERATOR DEB)
 # Debian has an audio editor called sweep, and an upgrade would replace a package of that name with it.

@@ -63,7 +63,7 @@ class AuditCommand final : public Command {
         selection_.declare(flags);
         device_.declare(flags);
         choice_.declare_database(flags);
-        flags.add("--known", known_file_, "Also audit the skip rules of this file");
+        flags.add("--known", known_files_, "Also audit the skip rules of this file; repeatable");
         flags.add("--samples", samples_, "Vectors to try for each rule", 1, 1000);
         flags.add("--json", json_, "Write JSON");
     }
@@ -72,7 +72,7 @@ class AuditCommand final : public Command {
         selection_.selection.all |= !selection_.selection.names_vectors() && selection_.vector_ids.empty();
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const DeviceOptions options = device_.resolve();
-        const KnownIssues known = known_file_.empty() ? KnownIssues() : KnownIssues(known_file_);
+        const KnownIssues known(known_files_);
         Worker worker(options);
         const Target target = worker.open();
         // The device enforces its own grid and L1, whichever chip --chip names.
@@ -117,7 +117,7 @@ class AuditCommand final : public Command {
     SelectionFlags selection_;
     DeviceFlags device_;
     RunChoice choice_;
-    std::string known_file_;
+    std::vector<std::string> known_files_;
     std::int64_t samples_ = 6;
     bool json_ = false;
 };

@@ -17,6 +17,7 @@ public:
         choice_.declare(flags);
         flags.add("--base", base_, "The run to compare with; by default the one before in its series", 1, kMost);
         flags.add("--json", json_, "Every change with its id, as one JSON object");
+        flags.add("--fail-on-accuracy-loss", strict_, "Also exit with 1 if any vector is less accurate");
         flags.add("--top", top_, "How many changes of each kind to name", 0, kMost);
     }
 
@@ -41,13 +42,15 @@ public:
         } else {
             fmt::print("run {} is the first of its series: there is nothing to compare it with\n", run.number);
         }
-        return diff.new_unexpected_failures() > 0 ? kExitFailures : kExitOk;
+        const bool lost_accuracy = strict_ && !diff.of(ChangeKind::kLessAccurate).empty();
+        return diff.new_unexpected_failures() > 0 || lost_accuracy ? kExitFailures : kExitOk;
     }
 
 private:
     RunChoice choice_;
     std::optional<std::int64_t> base_;
     bool json_ = false;
+    bool strict_ = false;
     std::int64_t top_ = 5;
 };
 

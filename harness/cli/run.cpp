@@ -49,7 +49,8 @@ class RunCommand final : public Command {
         device_.declare(flags);
         choice_.declare_database(flags);
         flags.add("--jobs", jobs_, "Workers; by default one a card, or on the model one a core", 1, 256);
-        flags.add("--known", known_file_, "A file of skip rules and expected failures");
+        flags.add("--known", known_files_,
+                  "A file of skips and expected failures, or a shipped one's name; repeatable");
         flags.add("--budget", budget_, "Start no vector after this long (30m), and take the most telling first");
         flags.add("--resume", request_.resume, "Finish the latest run of the same command, if there is one");
         flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
@@ -68,7 +69,7 @@ class RunCommand final : public Command {
         }
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const DeviceOptions options = device_.resolve();
-        const KnownIssues known = known_file_.empty() ? KnownIssues() : KnownIssues(known_file_);
+        const KnownIssues known(known_files_);
         WorkerPool pool(options, device_.device_ids, jobs_);
         // Opening a card takes seconds, so a typing error is found first.
         if (options.device != "model") {
@@ -164,7 +165,7 @@ class RunCommand final : public Command {
     RunChoice choice_;
     RunRequest request_;
     std::optional<std::int64_t> jobs_;
-    std::string known_file_;
+    std::vector<std::string> known_files_;
     std::string budget_;
 };
 

@@ -4,8 +4,13 @@
 #include <sstream>
 
 #include "harness/cli/command.h"
+#include "harness/cli/text/columns.h"
 #include "harness/cli/text/core_picture.h"
 #include "harness/investigate/subject.h"
+#include "results/dashboard/site.h"
+#include "results/reports/accuracy_report.h"
+#include "results/reports/rates.h"
+#include "results/store/accuracy_json.h"
 #include "results/store/damage_json.h"
 #include "results/triage/triage.h"
 
@@ -33,13 +38,58 @@ std::string describe_errors(const Result& result) {
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string describe_blame(Blame blame) {
+    constexpr std::array<std::string_view, kNames<Blame>.size()> kMeanings{
+        "the same call on a plain tensor does not fail so", "the same call fails alike on a plain tensor",
+        "identity fails alike on this target"};
+    return fmt::format("{}: {}", name_of(blame), kMeanings.at(static_cast<std::size_t>(blame)));
+}
+
+void print_accuracy(const Result& result) {
+    const Accuracy accuracy = parse_accuracy(result.accuracy).value_or(Accuracy{});
+    print_field("accuracy", describe_errors(result));
+    if (accuracy.worst_input && accuracy.mean_ulp_error && accuracy.correctly_rounded) {
+        print_field("",
+                    fmt::format("worst at input {:.9g}, mean {:.3g} ULP, {} correctly rounded", *accuracy.worst_input,
+                                *accuracy.mean_ulp_error, format_share(*accuracy.correctly_rounded)));
+    }
+    print_field("holds for", accuracy.holds ? describe_inputs(*accuracy.holds) : "");
+    if (result.lost) {
+        print_field("lost", with_commas(*result.lost) + (accuracy.lost_inputs.empty() ? "" : ", for inputs in ") +
+                                describe_inputs(accuracy.lost_inputs));
+    }
+}
+
+// The figures, or for a result that has none, the start of its message.
+std::string describe_error_briefly(const Result& result) {
+    constexpr std::size_t kLongestMessage = 80;
+    if (!result.max_ulp_error) {
+        return cut(printable(result.message), kLongestMessage);
+    }
+    return fmt::format("{:.3g} ULP{}{}", *result.max_ulp_error, result.lost ? "" : " (counting subnormals)",
+                       result.lost > 0 ? fmt::format(", {} lost", with_commas(*result.lost)) : "");
+}
+
+void print_history(Database& database, const std::vector<StoredResult>& history) {
+    std::vector<std::vector<std::string>> rows;
+    for (const StoredResult& entry : history) {
+        const Run run = find_run(database, entry.run);
+        rows.push_back({"", fmt::format("run {}", run.number), run.started_at, run.device,
+                        run.device == "model" ? "" : run.runtime,
+                        target_name(run) + (run.platform == "simulator" ? " (simulator)" : ""),
+                        describe_status(entry.result), describe_error_briefly(entry.result)});
+    }
+    fmt::print("\nHistory\n{}", rows.empty() ? "  No run has taken it.\n" : format_columns(rows, "<<<<<<<<"));
+}
+
 void print_result(const Run& run, const Result& result, const std::optional<Damage>& damage) {
     fmt::print("\nRun {} on {}\n", run.number, printable(describe_device(run)));
     print_field("status", describe_status(result));
+    print_field("blame", result.blame ? describe_blame(*result.blame) : "");
     print_field("rule", result.rule.empty() ? "" : fmt::format("{} ({})", result.rule, result.rule_kind));
     print_field("message", result.message);
     print_field("damage", damage && result.message.find(damage->words) == std::string::npos ? damage->words : "");
-    print_field("accuracy", describe_errors(result));
+    print_accuracy(result);
     print_field("first attempt", result.first_attempt);
     print_field("warning", result.warning);
     print_field("expected", result.expected);
@@ -83,12 +133,7 @@ public:
         print_cores(vector.output_memory ? "The output's" : "The", vector.output_placement(), subject.run,
                     damage ? damage->cores : std::vector<Core>{});
 
-        fmt::print("\nHistory\n{}", subject.history.empty() ? "  No run has taken it.\n" : "");
-        for (const StoredResult& entry : subject.history) {
-            const Run run = find_run(database, entry.run);
-            fmt::print("  run {:<5} {:<20}  {:<8} {}\n", run.number, printable(run.started_at), printable(run.device),
-                       describe_status(entry.result));
-        }
+        print_history(database, subject.history);
         return kExitOk;
     }
 

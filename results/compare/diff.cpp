@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "results/compare/growth.h"
+#include "results/reports/accuracy_report.h"
 #include "results/store/binding.h"
 #include "results/store/damage_json.h"
 #include "results/store/series.h"
@@ -16,20 +18,6 @@ constexpr std::size_t kHistoryRuns = 8;
 // A regression and its fix are two changes of verdict.
 constexpr int kFlakyFlips = 3;
 
-// A figure is clearly worse when it has grown by both a factor and a step.
-struct Growth {
-    double factor;
-    double step;
-
-    template <typename Number>
-    bool is_met(const std::optional<Number>& before, const std::optional<Number>& after) const {
-        return before && after && static_cast<double>(*after) >= factor * static_cast<double>(*before) &&
-               static_cast<double>(*after - *before) >= step;
-    }
-};
-constexpr Growth kUlpGrowth{1.5, 0.25};
-constexpr Growth kAbsoluteGrowth{2, 1e-6};
-constexpr Growth kPccLossGrowth{2, 1e-5};
 constexpr Growth kWarmUsGrowth{2, 100};
 
 // Reads one run in the order of its keys, with only the fields that are compared.
@@ -38,7 +26,7 @@ public:
     Cursor(Database& database, std::int64_t run)
         : query_(database,
                  "SELECT vector_key, status, stage, message, damage, expected, unstable, pcc, max_abs_error, "
-                 "max_ulp_error, warm_op_us FROM facts WHERE run = ? ORDER BY vector_key") {
+                 "max_ulp_error, warm_op_us, blame, lost, accuracy FROM facts WHERE run = ? ORDER BY vector_key") {
         query_.bind(1, run);
         advance();
     }
@@ -49,7 +37,8 @@ public:
             int index = 0;
             const auto read = [&](auto&... fields) { (read_value(query_.getColumn(index++), fields), ...); };
             read(key, result.status, result.stage, result.message, result.damage, result.expected, result.unstable,
-                 result.pcc, result.max_abs_error, result.max_ulp_error, result.warm_op_us);
+                 result.pcc, result.max_abs_error, result.max_ulp_error, result.warm_op_us, result.blame, result.lost,
+                 result.accuracy);
         }
     }
 
@@ -93,23 +82,7 @@ bool fail_alike(const Result& before, const Result& after) {
            mask_numbers(before.message) == mask_numbers(after.message);
 }
 
-// These two give an empty text for no change.
-std::string lost_accuracy(const Result& before, const Result& after) {
-    if (kUlpGrowth.is_met(before.max_ulp_error, after.max_ulp_error)) {
-        return fmt::format("largest error {:.3g} ULP, was {:.3g}", after.max_ulp_error.value_or(0),
-                           before.max_ulp_error.value_or(0));
-    }
-    if (kAbsoluteGrowth.is_met(before.max_abs_error, after.max_abs_error)) {
-        return fmt::format("largest error {:.3g}, was {:.3g}", after.max_abs_error.value_or(0),
-                           before.max_abs_error.value_or(0));
-    }
-    if (before.pcc && after.pcc && kPccLossGrowth.is_met<double>(1 - *before.pcc, 1 - *after.pcc)) {
-        return fmt::format("PCC {:.6f}, was {:.6f}", *after.pcc, *before.pcc);
-    }
-    return {};
-}
-
-// A first call may have compiled kernels, so its time says nothing.
+// A first call may have compiled kernels, so its time says nothing. Empty for no change.
 std::string lost_speed(const Result& before, const Result& after) {
     if (!kWarmUsGrowth.is_met(before.warm_op_us, after.warm_op_us)) {
         return {};
@@ -133,7 +106,7 @@ class Comparison {
 public:
     Comparison(Database& database, Diff& diff)
         : diff_(diff),
-          name_(database, "SELECT id, op FROM vectors WHERE key = ?"),
+          name_(database, "SELECT id, op, dtype, params FROM vectors WHERE key = ?"),
           status_(database, "SELECT status FROM results WHERE run = ? AND vector_key = ?") {
         for (Run& run : series_of(database, diff.base)) {
             if (run.number < std::min(diff.base.number, diff.run.number) && same_series(run, diff.run)) {
@@ -186,10 +159,12 @@ private:
         } else if (!fails && failed && !after.unstable) {
             add(ChangeKind::kFixed, "was " + short_reason_of(before));
         } else if (!fails && !failed) {
-            add(ChangeKind::kLessAccurate, lost_accuracy(before, after));
             // The model's times are the host's, and say nothing about a device.
             add(ChangeKind::kSlower, diff_.run.device == "model" ? "" : lost_speed(before, after));
         }
+        AccuracyChanges accuracy = compare_accuracy(before, after);
+        add(ChangeKind::kLessAccurate, accuracy.loss.words, std::move(accuracy.loss.ranges));
+        add(ChangeKind::kMoreAccurate, accuracy.gain.words, std::move(accuracy.gain.ranges));
         if (fails != failed && !after.unstable && same_runtime(diff_.base, diff_.run) &&
             same_series(diff_.base, diff_.run)) {
             note_flips(failed);
@@ -227,7 +202,7 @@ private:
         return verdicts;
     }
 
-    void add(ChangeKind kind, std::string detail) {
+    void add(ChangeKind kind, std::string detail, std::vector<ChangedRange> ranges = {}) {
         if (detail.empty()) {
             return;
         }
@@ -240,10 +215,13 @@ private:
             .push_back({.key = key_,
                         .id = name_.getColumn(0).getString(),
                         .op = name_.getColumn(1).getString(),
+                        .dtype = name_.getColumn(2).getString(),
+                        .params = name_.getColumn(3).getString(),
                         .before = status(before_),
                         .after = status(after_),
                         .expected = after_ != nullptr && is_failure(after_->status) && !after_->is_red(),
-                        .detail = std::move(detail)});
+                        .detail = std::move(detail),
+                        .ranges = std::move(ranges)});
         name_.reset();
     }
 
@@ -260,8 +238,14 @@ private:
 
 std::string_view words_of(ChangeKind kind) {
     constexpr std::array<std::string_view, kNames<ChangeKind>.size()> kWords{
-        "newly failing", "fixed", "failing for another reason", "flaky", "less accurate", "slower", "no longer run"};
+        "newly failing", "fixed",        "failing for another reason", "flaky", "less accurate", "more accurate",
+        "slower",        "no longer run"};
     return kWords.at(static_cast<std::size_t>(kind));
+}
+
+std::string describe_call(const Change& change) {
+    const std::string scalars = describe_params(change.params);
+    return fmt::format("{}{} {}", change.op, scalars.empty() ? "" : "(" + scalars + ")", change.dtype);
 }
 
 std::int64_t Diff::new_unexpected_failures() const {
@@ -293,6 +277,9 @@ Diff diff_runs(Database& database, const Run& base, const Run& run) {
                 cursor->advance();
             }
         }
+    }
+    for (std::vector<Change>& changes : diff.changes) {
+        std::ranges::stable_partition(changes, [](const Change& change) { return !change.ranges.empty(); });
     }
     return diff;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "results/compare/accuracy_change.h"
 #include "results/store/runs.h"
 #include "results/store/store.h"
 
@@ -17,13 +18,14 @@ enum class ChangeKind : std::uint8_t {
     kOtherReason,
     kFlaky,
     kLessAccurate,
+    kMoreAccurate,
     kSlower,
     kNoLongerRun,
 };
 template <>
 inline constexpr auto kNames<ChangeKind> = std::to_array<std::string_view>({"newly_failing", "fixed", "other_reason",
-                                                                            "flaky", "less_accurate", "slower",
-                                                                            "no_longer_run"});
+                                                                            "flaky", "less_accurate", "more_accurate",
+                                                                            "slower", "no_longer_run"});
 
 // "newly failing", "failing for another reason", ...
 std::string_view words_of(ChangeKind kind);
@@ -32,6 +34,9 @@ struct Change {
     VectorKey key = 0;
     std::string id{};
     std::string op{};
+    std::string dtype{};
+    // JSON.
+    std::string params{};
     // Empty where that run has no result for the vector.
     std::optional<Status> before{};
     std::optional<Status> after{};
@@ -39,7 +44,12 @@ struct Change {
     bool expected = false;
     // One line: the failure's message, or the figures that moved.
     std::string detail{};
+    // For a change of accuracy.
+    std::vector<ChangedRange> ranges{};
 };
+
+// "elu(alpha=0.5) bfloat16"
+std::string describe_call(const Change& change);
 
 struct Diff {
     Run base{};
@@ -50,7 +60,7 @@ struct Diff {
     std::int64_t passed_after = 0;
     // Vectors with a verdict in `run` alone.
     std::int64_t newly_run = 0;
-    // By ChangeKind, in the order of their keys. A vector may be of more than one kind.
+    // By ChangeKind, those with ranges first, and then by key. A vector may be of more than one kind.
     std::array<std::vector<Change>, kNames<ChangeKind>.size()> changes{};
 
     const std::vector<Change>& of(ChangeKind kind) const { return changes.at(static_cast<std::size_t>(kind)); }

@@ -38,10 +38,13 @@ Json change_json(const Change& change) {
     const auto status = [](const std::optional<Status>& value) { return value ? Json(name_of(*value)) : Json(); };
     return {{"id", change.id},
             {"op", change.op},
+            {"dtype", change.dtype},
+            {"params", parse_json(change.params)},
             {"before", status(change.before)},
             {"after", status(change.after)},
             {"expected", change.expected},
-            {"detail", change.detail}};
+            {"detail", change.detail},
+            {"ranges", ranges_json(change.ranges)}};
 }
 
 }  // namespace
@@ -76,6 +79,20 @@ std::string describe_rates(const Diff& diff) {
     };
     return fmt::format("pass rate {}, was {}, over the vectors judged in both", rate(diff.passed_after),
                        rate(diff.passed_before));
+}
+
+Json ranges_json(const std::vector<ChangedRange>& ranges) {
+    const auto figures = [](const ErrorBand& band) {
+        return Json{
+            {"max_ulp_error", band.max_ulp_error}, {"mean_ulp_error", band.mean_ulp_error}, {"lost", band.lost}};
+    };
+    Json list = Json::array();
+    for (const auto& [before, after] : ranges) {
+        list.push_back({{"inputs", {after.inputs.low, after.inputs.high}},
+                        {"before", figures(before)},
+                        {"after", figures(after)}});
+    }
+    return list;
 }
 
 std::string diff_json(const Diff& diff, const std::vector<NewFailures>& groups, const std::string& database) {

@@ -3,6 +3,7 @@
 
 #include "results/compare/diff.h"
 #include "results/triage/triage.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 
@@ -26,6 +27,8 @@ std::vector<NewFailures> group_new_failures(const Diff& diff, const Triage& tria
 
 // "pass rate 50.0% (281 of 562), was 100.0% (562 of 562), over the vectors judged in both"
 std::string describe_rates(const Diff& diff);
+
+Json ranges_json(const std::vector<ChangedRange>& ranges);
 
 // `base` is null if the diff's base has no number.
 std::string diff_json(const Diff& diff, const std::vector<NewFailures>& groups, const std::string& database);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <map>
 #include "harness/devices/verdict.h"
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/condition_literals.h"
@@ -14,6 +16,10 @@
 #include "sweeps/json/json_records.h"
 
 namespace sweep {
+
+// The files of known_issues/, embedded by the build.
+const std::map<std::string_view, std::string_view>& known_issue_files();
+
 namespace {
 
 std::optional<double> parse_bound(const Json& entry, const char* key) {
@@ -107,23 +113,45 @@ std::string describe_unknown(std::string_view what, std::string_view text, std::
     }
 }
 
+std::string text_of_source(const std::string& source) {
+    const std::filesystem::path path(source);
+    std::error_code unreadable;
+    if (path.has_parent_path() || (exists(path, unreadable) && !is_directory(path, unreadable))) {
+        return read_file(path, kMaxKnownIssuesBytes);
+    }
+    std::vector<std::string_view> names;
+    for (const auto& [file, text] : known_issue_files()) {
+        names.push_back(file.substr(0, file.rfind('.')));
+        if (equal_ignoring_case(source, names.back()) || equal_ignoring_case(source, file)) {
+            return std::string(text);
+        }
+    }
+    try {
+        throw_unknown("shipped file", path.extension() == ".json" ? path.stem().string() : source, names);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("cannot read {}: there is no such file, and it is an {}", source, error.what()));
+    }
+}
+
 }  // namespace
 
 KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
     expect_keys(json, "entry",
                 {"where", "reason", "ticket", "ops", "status", "stage", "damage", "input_classes", "input_intervals",
-                 "max_abs_error", "max_ulp_error", "max_wrong", "non_finite"});
+                 "max_abs_error", "max_ulp_error", "max_wrong", "non_finite", "max_lost", "blame"});
     const Json* non_finite = optional_key(json, "non_finite");
     return {.label = parse_label(json),
             .ops = parse_names(json, "ops"),
             .status = parse_optional_name<Status>(json, "status"),
             .stage = parse_optional_name<Stage>(json, "stage"),
+            .blame = parse_optional_name<Blame>(json, "blame"),
             .damage = parse_names(json, "damage"),
             .input_classes = parse_names(json, "input_classes"),
             .input_intervals = parse_intervals(json, "input_intervals"),
             .max_abs_error = parse_bound(json, "max_abs_error"),
             .max_ulp_error = parse_bound(json, "max_ulp_error"),
             .max_wrong = parse_bound(json, "max_wrong"),
+            .max_lost = parse_bound(json, "max_lost"),
             .non_finite = non_finite != nullptr && as_flag(*non_finite, "non_finite")};
 }
 
@@ -144,7 +172,17 @@ void KnownIssues::warn_of_unknown_names(const Json& entry, const std::string& ti
     }
 }
 
-KnownIssues::KnownIssues(const std::filesystem::path& path) {
+KnownIssues::KnownIssues(const std::vector<std::string>& sources) {
+    for (const std::string& source : sources) {
+        // A script may pass an empty variable.
+        if (!source.empty()) {
+            read(source, text_of_source(source));
+        }
+    }
+}
+
+void KnownIssues::read(const std::string& name, std::string_view text) {
+    const std::size_t earlier_warnings = warnings_.size();
     const auto take = [&](const Json& entry, const RecordPlace& place) {
         const std::string_view list = place.keys.front();
         fingerprint_ = id_text(vector_id(fmt::format("{} {} {}", fingerprint_, list, dump_json(entry))));
@@ -152,15 +190,15 @@ KnownIssues::KnownIssues(const std::filesystem::path& path) {
             expect_keys(entry, "entry", {"where", "reason", "ticket"});
             skip_conditions_.add(condition_of(entry));
             skip_labels_.push_back(parse_label(entry));
-            warn_of_unknown_names(entry, fmt::format("{}: the skip {}", path.string(), quote(skip_labels_.back())));
+            warn_of_unknown_names(entry, fmt::format("{}: the skip {}", name, quote(skip_labels_.back())));
         } else if (list == "expected_failures") {
             expected_.push_back(parse_expected(entry));
             expected_conditions_.add(condition_of(entry));
-            warn_of_unknown_names(
-                entry, fmt::format("{}: the expected failure {}", path.string(), quote(expected_.back().label)));
+            warn_of_unknown_names(entry,
+                                  fmt::format("{}: the expected failure {}", name, quote(expected_.back().label)));
         }
     };
-    const Json outline = read_json_records(path, take, {.max_bytes = kMaxKnownIssuesBytes});
+    const Json outline = parse_json_records(text, name, take);
     try {
         expect_keys(outline, "known-issues file", {"skip", "expected_failures"});
         const auto is_entry = [](const Json& item) { return item.is_object(); };
@@ -171,13 +209,12 @@ KnownIssues::KnownIssues(const std::filesystem::path& path) {
             }
         }
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+        throw InputError(fmt::format("{}: {}", name, error.what()));
     }
     constexpr std::size_t kMostWarnings = 20;
-    if (const std::size_t count = warnings_.size(); count > kMostWarnings + 1) {
-        warnings_.resize(kMostWarnings);
-        warnings_.push_back(
-            fmt::format("{}: {} more names are of no real op or dtype", path.string(), count - kMostWarnings));
+    if (const std::size_t count = warnings_.size() - earlier_warnings; count > kMostWarnings + 1) {
+        warnings_.resize(earlier_warnings + kMostWarnings);
+        warnings_.push_back(fmt::format("{}: {} more names are of no real op or dtype", name, count - kMostWarnings));
     }
 }
 
@@ -190,6 +227,10 @@ std::optional<Rejection> KnownIssues::skips(const Vector& vector, const RunFacts
 }
 
 std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::optional<Damage>& seen) const {
+    if (blame && result.blame != blame) {
+        return fmt::format("the blame is {}, not {}", result.blame ? name_of(*result.blame) : "unknown",
+                           name_of(*blame));
+    }
     const std::vector<std::string> names = damage_names(seen);
     if (std::ranges::none_of(names, [&](const std::string& name) { return allows(damage, name); })) {
         return "the damage is " + names.front();
@@ -216,8 +257,9 @@ std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::
     return {};
 }
 
-std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::optional<Damage>& seen) const {
-    if (!max_abs_error && !max_ulp_error && !max_wrong) {
+std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::optional<Damage>& seen,
+                                               DType dtype) const {
+    if (!max_abs_error && !max_ulp_error && !max_wrong && !max_lost) {
         return {};
     }
     if (!damage && (!result.wrong || is_beyond_values(seen))) {
@@ -231,6 +273,14 @@ std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::
     }
     if (max_ulp_error && result.max_ulp_error > max_ulp_error) {
         return fmt::format("the error is above max_ulp_error {}", *max_ulp_error);
+    }
+    if (max_lost && result.lost > max_lost) {
+        return fmt::format("more than max_lost {} are lost", *max_lost);
+    }
+    // A result's largest error leaves out what is lost, but a 0 is at least this far from a normal number.
+    const bool has_lost_zeros = result.lost > result.wrong_non_finite.value_or(0);
+    if (!max_lost && max_ulp_error && has_lost_zeros && *max_ulp_error < std::ldexp(1.0, fraction_bits(dtype))) {
+        return "results are lost, and it has no max_lost";
     }
     return max_wrong && result.wrong > max_wrong ? fmt::format("more than max_wrong {} are wrong", *max_wrong) : "";
 }
@@ -262,7 +312,7 @@ void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& resul
         std::string excess;
         if (is_failure(failure.status)) {
             excess = entry.excess_in_kind(failure, damage);
-            excess = excess.empty() ? entry.excess_in_size(failure, damage) : excess;
+            excess = excess.empty() ? entry.excess_in_size(failure, damage, vector.dtype) : excess;
         }
         if (excess.empty()) {
             result.expected = entry.label;
@@ -271,7 +321,7 @@ void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& resul
         warning = fmt::format("worse than the expected failure {}: {}", entry.label, excess);
     }
     if (!warning.empty()) {
-        result.warning = warning;
+        result.warning = result.warning.empty() ? warning : warning + "; " + result.warning;
     }
 }
 

@@ -13,8 +13,8 @@ namespace sweep {
 class KnownIssues {
 public:
     KnownIssues() = default;
-    // Throws InputError.
-    explicit KnownIssues(const std::filesystem::path& path);
+    // Each source is a path, or else the name of a file that is shipped in the program. Throws InputError.
+    explicit KnownIssues(const std::vector<std::string>& sources);
 
     // A sentence for each op or dtype that an entry names and that does not exist.
     const std::vector<std::string>& warnings() const { return warnings_; }
@@ -38,19 +38,22 @@ private:
         Names ops{};
         std::optional<Status> status{};
         std::optional<Stage> stage{};
+        std::optional<Blame> blame{};
         Names damage{};
         Names input_classes{};
         std::optional<std::vector<Interval>> input_intervals{};
         std::optional<double> max_abs_error{};
         std::optional<double> max_ulp_error{};
         std::optional<double> max_wrong{};
+        std::optional<double> max_lost{};
         bool non_finite = false;
 
         // Why the entry does not stretch to this failure; empty if it does.
         std::string excess_in_kind(const Result& result, const std::optional<Damage>& seen) const;
-        std::string excess_in_size(const Result& result, const std::optional<Damage>& seen) const;
+        std::string excess_in_size(const Result& result, const std::optional<Damage>& seen, DType dtype) const;
     };
 
+    void read(const std::string& name, std::string_view text);
     static Entry parse_expected(const Json& json);
     void warn_of_unknown_names(const Json& entry, const std::string& title);
 

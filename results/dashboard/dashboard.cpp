@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "results/dashboard/accuracy_data.h"
 #include "results/dashboard/op_details.h"
 #include "results/dashboard/vector_list.h"
 #include "results/reports/rates_json.h"
@@ -133,6 +134,7 @@ std::filesystem::path write_dashboard(Database& database, const Run& run, const 
     add_findings(overview, triage(database, run.number), list);
     std::map<std::string, std::int64_t> listed = write_vectors(site, database, run, list, history, options.database);
 
+    write_accuracy(site, database, run, diff);
     const Json details = op_details(database, run, history);
     Json& ops = overview["ops"] = Json::array();
     for (const auto& [name, counts] : rates.groups) {

@@ -76,14 +76,15 @@ void read_listed(SQLite::Statement& query, Row& row) {
     Result& result = row.result;
     read_row(query, row.stored.id, row.stored.json, row.op, row.memory, row.format, result.status, result.stage,
              result.pcc, result.max_abs_error, result.max_ulp_error, result.wrong, result.pcc_pass, result.unstable,
-             result.message, result.damage, result.first_attempt, result.expected, result.warning);
+             result.message, result.damage, result.first_attempt, result.expected, result.warning, result.blame,
+             result.lost);
 }
 
 constexpr const char* kSelectListed = R"(
 SELECT id, v.vector, v.op, {}, coalesce(status, 'not_run'), stage, pcc, max_abs_error, max_ulp_error, wrong, pcc_pass,
     unstable, iif(status IS NULL, 'not part of this run', (SELECT text FROM texts WHERE key = message)),
     (SELECT text FROM texts WHERE key = damage), (SELECT text FROM texts WHERE key = first_attempt),
-    (SELECT text FROM texts WHERE key = expected), (SELECT text FROM texts WHERE key = warning)
+    (SELECT text FROM texts WHERE key = expected), (SELECT text FROM texts WHERE key = warning), blame, lost
 FROM vectors v LEFT JOIN results ON run = {} AND vector_key = v.key WHERE v.key = ?)";
 
 Json summary_json(const Row& row, const Vector& vector, const Listing& listing) {
@@ -124,6 +125,8 @@ Json details_json(const Row& row, const Vector& vector, const Listing& listing, 
             {"wrong", or_null(result.wrong)},
             {"max_abs_error", or_null(result.max_abs_error)},
             {"max_ulp_error", or_null(result.max_ulp_error)},
+            {"lost", or_null(result.lost)},
+            {"blame", result.blame ? name_of(*result.blame) : ""},
             {"pcc_pass", or_null(result.pcc_pass)},
             {"first_attempt", cut(first_attempt_words(result.first_attempt), kMostMessageBytes)},
             {"expected", cut(result.expected, kMostMessageBytes)},

@@ -81,6 +81,11 @@ std::string what_changed(const Export& job, const Triage& findings) {
         if (!diff.of(kind).empty()) {
             text += fmt::format("- {}: {}\n", words_of(kind), with_commas(std::ssize(diff.of(kind))));
         }
+        for (const Change& change : std::span(diff.of(kind)).first(std::min(diff.of(kind).size(), kMostListed))) {
+            if (!change.ranges.empty()) {
+                text += fmt::format("  - {}, {}\n", code(describe_call(change)), plain(change.detail));
+            }
+        }
         if (kind == ChangeKind::kNewlyFailing) {
             const std::vector<NewFailures> groups = group_new_failures(diff, findings);
             for (const NewFailures& group : std::span(groups).first(std::min(groups.size(), kMostListed))) {

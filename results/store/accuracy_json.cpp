@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 namespace sweep {
 namespace {
@@ -36,6 +37,43 @@ std::string accuracy_json(const Accuracy& accuracy) {
         accuracy.holds ? inputs_json(*accuracy.holds) : "null", list_json(accuracy.lost_inputs, inputs_json),
         figure_json(accuracy.mean_ulp_error), figure_json(accuracy.worst_input),
         list_json(accuracy.wrong_outside_domain, inputs_json));
+}
+
+std::optional<Accuracy> parse_accuracy(std::string_view text) {
+    using Json = nlohmann::json;
+    const Json json = Json::parse(text, nullptr, false);
+    if (!json.is_object()) {
+        return std::nullopt;
+    }
+    const auto has = [&](const char* key) { return json.contains(key) && !json.at(key).is_null(); };
+    const auto figure = [&](const char* key) {
+        return has(key) ? std::optional(json.at(key).get<double>()) : std::nullopt;
+    };
+    const auto interval = [](const Json& ends) { return Interval{ends.at(0), ends.at(1)}; };
+    const auto intervals = [&](const char* key) {
+        std::vector<Interval> list;
+        for (const Json& ends : json.value(key, Json::array())) {
+            list.push_back(interval(ends));
+        }
+        return list;
+    };
+    try {
+        Accuracy accuracy{.mean_ulp_error = figure("mean_ulp_error"),
+                          .worst_input = figure("worst_input"),
+                          .correctly_rounded = figure("correctly_rounded"),
+                          .lost_inputs = intervals("lost_inputs"),
+                          .wrong_outside_domain = intervals("wrong_outside_domain"),
+                          .holds = has("holds") ? std::optional(interval(json.at("holds"))) : std::nullopt};
+        for (const Json& band : json.at("bands")) {
+            accuracy.bands.push_back({.inputs = interval(band),
+                                      .max_ulp_error = band.at(2),
+                                      .mean_ulp_error = band.at(3),
+                                      .lost = band.at(4)});
+        }
+        return accuracy;
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    }
 }
 
 std::string error_curve_json(const std::vector<ErrorBand>& bands) {

@@ -128,19 +128,23 @@ private:
 
 }  // namespace
 
-Json read_json_records(const std::filesystem::path& path, const RecordSink& take, const RecordLayout& layout) {
-    const std::string text = read_file(path, layout.max_bytes);
+Json parse_json_records(std::string_view text, const std::string& name, const RecordSink& take,
+                        const RecordLayout& layout) {
     Splitter splitter(text, take, layout);
     try {
         splitter.split();
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}:{}: {}", path.string(), splitter.line(), error.what()));
+        throw InputError(fmt::format("{}:{}: {}", name, splitter.line(), error.what()));
     }
     try {
         return parse_json(splitter.outline());
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+        throw InputError(fmt::format("{}: {}", name, error.what()));
     }
+}
+
+Json read_json_records(const std::filesystem::path& path, const RecordSink& take, const RecordLayout& layout) {
+    return parse_json_records(read_file(path, layout.max_bytes), path.string(), take, layout);
 }
 
 void expect_records(const Json& records, const std::filesystem::path& path, std::string_view what) {

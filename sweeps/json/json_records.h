@@ -29,6 +29,10 @@ struct RecordLayout {
 // "FILE:LINE: " goes before any InputError about a record. Returns the rest of the document, with {} in place of each.
 Json read_json_records(const std::filesystem::path& path, const RecordSink& take, const RecordLayout& layout = {});
 
+// The same for a text at hand, which messages call `name`.
+Json parse_json_records(std::string_view text, const std::string& name, const RecordSink& take,
+                        const RecordLayout& layout = {});
+
 // Throws unless `records`, a part of what read_json_records returned, is a list or object of nothing but records.
 void expect_records(const Json& records, const std::filesystem::path& path, std::string_view what);
 

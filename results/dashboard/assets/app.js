@@ -7,6 +7,7 @@ const PAGES = new Map([
   ["op", opPage],
   ["vectors", vectorsPage],
   ["vector", vectorPage],
+  ["accuracy", accuracyPage],
   ["runs", runsPage],
 ]);
 

@@ -92,36 +92,62 @@ function histogram(title, bins) {
       html("small", bin.name))));
 }
 
-// A stretch is [least input, greatest input, absolute error, ULP error, wrong]; `column` picks the error to draw.
-// Inputs span 76 powers of ten and most ops change near 1, so the axis is widest there.
-function errorChart(stretches, column, unit) {
+// The axes of a chart of error against input, both logarithmic. Inputs span 76 powers of ten and most ops change near 1,
+// so their axis is widest there. Returns the two scales, and the grid and labels to draw.
+function errorAxes(box, allErrors) {
   const squeeze = (input) => {
     const exponent = Math.log2(Math.abs(input));
     return Math.sign(input) * (Math.asinh(exponent / 4) + Math.asinh(130 / 4));
   };
-  const errors = stretches.map((stretch) => stretch[column]).filter((error) => error > 0);
+  const errors = allErrors.filter((error) => error > 0);
   const high = errors.length ? Math.ceil(Math.log10(Math.max(...errors))) : 0;
   const low = errors.length ? Math.max(high - 9, Math.ceil(Math.log10(Math.min(...errors))) - 2) : -1;
+  const x = (input) => scale(squeeze(-3.4e38), squeeze(3.4e38), box.left, box.right)(squeeze(input) || 0);
+  const y = (error) => Math.min(box.bottom, scale(low, high, box.bottom, box.top)(Math.log10(error ?? 0)));
+  const powers = Array.from({ length: high - low }, (_, index) => high - index).filter((_, index) => high - low < 6 || index % 2 === 0);
+  const inputs = box.right - box.left > 700 ? [1e-6, 0.01, 1, 10, 1000, 1e9] : [1, 1e6];
+  const short = (value) => (Math.abs(Math.log10(Math.abs(value))) > 3 ? value.toExponential(0).replace("+", "") : figure(value));
+  const frame = [
+    powers.map((power) => gridLine(box, y(10 ** power), short(10 ** power))),
+    label((box.left + box.right) / 2, box.bottom + 21, "middle", "0"),
+    inputs.flatMap((input) => [-input, input]).map((input) => label(x(input), box.bottom + 21, "middle", short(input))),
+  ];
+  return { x, y, frame };
+}
+
+// A stretch is [least input, greatest input, absolute error, ULP error, wrong]; `column` picks the error to draw.
+function errorChart(stretches, column, unit) {
   return chart(`Largest ${unit} against input`, 220, (box) => {
-    const x = scale(squeeze(-3.4e38), squeeze(3.4e38), box.left, box.right);
-    const y = scale(low, high, box.bottom, box.top);
+    const { x, y, frame } = errorAxes(box, stretches.map((stretch) => stretch[column]));
     const bar = (stretch) => {
       const [least, greatest, , , wrong] = stretch;
-      const top = Math.min(box.bottom - (wrong ? 6 : 1), y(Math.log10(stretch[column] ?? 0)));
-      const [left, right] = [x(squeeze(least)), x(squeeze(greatest)) + 0.5];
+      const top = Math.min(box.bottom - (wrong ? 6 : 1), y(stretch[column]));
+      const place = { x: x(least), width: Math.max(1, x(greatest) + 0.5 - x(least)) };
       return svg(wrong ? "g.stretch.bad" : "g.stretch",
         svg("title", `${figure(least)} to ${figure(greatest)}: ${unit} up to ${figure(stretch[column])}, ${commas(wrong)} wrong`),
-        svg("rect", { x: left, width: Math.max(1, right - left), y: top, height: box.bottom - top }),
-        wrong > 0 && svg("rect.cap", { x: left, width: Math.max(1, right - left), y: box.bottom + 3, height: 4 }));
+        svg("rect", { ...place, y: top, height: box.bottom - top }),
+        wrong > 0 && svg("rect.cap", { ...place, y: box.bottom + 3, height: 4 }));
     };
-    const powers = Array.from({ length: high - low }, (_, index) => high - index).filter((_, index) => high - low < 6 || index % 2 === 0);
-    const inputs = box.right - box.left > 700 ? [1e-6, 0.01, 1, 10, 1000, 1e9] : [1, 1e6];
-    const short = (value) => (Math.abs(Math.log10(Math.abs(value))) > 3 ? value.toExponential(0).replace("+", "") : figure(value));
-    return [
-      powers.map((power) => gridLine(box, y(power), short(10 ** power))),
-      stretches.map(bar),
-      label((box.left + box.right) / 2, box.bottom + 21, "middle", "0"),
-      inputs.flatMap((input) => [-input, input]).map((input) => label(x(squeeze(input)), box.bottom + 21, "middle", short(input))),
+    return [frame, stretches.map(bar)];
+  });
+}
+
+// A band is [least input, greatest input, largest ULP error, mean ULP error, lost]; `column` picks the error to draw.
+// Each of `changes` shades its ranges of inputs.
+function beforeAndAfterChart({ before, after }, column, changes) {
+  return chart("ULP error against input", 260, (box) => {
+    // Errors far below half an ULP would only squeeze the rest.
+    const { x, y, frame } = errorAxes(box, [...before, ...after].map((band) => Math.max(band[column], 0.5)));
+    const across = (least, greatest) => ({ x: x(least), width: Math.max(2, x(greatest) - x(least)) });
+    const curve = (name, bands, row) => bands.length > 0 && [
+      svg(`path.curve.${name}`, { d: polyline(bands.flatMap((band) => [band[0], band[1]].map((end) => [x(end), y(band[column])]))) }),
+      bands.filter((band) => band[4] > 0).map(([least, greatest, , , lost]) =>
+        svg(`rect.lost.${name}`, { ...across(least, greatest), y: box.bottom + row, height: 4 },
+          svg("title", `${figure(least)} to ${figure(greatest)}: ${commas(lost)} lost`))),
     ];
+    const shade = ({ kind, ranges }) => ranges.map(({ inputs }) =>
+      svg(`rect.moved.${kind}`, { ...across(...inputs), y: box.top, height: box.bottom - box.top },
+        svg("title", `${figure(inputs[0])} to ${figure(inputs[1])}: ${spaced(kind)}`)));
+    return [changes.map(shade), frame, curve("before", before, 6), curve("after", after, 1)];
   });
 }

@@ -1,0 +1,89 @@
+// sweep accuracy: how far each op is from its true function.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "harness/cli/command.h"
+#include "harness/cli/text/columns.h"
+#include "results/reports/accuracy_report.h"
+#include "results/reports/rates_json.h"
+#include "results/store/accuracy_json.h"
+#include "results/triage/triage.h"
+#include "shard_spec/comma_list.h"
+
+namespace sweep {
+namespace {
+
+std::vector<std::string> accuracy_cells(const AccuracyRow& row) {
+    const Result& result = row.result;
+    const Accuracy accuracy = parse_accuracy(result.accuracy).value_or(Accuracy{});
+    const auto figure = [](std::optional<double> value, int digits) {
+        return value ? fmt::format("{:.{}g}", *value, digits) : "-";
+    };
+    const std::string scalars = describe_params(row.params);
+    std::string range = accuracy.holds ? describe_inputs(*accuracy.holds) : "-";
+    range += accuracy.lost_inputs.empty() ? "" : "; lost in " + describe_inputs(accuracy.lost_inputs);
+    return {
+        row.op + (scalars.empty() ? "" : "(" + scalars + ")"),
+        row.dtype + (row.output_dtype.empty() ? "" : " to " + row.output_dtype) + (row.covers_dtype ? "" : " *"),
+        row.id.substr(0, 8),
+        fmt::format("{}{}", name_of(result.status), is_failure(result.status) && !result.is_red() ? " (expected)" : ""),
+        figure(result.max_ulp_error, 3),
+        figure(accuracy.worst_input, 7),
+        figure(accuracy.mean_ulp_error, 3),
+        accuracy.correctly_rounded ? format_share(*accuracy.correctly_rounded) : "-",
+        result.lost ? with_commas(*result.lost) : "-",
+        range};
+}
+
+std::string format_accuracy(const Run& run, const std::vector<AccuracyRow>& rows) {
+    std::string text = fmt::format("run {}, {}\n\n", run.number, printable(describe_device(run)));
+    if (rows.empty()) {
+        return text + "It measured no accuracy; `sweep run --suite accuracy` does.\n";
+    }
+    std::vector<std::vector<std::string>> table{{"op", "dtype", "vector", "status", "max ULP", "at input", "mean ULP",
+                                                 "correctly rounded", "lost", "holds for"}};
+    std::ranges::transform(rows, std::back_inserter(table), accuracy_cells);
+    text += format_columns(table, "<<<<>>>>><");
+    if (!std::ranges::all_of(rows, &AccuracyRow::covers_dtype)) {
+        text += "\n* Over a sample of inputs. `sweep run --suite accuracy` steps through the whole dtype.\n";
+    }
+    return text;
+}
+
+class AccuracyCommand : public Command {
+public:
+    void declare(Flags& flags) override {
+        choice_.declare(flags);
+        flags.add("--op", ops_, "Only this op; repeat it, or give a list with commas");
+        flags.add("--json", json_, "Write JSON");
+    }
+
+    ExitStatus run() override {
+        Database database = open_database(choice_.database);
+        const ReadTransaction reading(database);
+        const Run run = find_run(database, choice_.run);
+        const std::vector<AccuracyRow> rows =
+            accuracy_rows(database, run.number, split_at_commas(fmt::format("{}", fmt::join(ops_, ","))));
+        if (json_) {
+            Json list = Json::array();
+            std::ranges::transform(rows, std::back_inserter(list), accuracy_row_json);
+            fmt::print("{}\n", dump_json({{"run", run_json(run)}, {"accuracy", list}}));
+        } else {
+            fmt::print("{}", format_accuracy(run, rows));
+        }
+        return kExitOk;
+    }
+
+private:
+    RunChoice choice_;
+    std::vector<std::string> ops_;
+    bool json_ = false;
+};
+
+const Registration<AccuracyCommand> kAccuracyCommand("accuracy",
+                                                     "Show a run's errors in ULPs, by op, dtype and scalars");
+
+}  // namespace
+}  // namespace sweep

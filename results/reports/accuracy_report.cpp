@@ -1,0 +1,130 @@
+#include "results/reports/accuracy_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "kernels/ops/catalogue.h"
+#include "results/store/accuracy_json.h"
+#include "results/store/binding.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+// A result of format 1 has no `lost`, and its largest error means something else. A placement's fault says nothing
+// about the op. A vector that covers a dtype is listed even without figures, so that its crash is not passed over.
+constexpr const char* kSelectMeasured = R"(
+SELECT vector_key, id, op, dtype, coalesce(json_extract(vector, '$.output_dtype'), ''), params,
+    stimulus IN ('exhaustive', 'magnitudes') AS covers, status, max_ulp_error, lost, accuracy, expected
+FROM facts WHERE run = ? AND status != 'invalid' AND blame IS NOT 'placement'
+    AND (lost IS NOT NULL OR (covers AND max_ulp_error IS NULL)) ORDER BY vector_key)";
+
+auto precedence_of(const AccuracyRow& row) {
+    return std::tuple(row.covers_dtype, !row.result.accuracy.empty(), row.result.lost, row.result.max_ulp_error);
+}
+
+std::set<std::string> ops_named(Database& database, std::int64_t run, const std::vector<std::string>& names) {
+    std::set<std::string> ops;
+    SQLite::Statement find(database, "SELECT op FROM facts WHERE run = ? AND op = ? COLLATE NOCASE LIMIT 1");
+    const auto take = [&](const std::string& name) {
+        find.reset();
+        find.bind(1, run);
+        find.bind(2, name);
+        const bool found = find.executeStep();
+        if (found) {
+            ops.insert(find.getColumn(0).getString());
+        }
+        return found;
+    };
+    // The run may hold ops that the catalogue lacks, and the catalogue knows the aliases.
+    for (const std::string& name : names) {
+        if (!take(name) && !take(std::string(find_op(name).name))) {
+            throw InputError(fmt::format("run {} has no result for the op {}", run, quote(name)));
+        }
+    }
+    return ops;
+}
+
+}  // namespace
+
+std::vector<AccuracyRow> accuracy_rows(Database& database, std::int64_t run, const std::vector<std::string>& ops) {
+    const std::set<std::string> wanted = ops_named(database, run, ops);
+    std::map<std::array<std::string, 4>, AccuracyRow> chosen;
+    SQLite::Statement query(database, kSelectMeasured);
+    query.bind(1, run);
+    for (AccuracyRow row; query.executeStep();) {
+        Result& result = row.result;
+        read_row(query, row.key, row.id, row.op, row.dtype, row.output_dtype, row.params, row.covers_dtype,
+                 result.status, result.max_ulp_error, result.lost, result.accuracy, result.expected);
+        if (wanted.empty() || wanted.contains(row.op)) {
+            AccuracyRow& held = chosen[{row.op, row.dtype, row.output_dtype, row.params}];
+            if (held.id.empty() || precedence_of(row) > precedence_of(held)) {
+                held = row;
+            }
+        }
+    }
+    std::vector<AccuracyRow> rows;
+    rows.reserve(chosen.size());
+    for (auto& [call, row] : chosen) {
+        rows.push_back(std::move(row));
+    }
+    return rows;
+}
+
+std::string describe_params(std::string_view json) {
+    const Json params = parse_json(json);
+    std::vector<std::string> words;
+    for (const auto& item : params.items()) {
+        words.push_back(item.key() + "=" + dump_json(item.value()));
+    }
+    return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::string describe_inputs(const Interval& inputs) {
+    return fmt::format("[{:.4g}, {:.4g}]", inputs.low, inputs.high);
+}
+
+std::string describe_inputs(const std::vector<Interval>& stretches) {
+    std::string text;
+    for (const Interval& inputs : stretches) {
+        text += (text.empty() ? "" : ", ") + describe_inputs(inputs);
+    }
+    return text;
+}
+
+std::string format_share(double share) {
+    return share >= 1 ? "100%" : fmt::format("{:.2f}%", std::min(share * 100, 99.99));
+}
+
+Json accuracy_row_json(const AccuracyRow& row) {
+    const Accuracy accuracy = parse_accuracy(row.result.accuracy).value_or(Accuracy{});
+    const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
+    const auto ends = [](const Interval& inputs) { return Json::array({inputs.low, inputs.high}); };
+    const auto list = [&](const std::vector<Interval>& stretches) {
+        Json items = Json::array();
+        std::ranges::transform(stretches, std::back_inserter(items), ends);
+        return items;
+    };
+    return {{"id", row.id},
+            {"op", row.op},
+            {"dtype", row.dtype},
+            {"output_dtype", row.output_dtype.empty() ? row.dtype : row.output_dtype},
+            {"params", parse_json(row.params)},
+            {"covers_dtype", row.covers_dtype},
+            {"status", name_of(row.result.status)},
+            {"expected", is_failure(row.result.status) && !row.result.is_red()},
+            {"max_ulp_error", or_null(row.result.max_ulp_error)},
+            {"mean_ulp_error", or_null(accuracy.mean_ulp_error)},
+            {"worst_input", or_null(accuracy.worst_input)},
+            {"correctly_rounded", or_null(accuracy.correctly_rounded)},
+            {"lost", or_null(row.result.lost)},
+            {"lost_inputs", list(accuracy.lost_inputs)},
+            {"holds", accuracy.holds ? ends(*accuracy.holds) : Json()},
+            {"wrong_outside_domain", list(accuracy.wrong_outside_domain)}};
+}
+
+}  // namespace sweep
