@@ -4,6 +4,8 @@
 
 #include "harness/cli/command.h"
 #include "results/reports/rates.h"
+#include "results/store/progress.h"
+#include "results/triage/finding_history.h"
 
 namespace sweep {
 namespace {
@@ -30,6 +32,12 @@ public:
                        "note: another program has {} open, so it keeps its write-ahead log; "
                        "do not use it from another host until a merge has had it alone\n",
                        choice_.database);
+        }
+        if (merged.taken > 0 && merged.gaps.empty()) {
+            Database database = open_database(choice_.database);
+            if (totals_of(database, merged.run.number).red > 0) {
+                remember_findings(database, merged.run.number, triage(database, merged.run.number));
+            }
         }
         return merged.lost > 0 ? kExitIncomplete : kExitOk;
     }

@@ -14,6 +14,7 @@
 #include "harness/run/worker_pool.h"
 #include "results/reports/rates.h"
 #include "results/store/progress.h"
+#include "results/triage/finding_history.h"
 #include "results/triage/triage.h"
 
 namespace sweep {
@@ -142,7 +143,9 @@ class RunCommand final : public Command {
         const RunTotals totals = totals_of(database, run.number);
         std::string summary = "\n" + format_report(database, run);
         if (totals.red > 0 && !stop_requested()) {
-            summary += "\n" + format_findings(triage(database, run.number), run, choice_.database, kFindingsShown);
+            const Triage sorted = triage(database, run.number);
+            remember_findings(database, run.number, sorted);
+            summary += "\n" + format_findings(sorted, run, choice_.database, kFindingsShown);
         }
         std::fputs(summary.c_str(), stdout);
         if (run.state != RunState::kFinished) {

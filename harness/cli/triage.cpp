@@ -3,21 +3,27 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/cli/text/findings_text.h"
 #include "harness/investigate/probe.h"
 #include "results/reports/rates.h"
 #include "results/triage/known_entries.h"
+#include "results/triage/owners.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
 namespace {
+
+constexpr std::size_t kMostTriageEntries = 20;
 
 class TriageCommand : public Command {
 public:
     void declare(Flags& flags) override {
         choice_.declare(flags);
         flags.add("--json", json_, "Write JSON");
+        flags.add("--all", all_, "Cut no list short");
+        flags.add("--owners", owners_file_, "A file of SQL conditions and their owners");
         flags.add("--write-known", known_file_, "Add the findings to this file of expected failures, or make it");
         flags.add("--ticket", ticket_, "The ticket of the entries that --write-known adds");
         flags.add("--probe", probe_, "Test each condition on new vectors; the flags below choose another device");
@@ -28,6 +34,7 @@ public:
         if (known_file_.empty() && !ticket_.empty()) {
             throw InputError("--ticket needs --write-known FILE");
         }
+        const Owners owners(owners_file_);
         Database database = open_database(choice_.database);
         const Run run = find_run(database, choice_.run);
         Triage sorted = triage(database, run.number);
@@ -35,6 +42,7 @@ public:
             TrialBudget trials = trials_.open(run, {.model = 600, .ttnn = 60});
             sorted = triage_with_probes(database, run, trials, trials_.rules());
         }
+        owners.assign(database, run.number, sorted);
         if (!known_file_.empty()) {
             const std::size_t added = write_known_entries(known_file_, database, run.number, sorted, ticket_);
             fmt::print(stderr, "{} {} added to {}\n", added, added == 1 ? "entry" : "entries", known_file_);
@@ -46,21 +54,26 @@ public:
             return kExitOk;
         }
         print(sorted, run);
-        fmt::print("{}{}", warnings.empty() ? "" : "\n", format_warnings(warnings));
-        for (const std::string& note : notes) {
+        fmt::print("{}{}", warnings.empty() ? "" : "\n", format_warnings(warnings, most()));
+        for (const std::string& note : std::span(notes).first(std::min(most(), notes.size()))) {
             fmt::print("\nnote: {}\n", printable(note));
+        }
+        if (notes.size() > most()) {
+            fmt::print("\nand {} more notes\n", notes.size() - most());
         }
         return kExitOk;
     }
 
 private:
+    std::size_t most() const { return all_ ? SIZE_MAX : kMostTriageEntries; }
+
     void print(const Triage& sorted, const Run& run) const {
         fmt::print("Run {} on {}{}\n", run.number, printable(describe_device(run)),
                    run.state == RunState::kFinished ? "" : ", unfinished");
         if (sorted.probes > 0) {
             fmt::print("The counts include {} probes.\n", with_commas(sorted.probes));
         }
-        const std::string text = format_findings(sorted, run, choice_.database, SIZE_MAX);
+        const std::string text = format_findings(sorted, run, choice_.database, most());
         fmt::print("{}", text.empty() ? fmt::format("No findings: none of {} judged vectors failed.\n",
                                                     with_commas(sorted.judged))
                                       : text);
@@ -69,7 +82,9 @@ private:
     RunChoice choice_;
     TrialFlags trials_;
     bool json_ = false;
+    bool all_ = false;
     bool probe_ = false;
+    std::string owners_file_;
     std::string known_file_;
     std::string ticket_;
 };

@@ -34,7 +34,7 @@ struct Question {
 class Prober {
 public:
     Prober(Database& database, const Run& run, TrialBudget& trials, const RuleBook& rules)
-        : database_(database), run_(run), trials_(trials), rules_(rules), observations_(database, run.number) {
+        : database_(database), run_(run), trials_(trials), rules_(rules) {
         for_each_result(database, run.number, [&](const StoredResult& stored) {
             used_.insert(stored.vector.id);
             ops_.insert(stored.op);
@@ -44,7 +44,7 @@ public:
     // In rounds, since a probe can bring a rival to the top that has rivals of its own.
     Triage probe() {
         constexpr int kRounds = 5;
-        Triage sorted = triage(observations_);
+        Triage sorted = triage(database_, run_.number, observations_);
         for (int rounds_left = kRounds; rounds_left > 0; --rounds_left) {
             const std::vector<Question> questions = questions_of(sorted);
             std::int64_t open = std::ssize(questions);
@@ -56,7 +56,7 @@ public:
                     std::ranges::for_each(chosen, [&](const Vector& vector) { try_vector(vector, sorted); });
                 }
             }
-            sorted = triage(observations_);
+            sorted = triage(database_, run_.number, observations_);
         }
         return sorted;
     }
@@ -161,8 +161,8 @@ private:
                 result.expected = finding.expected;
             }
         }
-        if (!result.weak) {
-            observations_.add(vector, result);
+        if (!result.weak && has_verdict(result.status)) {
+            observations_[0].push_back({vector, result});
         }
     }
 
@@ -170,7 +170,7 @@ private:
     const Run& run_;
     TrialBudget& trials_;
     const RuleBook& rules_;
-    mining::Observations observations_;
+    std::vector<Experiment> observations_{{}};
     std::set<std::string> used_;
     std::set<std::string> ops_;
 };

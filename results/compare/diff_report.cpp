@@ -58,7 +58,7 @@ std::vector<NewFailures> group_new_failures(const Diff& diff, const Triage& tria
     for (const Finding& finding : triage.findings) {
         NewFailures& group = groups.emplace_back(claim(finding, ungrouped));
         group.condition = finding.condition;
-        group.counts = describe_counts(finding) + (finding.tentative ? " (tentative: few vectors)" : "");
+        group.counts = describe_counts(finding);
     }
     for (const FailureGroup& group : triage.unexplained) {
         groups.push_back(claim(group, ungrouped));

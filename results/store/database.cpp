@@ -159,6 +159,10 @@ void read_from_memory(Database& database, Database& source) {
                                        SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY));
 }
 
+bool is_writable(Database& database) {
+    return can_write(database.getFilename());
+}
+
 bool choose_journal(Database& database, Sharing sharing) {
     const bool log = sharing == Sharing::kOneHost && is_on_local_disk(database.getFilename());
     // SQLite does not wait for the lock that this switch needs. To leave the log it needs every other connection to be

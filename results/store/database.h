@@ -19,6 +19,9 @@ Database open_database(const std::filesystem::path& path, IfMissing if_missing =
 // From now on `database` reads a copy of `source` in memory, and cannot write. It keeps its file's name.
 void read_from_memory(Database& database, Database& source);
 
+// False for a file that open_database could only open for reading.
+bool is_writable(Database& database);
+
 enum class Sharing : std::uint8_t { kOneHost, kBetweenHosts };
 
 // A write-ahead log never makes a writer wait for a reader, but its index is in memory that only one host sees. So it

@@ -7,6 +7,7 @@
 
 #include "results/reports/rates.h"
 #include "results/store/part.h"
+#include "results/store/probes.h"
 #include "results/store/store.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
@@ -155,6 +156,7 @@ void copy_part(Database& database, std::int64_t run, const Part& part) {
         }
         writer.put(run, writer.add_vector(parse_vector_text(stored.vector.json)), result);
     });
+    copy_probes(*part.database, source.number, database, run);
     statement(database, "INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run, source.partition_index,
               source.partition_count, source.uuid, source.host, part.is_whole() ? 1 : 0, part.settled, part.results,
               source.planned)

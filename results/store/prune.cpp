@@ -46,6 +46,8 @@ Pruned drop_old_runs(Database& database, std::optional<std::int64_t> keep, std::
     pruned.results = drop_orphans("results");
     drop_orphans("notes");
     drop_orphans("parts");
+    drop_orphans("probes");
+    drop_orphans("findings");
     std::vector<std::string> uses;
     for (const ResultColumn& column : result_columns()) {
         if (column.is_shared_text) {
@@ -56,7 +58,9 @@ Pruned drop_old_runs(Database& database, std::optional<std::int64_t> keep, std::
         database.exec(fmt::format("DELETE FROM texts WHERE key NOT IN ({})", fmt::join(uses, " UNION ALL ")));
     // A run may store a vector some time before its result.
     if (!pruned.in_use) {
-        pruned.vectors = database.exec("DELETE FROM vectors WHERE key NOT IN (SELECT vector_key FROM results)");
+        pruned.vectors = database.exec(
+            "DELETE FROM vectors WHERE key NOT IN (SELECT vector_key FROM results UNION ALL SELECT vector_key FROM "
+            "probes)");
     }
     transaction.commit();
     if (!pruned.in_use && (!pruned.runs.empty() || pruned.results + pruned.vectors + pruned.texts > 0)) {

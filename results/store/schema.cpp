@@ -31,6 +31,17 @@ CREATE TABLE results (run INTEGER NOT NULL, vector_key INTEGER NOT NULL{fields},
     PRIMARY KEY (run, vector_key)) WITHOUT ROWID;
 )";
 
+// Tables that format 2 adds.
+constexpr const char* kTriageTables = R"(
+CREATE TABLE probes (
+    run INTEGER NOT NULL, origin_key INTEGER NOT NULL, step INTEGER NOT NULL, vector_key INTEGER NOT NULL,
+    role TEXT NOT NULL, status TEXT NOT NULL, stage TEXT, blame TEXT, message TEXT, wrong INTEGER, worst TEXT,
+    damage TEXT, PRIMARY KEY (run, origin_key, step));
+CREATE TABLE findings (
+    run INTEGER NOT NULL, id TEXT NOT NULL, condition TEXT NOT NULL, status TEXT NOT NULL, blame TEXT,
+    first_run INTEGER NOT NULL, first_time TEXT, first_commit TEXT, PRIMARY KEY (run, id));
+)";
+
 // CROSS JOIN fixes the order, so that a query about one run reads that run alone.
 constexpr const char* kViews = R"(
 DROP VIEW IF EXISTS facts;
@@ -129,6 +140,9 @@ void migrate(Database& database, int from_version) {
         for (const char* step : std::span(kMigrations).subspan(from_version - 1)) {
             database.exec(step);
         }
+    }
+    if (from_version < 2) {
+        database.exec(kTriageTables);
     }
     create_views(database);
     database.exec(fmt::format("PRAGMA user_version = {}", schema_version()));

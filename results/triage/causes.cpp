@@ -14,12 +14,6 @@ Signature outcome_of(const Signature& signature) {
     return {signature.expected, signature.status, signature.stage};
 }
 
-Signature look_of(const Signature& signature) {
-    Signature look = signature;
-    look.pattern = family_of(signature.pattern);
-    return look;
-}
-
 bool is_vague(const Signature& look) {
     return look.pattern.empty() && look.message.empty();
 }
@@ -42,13 +36,12 @@ int compare_reach(const Signature& left, const Signature& right) {
 
 class CauseFinder {
 public:
-    CauseFinder(const FactTable& table, const std::map<Row, Failure>& failures) : table_(table), failures_(failures) {
-        for (const auto& [row, failure] : failures) {
-            unexplained_.push_back(row);
-        }
-        failed_ = unexplained_;
-        passed_ = rows_without(all_rows(table), failed_);
-    }
+    CauseFinder(const FactTable& table, const std::map<Row, Failure>& failures, const Examples& examples)
+        : table_(table),
+          failures_(failures),
+          passed_(examples.passing),
+          failed_(examples.failing),
+          unexplained_(examples.failing) {}
 
     std::vector<Cause> find() {
         const Groups outcomes = group(unexplained_, outcome_of);
@@ -72,7 +65,10 @@ public:
         }
         guess_the_rest(outcomes);
         join_alike();
-        fold_in_crashes();
+        join_outcomes();
+        for (Cause& cause : causes_) {
+            cause.strays = unexplained_;
+        }
         return std::move(causes_);
     }
 
@@ -152,7 +148,7 @@ private:
             const Rows passing = passing_for(outcome_of(look), outcomes);
             // A runtime that throws one message twice has named the cause itself.
             if (const std::optional<Rule> rule = guess_rule(table_, {rows, passing}, look.status == Status::kError)) {
-                adopt({{{*rule}, rows, passing, true}});
+                adopt({{{*rule}, rows, passing, Cause::Source::kGuess}});
             }
         }
     }
@@ -246,7 +242,7 @@ private:
         for (Cause& cause : causes_) {
             const Signature look = usual_look(cause);
             const auto [first, is_new] = first_with.emplace(look, joined.size());
-            if (is_new || look.pattern.empty() || cause.guessed) {
+            if (is_new || look.pattern.empty() || cause.source == Cause::Source::kGuess) {
                 joined.push_back(std::move(cause));
             } else if (cause.members.size() * kLeastShareToJoin >= joined[first->second].members.size()) {
                 absorb(joined[first->second], cause.members);
@@ -267,28 +263,64 @@ private:
         }
     }
 
-    // A transfer that scrambles memory also kills the process now and then, on the same vectors.
-    void fold_in_crashes() {
+    // One cause can give wrong values on some vectors, and a crash, an internal error or a hang on others.
+    void join_outcomes() {
+        std::ranges::stable_sort(causes_, std::greater{}, [](const Cause& cause) { return cause.members.size(); });
         for (Cause& cause : causes_) {
-            if (cause.members.empty()) {
-                continue;
-            }
-            const Signature look = usual_look(cause);
-            if (look.status != Status::kFail || look.stage.value_or(Stage::kOp) == Stage::kOp) {
-                continue;
-            }
-            const Signature crash{look.expected, Status::kCrash, look.stage};
-            const Rows strays = rows_meeting(table_, cause, group(unexplained_, outcome_of)[crash]);
-            absorb(cause, strays);
-            for (Cause& other : causes_) {
-                if (!other.members.empty() && outcome_of(usual_look(other)) == crash &&
-                    other.members.size() < cause.members.size() &&
-                    rows_meeting(table_, cause, other.members) == other.members) {
-                    absorb(cause, std::exchange(other.members, {}));
-                }
+            if (!cause.members.empty()) {
+                widen(cause);
+                take_other_outcomes(cause);
             }
         }
         std::erase_if(causes_, [](const Cause& cause) { return cause.members.empty(); });
+    }
+
+    // Drops the terms that shut out no pass, and only tell one way of failing from another.
+    void widen(Cause& cause) const {
+        constexpr std::size_t kMembersForEachPass = 50;
+        Rule& rule = cause.rules[0];
+        const Status status = usual_look(cause).status;
+        for (std::size_t term = rule.terms.size(); cause.rules.size() == 1 && rule.terms.size() > 1 && term-- > 0;) {
+            const Examples before = examples_meeting(table_, rule, {failed_, passed_});
+            const Examples after = examples_meeting(table_, rule.without(term), {failed_, passed_});
+            const auto ends_otherwise = [&](Row row) { return failures_.at(row).signature.status != status; };
+            if ((after.passing.size() - before.passing.size()) * kMembersForEachPass < cause.members.size() &&
+                std::ranges::any_of(rows_without(after.failing, before.failing), ends_otherwise)) {
+                rule = rule.without(term);
+                cause.passing = passed_;
+            }
+        }
+    }
+
+    void take_other_outcomes(Cause& cause) {
+        const Signature look = usual_look(cause);
+        const Rows inside = rows_meeting(table_, cause, failed_);
+        // Any failure lies inside a condition that most vectors meet.
+        const bool is_narrow = inside.size() * 2 < failed_.size() + passed_.size();
+        const auto is_loss = [](const Signature& other) {
+            return other.status == Status::kCrash || other.status == Status::kTimeout;
+        };
+        for (const auto& [outcome, rows] : group(rows_of_both(unexplained_, inside), outcome_of)) {
+            if (outcome.expected == look.expected && (is_narrow || (is_loss(outcome) && outcome.stage == look.stage))) {
+                absorb(cause, rows);
+            }
+        }
+        for (Cause& other : causes_) {
+            const Rows shared = rows_of_both(other.members, inside);
+            if (&other == &cause || shared.empty() || shared.size() * 20 < other.members.size() * 19) {
+                continue;
+            }
+            const Signature other_look = usual_look(other);
+            const bool is_related = share_a_fact(table_, cause, other) ||
+                                    (is_narrow && other.source == Cause::Source::kGuess) ||
+                                    (is_loss(other_look) && (is_narrow || other_look.stage == look.stage));
+            if (other_look.expected == look.expected && other_look.status != look.status && is_related) {
+                unexplained_ = rows_of_either(unexplained_, std::exchange(other.members, {}));
+                absorb(cause, shared);
+                cause.passing = passed_;
+                cause.source = other.source == Cause::Source::kSearch ? other.source : cause.source;
+            }
+        }
     }
 
     void absorb(Cause& cause, const Rows& rows) {
@@ -320,8 +352,21 @@ Rows rows_meeting(const FactTable& table, const Cause& cause, const Rows& rows) 
     return meeting;
 }
 
-std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures) {
-    return CauseFinder(table, failures).find();
+std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures,
+                               const Examples& examples) {
+    return CauseFinder(table, failures, examples).find();
+}
+
+bool share_a_fact(const FactTable& table, const Cause& one, const Cause& other) {
+    for (const Rule& rule : one.rules) {
+        for (const Term& term : rule.terms) {
+            const std::string_view fact = table.features()[term.feature].fact->name;
+            if (std::ranges::any_of(other.rules, [&](const Rule& second) { return speaks_of(table, second, fact); })) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 }  // namespace sweep::mining

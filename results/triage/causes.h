@@ -7,17 +7,31 @@
 namespace sweep::mining {
 
 struct Cause {
+    // Where its rules come from.
+    enum class Source : std::uint8_t {
+        kSearch,
+        // They fit, but too few rows to rule out chance.
+        kGuess,
+        // They list what the members have in common. It is blame that makes these one cause.
+        kBlame,
+        kExperiment,
+    };
     // It strikes where any of them holds.
     std::vector<Rule> rules{};
     // The failures that it accounts for. No row belongs to two causes.
     Rows members{};
     // The rows that speak against a condition for it.
     Rows passing{};
-    // Its rule fits, but too few rows to rule out chance.
-    bool guessed = false;
+    Source source = Source::kSearch;
+    // Failures outside it that were left for no other cause: a fair refit must be free to take them.
+    Rows strays{};
 };
 
-std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures);
+// The causes of the failing examples. Rows that are not among the examples are no evidence.
+std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures,
+                               const Examples& examples);
+
+bool share_a_fact(const FactTable& table, const Cause& one, const Cause& other);
 
 Rows all_rows(const FactTable& table);
 Rows rows_meeting(const FactTable& table, const Cause& cause, const Rows& rows);

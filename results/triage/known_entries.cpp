@@ -7,31 +7,48 @@
 #include <nlohmann/json.hpp>
 
 #include <map>
+#include "results/conditions/condition.h"
+#include "results/triage/blamed_causes.h"
 #include "results/triage/seen_failures.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_input.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
 
-// One for each status and stage among the finding's members.
+// Vectors that step through values are bounded call by call, or the worst call would hide a worsening of the others.
+std::string where_of(const Finding& finding, const Vector& vector, const Result& result) {
+    if (!mining::twin_fails_too(result.blame) || !mining::tries_values(vector.stimulus)) {
+        return finding.condition;
+    }
+    std::string where =
+        fmt::format("dtype = '{}' AND stimulus = '{}'", name_of(vector.dtype), name_of(vector.stimulus.kind));
+    if (result.blame == Blame::kPlatform && vector.stimulus.mixes_special_values()) {
+        return where;
+    }
+    where = fmt::format("op = {} AND {}", sql_literal(std::string(vector.op->name)), where);
+    const std::string params = params_json(vector);
+    return params == "{}" ? where : fmt::format("{} AND params = {}", where, sql_literal(params));
+}
+
+// One for each status, stage and blame among the finding's members. They share a reason, so that they stay one finding.
 std::vector<Json> entries_for(Database& database, std::int64_t run, const Finding& finding) {
-    std::map<std::pair<Status, std::optional<Stage>>, SeenFailures> ways;
+    std::map<std::tuple<std::string, Status, std::optional<Stage>, std::optional<Blame>>, SeenFailures> ways;
     const auto add = [&](const StoredResult& stored) {
         if (std::ranges::binary_search(finding.members, stored.vector.key)) {
-            ways[{stored.result.status, stored.result.stage}].add(stored);
+            const Vector vector = parse_vector_text(stored.vector.json);
+            const Result& result = stored.result;
+            ways[{where_of(finding, vector, result), result.status, result.stage, result.blame}].add(vector, result);
         }
     };
     for_each_result(database, run, add, fmt::format("status != 'pass' AND ({})", finding.condition));
+    const std::string& look = finding.damage.empty() ? finding.message : finding.damage;
+    const std::string reason = describe_outcome(finding) + (look.empty() ? "" : ": " + look);
     std::vector<Json> entries;
     for (const auto& [way, seen] : ways) {
-        std::string reason = describe_outcome({.status = way.first, .stage = way.second});
-        const std::string& look = finding.damage.empty() ? finding.message : finding.damage;
-        if (way == std::pair(finding.status, finding.stage) && !look.empty()) {
-            reason += ": " + look;
-        }
         entries.push_back(seen.bounds());
-        entries.back().update({{"where", finding.condition}, {"reason", reason}});
+        entries.back().update({{"where", std::get<0>(way)}, {"reason", reason}});
     }
     return entries;
 }

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <xxhash.h>
 #include "results/store/binding.h"
 #include "results/store/damage_json.h"
 #include "shard_spec/error.h"
@@ -32,27 +33,32 @@ Result first_attempt_of(const Result& result) {
 // A wrong output's message goes on to figures, places and values that no two vectors share.
 std::string masked_message(const Result& result) {
     constexpr std::size_t kLongest = 300;
-    constexpr std::string_view kWrongValues = "N of N wrong";
     std::string masked = mask_numbers(result.message);
-    if (result.status == Status::kFail && masked.starts_with(kWrongValues)) {
-        masked = kWrongValues;
+    for (const std::string_view start : {"N of N wrong", "N of N differ from the same call on a plain tensor"}) {
+        if (result.status == Status::kFail && masked.starts_with(start)) {
+            masked = start;
+        }
     }
     masked.resize(std::min(masked.size(), kLongest));
     return masked;
 }
 
-Failure failure_of(const Result& stored) {
-    const Result result = stored.unstable && !is_failure(stored.status) ? first_attempt_of(stored) : stored;
-    Failure failure{.signature = {result.expected, result.status, result.stage},
-                    .message = masked_message(result),
-                    .damage = parse_damage(result.damage)};
-    if (failure.damage) {
-        failure.damage->cores = std::vector<Core>{};
-        failure.signature.pattern = failure.damage->pattern;
-    } else {
-        failure.signature.message = failure.message;
+Likeness likeness_of(const std::vector<FactValue>& facts) {
+    static const std::size_t shape_index = fact_index("shape");
+    static const std::array placement_indices{fact_index("layout"), fact_index("cores_used"), fact_index("memory"),
+                                              fact_index("orientation")};
+    const auto hash = [](const FactValue& value, std::uint64_t seed) {
+        const auto* text = std::get_if<std::string>(&value);
+        const auto* count = std::get_if<std::int64_t>(&value);
+        return text != nullptr ? XXH3_64bits_withSeed(text->data(), text->size(), seed)
+                               : seed + (count != nullptr ? *count : 0);
+    };
+    const std::uint64_t shape = hash(facts[shape_index], 0);
+    std::uint64_t tensor = shape;
+    for (const std::size_t index : placement_indices) {
+        tensor = hash(facts[index], tensor);
     }
-    return failure;
+    return {shape, tensor};
 }
 
 void read_fact(const SQLite::Column& column, FactType type, FactValue& value) {
@@ -68,6 +74,27 @@ void read_fact(const SQLite::Column& column, FactType type, FactValue& value) {
 }
 
 }  // namespace
+
+Failure failure_of(const Result& stored) {
+    const Result result = stored.unstable && !is_failure(stored.status) ? first_attempt_of(stored) : stored;
+    Failure failure{.signature = {result.expected, result.status, result.stage},
+                    .blame = result.blame,
+                    .message = masked_message(result),
+                    .damage = parse_damage(result.damage)};
+    if (failure.damage) {
+        failure.damage->cores = std::vector<Core>{};
+        failure.signature.pattern = failure.damage->pattern;
+    } else {
+        failure.signature.message = failure.message;
+    }
+    return failure;
+}
+
+Signature look_of(const Signature& signature) {
+    Signature look = signature;
+    look.pattern = family_of(signature.pattern);
+    return look;
+}
 
 Signature signature_of(const Result& result) {
     return failure_of(result).signature;
@@ -87,7 +114,7 @@ Observations::Observations(Database& database, std::int64_t run) {
     }
     SQLite::Statement query(database,
                             fmt::format("SELECT {}status, stage, message, damage, unstable, first_attempt, "
-                                        "expected, vector_key, id FROM facts WHERE run = {} AND status NOT IN "
+                                        "expected, blame, vector_key, id FROM facts WHERE run = {} AND status NOT IN "
                                         "('invalid', 'not_run') ORDER BY vector_key",
                                         columns, run));
     std::vector<FactValue> facts(vector_facts().size());
@@ -99,35 +126,35 @@ Observations::Observations(Database& database, std::int64_t run) {
         StoredVector vector;
         const auto read = [&](auto&... fields) { (read_value(query.getColumn(index++), fields), ...); };
         read(result.status, result.stage, result.message, result.damage, result.unstable, result.first_attempt,
-             result.expected, vector.key, vector.id);
+             result.expected, result.blame, vector.key, vector.id);
         add(facts, result, vector.key, std::move(vector.id));
     }
+    run_rows_ = likenesses_.size();
 }
 
-void Observations::add(const Vector& vector, const Result& result, VectorKey key) {
-    if (has_verdict(result.status)) {
-        add(facts_of(vector), result, key, id_text(vector_id(vector)));
-        probes_ += key == 0 ? 1 : 0;
-    }
+void Observations::add(const Probe& probe) {
+    add(facts_of(probe.vector), probe.result, 0, id_text(vector_id(probe.vector)));
 }
 
 void Observations::add(const std::vector<FactValue>& facts, const Result& result, VectorKey key, std::string id) {
     static const std::size_t op_index = fact_index("op");
     static const std::size_t elements_index = fact_index("elements");
+    static const std::size_t stimulus_index = fact_index("stimulus");
     if (result.went_wrong()) {
         Failure failure = failure_of(result);
         failure.key = key;
         failure.id = std::move(id);
         failure.op = std::get<std::string>(facts[op_index]);
         failure.elements = std::get<std::int64_t>(facts[elements_index]);
+        failure.stimulus.kind = parse_name<Stimulus::Kind>("stimulus", std::get<std::string>(facts[stimulus_index]));
         if (!is_failure(result.status)) {
             unstable_.push_back(std::move(failure));
             return;
         }
-        failures_.emplace_hint(failures_.end(), rows_, std::move(failure));
+        failures_.emplace_hint(failures_.end(), likenesses_.size(), std::move(failure));
     }
     facts_.add(facts);
-    ++rows_;
+    likenesses_.push_back(likeness_of(facts));
 }
 
 }  // namespace sweep::mining

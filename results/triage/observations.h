@@ -29,44 +29,61 @@ Signature signature_of(const Result& result);
 // and the shape change, are all of the family "".
 std::string_view family_of(std::string_view pattern);
 
+// With its pattern's family in place of the pattern.
+Signature look_of(const Signature& signature);
+
 struct Failure {
     // The key is 0 for a probe.
     VectorKey key = 0;
     std::string id{};
     std::string op{};
     std::int64_t elements = 0;
+    Stimulus stimulus{};
     Signature signature{};
+    std::optional<Blame> blame{};
     // Masked.
     std::string message{};
     // Without its cores.
     std::optional<Damage> damage{};
 };
 
+Failure failure_of(const Result& stored);
+
+// A plain tensor fails alike, so the placement is not at fault.
+inline bool twin_fails_too(std::optional<Blame> blame) {
+    return blame.value_or(Blame::kPlacement) != Blame::kPlacement;
+}
+
+// Hashes. Ops and dtypes share their tensors, so two rows with one of these are not independent evidence.
+struct Likeness {
+    std::uint64_t shape;
+    std::uint64_t tensor;
+};
+
 class Observations {
 public:
-    Observations() = default;
     Observations(Database& database, std::int64_t run);
 
-    // Without a key it is a probe: a vector that was tried beside the run.
-    void add(const Vector& vector, const Result& result, VectorKey key = 0);
+    // A probe. Its row comes after those of the run.
+    void add(const Probe& probe);
 
     FactTable table() const { return facts_.build(); }
     // Every other row of the table passed.
     const std::map<Row, Failure>& failures() const { return failures_; }
     // These have no row: they say nothing about their own facts.
     const std::vector<Failure>& unstable() const { return unstable_; }
-    std::int64_t probes() const { return probes_; }
+    // By row.
+    const std::vector<Likeness>& likenesses() const { return likenesses_; }
+    Row run_rows() const { return run_rows_; }
 
 private:
     void add(const std::vector<FactValue>& facts, const Result& result, VectorKey key, std::string id);
 
     FactTable::Builder facts_;
-    Row rows_ = 0;
+    std::vector<Likeness> likenesses_;
+    Row run_rows_ = 0;
     std::map<Row, Failure> failures_;
     std::vector<Failure> unstable_;
-    std::int64_t probes_ = 0;
 };
-
-Triage triage(const Observations& observations);
 
 }  // namespace sweep::mining

@@ -128,6 +128,19 @@ Rule Rule::without(std::size_t term) const {
     return shorter;
 }
 
+bool holds(const FactTable& table, const Term& term, Row row) {
+    const Feature& feature = table.features()[term.feature];
+    const Code place = table.codes(row)[term.feature] - feature.null_code;
+    return place != 0 && passes_test(feature, term, place - 1) != term.negated;
+}
+
+bool speaks_of(const FactTable& table, const Rule& rule, std::string_view fact) {
+    return std::ranges::any_of(rule.terms, [&](const Term& term) {
+        const Feature& feature = table.features()[term.feature];
+        return feature.fact->name == fact || (feature.other != nullptr && feature.other->name == fact);
+    });
+}
+
 Rows rows_meeting(const FactTable& table, const Rule& rule, const Rows& rows) {
     Rows kept = rows;
     for (const Term& term : rule.terms) {

@@ -29,6 +29,11 @@ struct Rule {
     Rule without(std::size_t term) const;
 };
 
+bool holds(const FactTable& table, const Term& term, Row row);
+
+// Whether the rule has a term about this fact, alone or compared with another.
+bool speaks_of(const FactTable& table, const Rule& rule, std::string_view fact);
+
 // Those of `rows` that it holds for.
 Rows rows_meeting(const FactTable& table, const Rule& rule, const Rows& rows);
 

@@ -60,13 +60,53 @@ std::vector<Interval> widened(std::vector<Interval> intervals) {
     return without_overlaps(std::move(intervals));
 }
 
+// Inputs of each sign and binade whose error is so near the limit that other values there may pass it.
+std::vector<Interval> nearly_wrong_inputs(const Result& result) {
+    constexpr double kNearTheLimit = 0.75 * kAccuracyUlps;
+    std::vector<Interval> inputs;
+    const Json curve = Json::parse(result.error_curve, nullptr, false);
+    for (const Json& band : curve.is_array() ? curve : Json::array()) {
+        const auto is_number = [](const Json& item) { return item.is_number(); };
+        if (band.is_array() && band.size() > 3 && std::all_of(band.begin(), band.end(), is_number) &&
+            band[3] > kNearTheLimit) {
+            inputs.push_back({band[0], band[1]});
+        }
+    }
+    return inputs;
+}
+
+// Out to the second power of two from each end. A result joins many stretches in ways that vary, so many become one.
+std::vector<Interval> in_whole_binades(std::vector<Interval> intervals) {
+    constexpr std::size_t kMostApart = 3;
+    const auto moved = [](double end, bool from_zero) {
+        return end == 0 ? 0 : std::copysign(std::ldexp(1.0, std::ilogb(end) + (from_zero ? 2 : -1)), end);
+    };
+    for (auto& [low, high] : intervals) {
+        low = rounded(moved(low, low < 0), 4);
+        high = rounded(moved(high, high > 0), 4);
+    }
+    intervals = without_overlaps(std::move(intervals));
+    if (intervals.size() > kMostApart) {
+        return {{intervals.front().low, intervals.back().high}};
+    }
+    return intervals;
+}
+
 }  // namespace
 
-void SeenFailures::add(const StoredResult& stored) {
-    const Result& result = stored.result;
+void SeenFailures::add(const Vector& vector, const Result& result) {
     const std::optional<Damage> damage = parse_damage(result.damage);
     ++count_;
-    ops_.insert(stored.op);
+    ops_.emplace(vector.op->name);
+    const bool steps = vector.stimulus.covers_dtype() && result.blame.value_or(Blame::kPlacement) != Blame::kPlacement;
+    const Inputs inputs = vector.stimulus.kind == Stimulus::Kind::kExhaustive ? Inputs::kSame : Inputs::kSameMagnitudes;
+    inputs_of_next_run_ = std::max(inputs_of_next_run_, steps ? inputs : Inputs::kOther);
+    if (inputs_of_next_run_ == Inputs::kSameMagnitudes) {
+        std::ranges::copy(nearly_wrong_inputs(result), std::back_inserter(inputs_));
+    }
+    blame_ = result.blame;
+    wrong_ = std::max(wrong_, result.wrong.value_or(0));
+    lost_ = std::max(lost_, result.lost.value_or(0));
     status_ = result.status;
     stage_ = result.stage;
     std::ranges::copy(damage_names(damage), std::inserter(patterns_, patterns_.end()));
@@ -80,10 +120,55 @@ void SeenFailures::add(const StoredResult& stored) {
     non_finite_ = non_finite_ || result.wrong_non_finite > 0;
 }
 
+std::vector<Interval> SeenFailures::bounding_intervals() const {
+    if (inputs_of_next_run_ == Inputs::kSame) {
+        return without_overlaps(inputs_);
+    }
+    return inputs_of_next_run_ == Inputs::kOther ? widened(inputs_) : in_whole_binades(inputs_);
+}
+
+void SeenFailures::bound_errors(Json& entry) const {
+    // Past the first, the largest error is set by how near an input falls to a root, and past the second by luck alone.
+    constexpr double kLargeUlps = 64;
+    constexpr double kMeaninglessUlps = 0x1p20;
+    constexpr double kRoomForRounding = 1.01;
+    constexpr double kRoomNearRoots = 4;
+    double room = inputs_of_next_run_ == Inputs::kSame ? kRoomForRounding : kErrorRoom;
+    if (inputs_of_next_run_ == Inputs::kSameMagnitudes && ulp_error_ > kLargeUlps) {
+        if (ulp_error_ > kMeaninglessUlps) {
+            return;
+        }
+        room = kRoomNearRoots;
+    }
+    for (const auto& [key, error] : {std::pair("max_abs_error", abs_error_), std::pair("max_ulp_error", ulp_error_)}) {
+        if (error && std::isfinite(*error * 2 * room)) {
+            entry[key] = rounded(std::abs(*error) * room, inputs_of_next_run_ == Inputs::kSame ? 3 : 2);
+        }
+    }
+}
+
+void SeenFailures::bound_counts(Json& entry) const {
+    // Other counts grow with the tensor.
+    if (inputs_of_next_run_ == Inputs::kOther) {
+        return;
+    }
+    // Five standard deviations of the difference between two draws.
+    const auto with_room = [&](std::int64_t count) {
+        return count + (inputs_of_next_run_ == Inputs::kSame
+                            ? 0
+                            : std::llround(5 * std::sqrt(2.0 * static_cast<double>(count))));
+    };
+    entry["max_wrong"] = with_room(wrong_);
+    entry["max_lost"] = with_room(lost_);
+}
+
 Json SeenFailures::bounds() const {
     Json entry{{"ops", ops_}, {"status", name_of(status_)}};
     if (stage_) {
         entry["stage"] = name_of(*stage_);
+    }
+    if (blame_) {
+        entry["blame"] = name_of(*blame_);
     }
     if (status_ != Status::kFail) {
         return entry;
@@ -92,15 +177,12 @@ Json SeenFailures::bounds() const {
     entry["input_classes"] = classes_;
     // Where the damage follows the place, the inputs that happened to lie there say nothing.
     if (with_intervals_ * 2 >= count_) {
-        for (const Interval& interval : widened(inputs_)) {
+        for (const Interval& interval : bounding_intervals()) {
             entry["input_intervals"].push_back({interval.low, interval.high});
         }
     }
-    for (const auto& [key, error] : {std::pair("max_abs_error", abs_error_), std::pair("max_ulp_error", ulp_error_)}) {
-        if (error && std::isfinite(*error * 2 * kErrorRoom)) {
-            entry[key] = rounded(std::abs(*error) * kErrorRoom, 2);
-        }
-    }
+    bound_errors(entry);
+    bound_counts(entry);
     if (non_finite_) {
         entry["non_finite"] = true;
     }

@@ -9,15 +9,26 @@
 
 namespace sweep {
 
-// Failures of one status and stage.
+// Failures of one status, stage and blame.
 class SeenFailures {
 public:
-    void add(const StoredResult& stored);
+    void add(const Vector& vector, const Result& result);
 
     // The keys of an entry that excuses all of them, with a little room for other data, and nothing of another kind.
     Json bounds() const;
 
 private:
+    // How much another seed can change.
+    enum class Inputs : std::uint8_t { kSame, kSameMagnitudes, kOther };
+
+    std::vector<Interval> bounding_intervals() const;
+    void bound_errors(Json& entry) const;
+    void bound_counts(Json& entry) const;
+
+    Inputs inputs_of_next_run_ = Inputs::kSame;
+    std::optional<Blame> blame_;
+    std::int64_t wrong_ = 0;
+    std::int64_t lost_ = 0;
     std::set<std::string> ops_;
     std::set<std::string> patterns_;
     std::set<std::string> classes_;

@@ -34,7 +34,8 @@ std::vector<Interval> agreed_intervals(const Failures& failures) {
         }
     }
     std::ranges::sort(edges);
-    const std::int64_t enough = std::ssize(failures) / 10 + 1;
+    // Vectors that step through a dtype differ in their scalars, and each is right about its own.
+    const std::int64_t enough = failures[0]->stimulus.covers_dtype() ? 1 : std::ssize(failures) / 10 + 1;
     std::vector<Interval> intervals;
     std::int64_t depth = 0;
     for (const auto& [value, is_end] : edges) {
@@ -136,6 +137,23 @@ void gather_inputs(const Failures& failures, FailureGroup& group) {
     }
 }
 
+std::vector<std::string> other_outcomes(const std::map<Signature, Failures>& by_signature, Status usual) {
+    std::map<Status, Failures> by_status;
+    for (const auto& [signature, failures] : by_signature) {
+        std::ranges::copy(failures, std::back_inserter(by_status[signature.status]));
+    }
+    by_status.erase(usual);
+    std::vector<std::string> outcomes;
+    for (const auto& [status, failures] : by_status) {
+        const Failure& example = example_of(failures);
+        const std::string& look = example.damage ? example.damage->words : example.message;
+        outcomes.push_back(fmt::format("{} {}{}{}", failures.size(),
+                                       describe_outcome({status, example.signature.stage}), look.empty() ? "" : ": ",
+                                       look));
+    }
+    return outcomes;
+}
+
 }  // namespace
 
 FailureGroup summarise(const Failures& failures) {
@@ -161,6 +179,8 @@ FailureGroup summarise(const Failures& failures) {
     group.example = example.id;
     group.ops.assign(ops.begin(), ops.end());
     group.unlike = std::ssize(group.members) - std::ssize(usual);
+    group.blame = example.blame;
+    group.other_outcomes = other_outcomes(by_signature, signature.status);
     gather_inputs(failures, group);
     return group;
 }

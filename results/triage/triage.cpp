@@ -5,8 +5,11 @@
 #include <algorithm>
 
 #include "kernels/ops/catalogue.h"
+#include "results/triage/blamed_causes.h"
 #include "results/triage/causes.h"
+#include "results/triage/confirmation.h"
 #include "results/triage/cover.h"
+#include "results/triage/finding_history.h"
 #include "results/triage/summary.h"
 
 namespace sweep::mining {
@@ -36,17 +39,14 @@ std::vector<FailureGroup> group_by_look(const std::vector<const Failure*>& failu
 }
 
 std::vector<std::string> arguments_of(const FactTable& table, const Cause& cause, const std::vector<std::string>& ops) {
-    const auto speaks_of = [&](std::string_view fact) {
-        return std::ranges::any_of(cause.rules, [&](const Rule& rule) {
-            return std::ranges::any_of(
-                rule.terms, [&](const Term& term) { return table.features()[term.feature].fact->name == fact; });
-        });
+    const auto mentions = [&](std::string_view fact) {
+        return std::ranges::any_of(cause.rules, [&](const Rule& rule) { return speaks_of(table, rule, fact); });
     };
     std::vector<std::string> arguments;
     for (const UnaryOp& op : catalogue()) {
         std::vector<std::string_view> names;
         for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
-            if (speaks_of("default_params") || speaks_of(slot == 0 ? "scalar" : "second_scalar")) {
+            if (mentions("default_params") || mentions(slot == 0 ? "scalar" : "second_scalar")) {
                 names.push_back(op.scalars[slot].name);
             }
         }
@@ -68,68 +68,116 @@ void state_condition(const FactTable& table, const Cause& cause, Finding& findin
     // In brackets as a whole too, so that it can be pasted after an AND.
     finding.condition = sql.size() == 1 ? sql[0] : fmt::format("(({}))", fmt::join(sql, ") OR ("));
     finding.arguments = arguments_of(table, cause, finding.ops);
-    if (cause.rules.size() == 1) {
+    if (cause.rules.size() == 1 && cause.source != Cause::Source::kBlame) {
         for (const Rule& rival : rivals_of(table, cause.rules[0], {cause.members, cause.passing})) {
             finding.rivals.push_back(to_sql(table, rival));
         }
     }
-    constexpr std::size_t kEnough = 20;
-    const bool few = std::min(cause.members.size(), cause.passing.size()) < kEnough;
-    finding.tentative = cause.guessed || (few && !finding.words.empty() && !finding.rivals.empty());
 }
 
-}  // namespace
-
-Triage triage(const Observations& observations) {
-    const FactTable table = observations.table();
-    const std::map<Row, Failure>& failures = observations.failures();
-    const auto failures_at = [&](const Rows& rows) {
-        std::vector<const Failure*> list;
-        std::ranges::transform(rows, std::back_inserter(list), [&](Row row) { return &failures.at(row); });
-        return list;
-    };
-    const auto in_run = [&](Row row) { return failures.at(row).key != 0; };
-
-    Rows failed;
-    std::ranges::transform(failures, std::back_inserter(failed), [](const auto& entry) { return entry.first; });
-    const std::vector<Cause> causes = find_causes(table, failures);
-    Rows unexplained = failed;
-    for (const Cause& cause : causes) {
-        unexplained = rows_without(unexplained, cause.members);
+class Sorter {
+public:
+    explicit Sorter(const Observations& observations)
+        : observations_(observations),
+          failures_(observations.failures()),
+          table_(observations.table()),
+          rows_(all_rows(table_)) {
+        for (const auto& [row, failure] : failures_) {
+            failed_.push_back(row);
+            (twin_fails_too(failure.blame) ? by_twin_ : by_placement_).push_back(row);
+        }
     }
 
-    const Rows rows = all_rows(table);
-    Triage result{.judged = std::ssize(rows) + std::ssize(observations.unstable()) - observations.probes(),
-                  .failures = std::ranges::count_if(failed, in_run),
-                  .probes = observations.probes()};
-    for (const Cause& cause : causes) {
-        if (std::ranges::none_of(cause.members, in_run)) {
-            continue;
+    Triage sort() {
+        const Rows passed = rows_without(rows_, failed_);
+        // An output that equals its twin's was placed rightly, however wrong both are.
+        Rows placed_rightly = by_twin_;
+        std::erase_if(placed_rightly, [&](Row row) { return failures_.at(row).signature.status != Status::kFail; });
+        causes_ = find_causes(table_, failures_, {by_placement_, rows_of_either(passed, placed_rightly)});
+        std::ranges::move(find_blamed_causes(table_, failures_, {by_twin_, passed}), std::back_inserter(causes_));
+        unexplained_ = failed_;
+        for (const Cause& cause : causes_) {
+            unexplained_ = rows_without(unexplained_, cause.members);
         }
+        Triage result{.judged = observations_.run_rows() + std::ssize(observations_.unstable()),
+                      .failures = std::ssize(failed_)};
+        for (const Cause& cause : causes_) {
+            if (cause.members[0] < observations_.run_rows()) {
+                result.findings.push_back(finding_of(cause));
+            }
+        }
+        rank(result.findings);
+        result.unexplained = group_by_look(failures_at(unexplained_));
+        std::vector<const Failure*> unstable;
+        for (const Failure& failure : observations_.unstable()) {
+            unstable.push_back(&failure);
+        }
+        result.unstable = group_by_look(unstable);
+        return result;
+    }
+
+private:
+    std::vector<const Failure*> failures_at(const Rows& rows) const {
+        std::vector<const Failure*> list;
+        std::ranges::transform(rows, std::back_inserter(list), [&](Row row) { return &failures_.at(row); });
+        return list;
+    }
+
+    Finding finding_of(const Cause& cause) const {
         Finding finding{summarise(failures_at(cause.members))};
-        state_condition(table, cause, finding);
-        const Rows matched = rows_meeting(table, cause, rows);
+        state_condition(table_, cause, finding);
+        const Rows matched = rows_meeting(table_, cause, rows_);
         finding.matched = std::ssize(matched);
-        finding.failed = std::ssize(rows_of_both(matched, failed));
-        finding.elsewhere = std::ssize(rows) - finding.matched;
-        finding.failed_elsewhere = std::ranges::count_if(rows_without(unexplained, matched), [&](Row row) {
-            const Signature& signature = failures.at(row).signature;
+        finding.failed = std::ssize(rows_of_both(matched, failed_));
+        finding.elsewhere = std::ssize(rows_) - finding.matched;
+        finding.failed_elsewhere = std::ranges::count_if(rows_without(unexplained_, matched), [&](Row row) {
+            const Signature& signature = failures_.at(row).signature;
             return signature.status == finding.status && signature.stage == finding.stage;
         });
-        result.findings.push_back(std::move(finding));
+        const Confirmation confirmation = confirm_by_holding_out(table_, observations_, cause, causes_);
+        finding.confirmed = confirmation.confirmed;
+        finding.tentative = !confirmation.confirmed;
+        finding.evidence = confirmation.evidence;
+        return finding;
     }
-    rank(result.findings);
-    result.unexplained = group_by_look(failures_at(unexplained));
-    std::vector<const Failure*> unstable;
-    for (const Failure& failure : observations.unstable()) {
-        unstable.push_back(&failure);
-    }
-    result.unstable = group_by_look(unstable);
-    return result;
-}
 
+    const Observations& observations_;
+    const std::map<Row, Failure>& failures_;
+    const FactTable table_;
+    const Rows rows_;
+    Rows failed_;
+    Rows by_placement_;
+    Rows by_twin_;
+    Rows unexplained_;
+    std::vector<Cause> causes_;
+};
+
+}  // namespace
 }  // namespace sweep::mining
 
-sweep::Triage sweep::triage(Database& database, std::int64_t run) {
-    return mining::triage(mining::Observations(database, run));
+namespace sweep {
+
+Triage triage(Database& database, std::int64_t run, const std::vector<Experiment>& experiments) {
+    mining::Observations observations(database, run);
+    std::int64_t probes = 0;
+    for (const Experiment& experiment : experiments) {
+        for (const Probe& probe : experiment) {
+            if (probe.role != ProbeRole::kRun) {
+                observations.add(probe);
+                ++probes;
+            }
+        }
+    }
+    Triage sorted = mining::Sorter(observations).sort();
+    sorted.probes = probes;
+    sorted.failures =
+        std::ranges::count_if(observations.failures(), [](const auto& entry) { return entry.second.key != 0; });
+    trace_findings(database, find_run(database, run), sorted.findings);
+    return sorted;
 }
+
+Triage triage(Database& database, std::int64_t run) {
+    return triage(database, run, experiments_of(database, run));
+}
+
+}  // namespace sweep

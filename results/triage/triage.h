@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "results/store/probes.h"
 #include "results/store/runs.h"
 #include "results/store/store.h"
 
@@ -32,6 +33,20 @@ struct FailureGroup {
     std::vector<VectorKey> members{};
     // How many members have another status, message or pattern than the one above.
     std::int64_t unlike = 0;
+    // The members that end with another status, as "12 error at op: its message".
+    std::vector<std::string> other_outcomes{};
+    // Of most members. Empty for an import that does not say.
+    std::optional<Blame> blame{};
+    // Empty until Owners::assign finds one.
+    std::string owner{};
+};
+
+// The first of the runs, unbroken up to this one in its series, in which a finding's vectors failed.
+struct FirstSeen {
+    std::int64_t run = 0;
+    // When that run started, and its commit, which may be empty.
+    std::string time{};
+    std::string commit{};
 };
 
 struct Finding : FailureGroup {
@@ -47,8 +62,15 @@ struct Finding : FailureGroup {
     std::int64_t elsewhere = 0;
     // Other conditions that fit this run about as well.
     std::vector<std::string> rivals{};
-    // The condition rests on few vectors, which chance or a rival could account for too.
-    bool tentative = false;
+    // The condition has predicted vectors that it was not fitted to, on both sides. Otherwise it is a guess.
+    bool confirmed = false;
+    // The opposite of `confirmed`.
+    bool tentative = true;
+    // What confirms it, or why it is a guess: a clause.
+    std::string evidence{};
+    // Such as "F-3fa9c1". It stays the same from run to run of a series, even if the condition is reworded.
+    std::string id{};
+    FirstSeen first_seen{};
     // The scalars that the condition speaks of, as "heaviside(value)".
     std::vector<std::string> arguments{};
 };
@@ -78,9 +100,11 @@ struct Triage {
 // The most frequent first.
 std::vector<WarningGroup> warnings_of(Database& database, std::int64_t run);
 
+// With the run's stored experiments, or with these in their place.
 Triage triage(Database& database, std::int64_t run);
+Triage triage(Database& database, std::int64_t run, const std::vector<Experiment>& experiments);
 
-// "96 of 96 vectors fail where the dtype is bfloat8_b; 0 of 672 elsewhere"
+// "96 of 96 vectors fail where the dtype is bfloat8_b; 0 of 672 elsewhere", after "a guess: " if it is one.
 std::string describe_counts(const Finding& finding);
 
 // "abs, acos, acosh, asin, asinh and 85 more ops"

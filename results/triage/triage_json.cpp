@@ -24,6 +24,9 @@ Json group_json(const FailureGroup& group, const Run& run, const std::string& da
             {"classes", group.classes},
             {"intervals", intervals},
             {"unlike", group.unlike},
+            {"other_outcomes", group.other_outcomes},
+            {"blame", text_or_null(group.blame ? name_of(*group.blame) : "")},
+            {"owner", text_or_null(group.owner)},
             {"expected", text_or_null(group.expected)},
             {"ops", group.ops},
             {"example", group.example},
@@ -54,7 +57,14 @@ std::string triage_json(const Triage& triage, const std::vector<WarningGroup>& w
                       {"failed_elsewhere", finding.failed_elsewhere},
                       {"elsewhere", finding.elsewhere},
                       {"rivals", finding.rivals},
-                      {"tentative", finding.tentative},
+                      {"id", finding.id},
+                      {"confirmed", finding.confirmed},
+                      {"tentative", !finding.confirmed},
+                      {"evidence", finding.evidence},
+                      {"first_seen",
+                       {{"run", finding.first_seen.run},
+                        {"time", text_or_null(finding.first_seen.time)},
+                        {"commit", text_or_null(finding.first_seen.commit)}}},
                       {"arguments", finding.arguments}});
         json["findings"].push_back(std::move(entry));
     }

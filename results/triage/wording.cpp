@@ -24,7 +24,8 @@ std::string printable(std::string_view text) {
 
 std::string describe_counts(const Finding& finding) {
     const std::string counts =
-        fmt::format("{} of {} vectors fail", with_commas(finding.failed), with_commas(finding.matched));
+        fmt::format("{}{} of {} vectors fail", finding.confirmed ? "" : "a guess: ", with_commas(finding.failed),
+                    with_commas(finding.matched));
     if (finding.words.empty()) {
         return counts + ", whatever their shape and memory";
     }

@@ -28,6 +28,14 @@ std::string detail(std::string_view label, std::string_view text) {
     return text.empty() ? "" : fmt::format("   {:<10} {}\n", fmt::format("{}:", label), printable(text));
 }
 
+std::string describe_first_seen(const FirstSeen& first, const Run& run) {
+    if (first.run == run.number) {
+        return "new in this run";
+    }
+    return fmt::format("first seen in run {} at {}{}", first.run, first.time,
+                       first.commit.empty() ? "" : ", commit " + first.commit.substr(0, kIdDigits));
+}
+
 std::string format_finding(const Finding& finding, std::size_t number, const Run& run, const std::string& database) {
     const bool in_transfer = finding.status == Status::kFail && finding.stage.value_or(Stage::kOp) != Stage::kOp;
     std::string text =
@@ -35,16 +43,21 @@ std::string format_finding(const Finding& finding, std::size_t number, const Run
                     in_transfer ? " (a transfer, not the op)" : "", counted(std::ssize(finding.members), "vector"),
                     name_ops(finding.ops), describe_counts(finding));
     text += detail("condition", finding.condition);
-    text += detail("tentative",
-                   finding.tentative ? "the condition rests on few vectors; `sweep triage --probe` runs more" : "");
+    text += detail(finding.confirmed ? "confirmed" : "tentative", finding.evidence);
+    text += detail("blame", finding.blame ? name_of(*finding.blame) : "");
     text += detail("arguments", name_ops(finding.arguments));
     text += detail("damage", finding.damage);
     text += detail("message", finding.message);
-    if (finding.unlike != 0) {
+    for (const std::string& outcome : finding.other_outcomes) {
+        text += detail("also", outcome);
+    }
+    if (finding.unlike != 0 && finding.other_outcomes.empty()) {
         text += detail("varies",
                        fmt::format("the damage or the message is different for {}", counted(finding.unlike, "vector")));
     }
     text += detail("expected", finding.expected);
+    text += detail("owner", finding.owner);
+    text += detail("id", fmt::format("{}, {}", finding.id, describe_first_seen(finding.first_seen, run)));
     return text + detail("rerun", rerun_line(run, finding.example, database));
 }
 
@@ -62,13 +75,13 @@ std::string format_groups(const std::vector<FailureGroup>& groups, std::size_t m
 
 }  // namespace
 
-std::string format_warnings(const std::vector<WarningGroup>& warnings) {
+std::string format_warnings(const std::vector<WarningGroup>& warnings, std::size_t most) {
     std::string text = warnings.empty() ? "" : "Warnings:\n";
-    for (const WarningGroup& group : warnings) {
+    for (const WarningGroup& group : std::span(warnings).first(std::min(most, warnings.size()))) {
         text += fmt::format("   {}, such as {} ({}): {}\n", counted(group.count, "vector"),
                             group.example.substr(0, kIdDigits), name_ops(group.ops), printable(group.warning));
     }
-    return text;
+    return warnings.size() > most ? text + fmt::format("   and {} more kinds\n", warnings.size() - most) : text;
 }
 
 std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most) {
@@ -81,7 +94,7 @@ std::string format_findings(const Triage& triage, const Run& run, const std::str
         text += "\n" + format_finding(triage.findings[index], index + 1, run, database);
     }
     if (triage.findings.size() > most) {
-        text += fmt::format("\nand {} more; `sweep triage` lists them all\n", triage.findings.size() - most);
+        text += fmt::format("\nand {} more; `sweep triage --all` lists them\n", triage.findings.size() - most);
     }
     if (!triage.unexplained.empty()) {
         text +=

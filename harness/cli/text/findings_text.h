@@ -9,6 +9,6 @@ namespace sweep {
 std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most);
 
 // Empty if there are none.
-std::string format_warnings(const std::vector<WarningGroup>& warnings);
+std::string format_warnings(const std::vector<WarningGroup>& warnings, std::size_t most);
 
 }  // namespace sweep
