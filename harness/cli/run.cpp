@@ -3,6 +3,7 @@
 #include <charconv>
 #include <csignal>
 
+#include "harness/cli/flags/compile_flags.h"
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/text/findings_text.h"
@@ -48,6 +49,7 @@ class RunCommand final : public Command {
     void declare(Flags& flags) override {
         selection_.declare(flags);
         device_.declare(flags);
+        compile_.declare(flags);
         choice_.declare_database(flags);
         flags.add("--jobs", jobs_, "Workers; by default one a card, or on the model one a core", 1, 256);
         flags.add("--known", known_files_,
@@ -71,12 +73,13 @@ class RunCommand final : public Command {
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const DeviceOptions options = device_.resolve();
         const KnownIssues known(known_files_);
-        WorkerPool pool(options, device_.device_ids, jobs_);
+        compile_.check();
+        std::optional<WorkerPool> pool(std::in_place, options, device_.device_ids, jobs_);
         // Opening a card takes seconds, so a typing error is found first.
         if (options.device != "model") {
             selection_.check(choice_.database);
         }
-        describe_target(options, pool);
+        describe_target(options, *pool);
         std::ranges::copy(known.warnings(), std::back_inserter(request_.notes));
         const Run& wanted = request_.run;
         const RunFacts facts{wanted.device, wanted.chip, wanted.runtime, wanted.arch, wanted.platform};
@@ -94,9 +97,13 @@ class RunCommand final : public Command {
         Database database = open_database(choice_.database, IfMissing::kCreate);
         const Run run = [&] {
             Terminal terminal(choice_.database, request_.deadline);
-            return execute_run(database, request_, plan, known, pool.workers(), terminal);
+            return execute_run(database, request_, plan, known, pool->workers(), terminal);
         }();
         plan = {};
+        pool.reset();
+        if (options.device != "model") {
+            compile_.prune();
+        }
         return conclude(database, run);
     }
 
@@ -106,6 +113,10 @@ class RunCommand final : public Command {
         request_.notes = pool.notes();
         if (std::string note = release_note(request_.rules.runtime); !note.empty()) {
             request_.notes.push_back(std::move(note));
+        }
+        if (target.extensions.contains("compile")) {
+            request_.helpers = {compile_.helpers(pool.workers().size()), options};
+            request_.helpers.device.compile_for = compile_target(target.arch, target.grid_x, target.grid_y);
         }
         Run& run = request_.run;
         run.device = options.device;
@@ -165,6 +176,7 @@ class RunCommand final : public Command {
 
     SelectionFlags selection_;
     DeviceFlags device_;
+    CompileFlags compile_;
     RunChoice choice_;
     RunRequest request_;
     std::optional<std::int64_t> jobs_;

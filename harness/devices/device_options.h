@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <set>
 #include "kernels/judge/criteria.h"
 #include "results/conditions/rule_book.h"
 
@@ -28,6 +29,9 @@ struct DeviceOptions {
     std::optional<double> timeout_seconds{};
     bool perf = false;
     Criteria criteria{};
+    // For a helper, which compiles its jobs and launches none: the card to compile for, such as "wormhole-8x8", or
+    // empty for the one that opened last.
+    std::optional<std::string> compile_for{};
 };
 
 // What the device says of itself once it is open. What a worker does not report is empty.
@@ -42,6 +46,10 @@ struct Target {
     std::optional<std::int64_t> usable_l1_bytes{};
     std::string runtime{};
     std::string runtime_commit{};
+    // What the worker can do beyond protocol 1.
+    std::set<std::string, std::less<>> extensions{};
+    // A folder with a file for each kernel key that has been compiled for such a device.
+    std::string compiled_keys{};
 };
 
 RuleBook rules_for(const DeviceOptions& options, const Target& info);

@@ -20,6 +20,18 @@ bool may_meet_special_values(const Vector& vector) {
 
 }  // namespace
 
+std::vector<Vector> possible_side_calls(const Job& job) {
+    const Vector& vector = job.vector;
+    std::vector<Vector> calls;
+    if (needs_twin(job)) {
+        calls.push_back(twin_of(vector));
+    }
+    if (job.standard.traits && has_special_values(vector.dtype) && may_meet_special_values(vector)) {
+        calls.push_back(one_tile(find_op("identity"), vector.dtype));
+    }
+    return calls;
+}
+
 bool Examiner::lacks_traits(const Job& job) const {
     const DType dtype = job.vector.dtype;
     return job.standard.traits && has_special_values(dtype) && !traits_.contains(dtype) &&

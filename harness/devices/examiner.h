@@ -6,6 +6,9 @@
 
 namespace sweep {
 
+// Calls that have the kernels of the side calls which the job may need.
+std::vector<Vector> possible_side_calls(const Job& job);
+
 // For each output: begin(), then answer each of next_call(), then finish().
 class Examiner {
 public:

@@ -19,15 +19,6 @@ namespace {
 constexpr double kResetSeconds = 600;
 constexpr int kResetsBeforeGivingUp = 2;
 
-// Two exact ops on different inputs and in different memory, so that one fault is not taken for a sick device.
-std::vector<Vector> known_good_vectors() {
-    Vector interleaved = one_tile(find_op("heaviside"));
-    interleaved.stimulus = {Stimulus::Kind::kUniform, Interval{-100, 100}};
-    Vector sharded = on_one_core(one_tile(find_op("trunc")));
-    sharded.stimulus = {Stimulus::Kind::kUniform, Interval{256, 512}};
-    return {interleaved, sharded};
-}
-
 VectorId call_id(const Vector& vector) {
     return vector_id(Vector{.op = vector.op, .params = vector.params, .dtype = vector.dtype});
 }
@@ -56,11 +47,20 @@ std::string run_reset_command(const std::string& command, const std::string& car
 
 }  // namespace
 
+// Two exact ops on different inputs and in different memory, so that one fault is not taken for a sick device.
+std::vector<Vector> health_check_vectors() {
+    Vector interleaved = one_tile(find_op("heaviside"));
+    interleaved.stimulus = {Stimulus::Kind::kUniform, Interval{-100, 100}};
+    Vector sharded = on_one_core(one_tile(find_op("trunc")));
+    sharded.stimulus = {Stimulus::Kind::kUniform, Interval{256, 512}};
+    return {interleaved, sharded};
+}
+
 Worker::Worker(DeviceOptions options, std::shared_ptr<SimulatorLimits> limits)
     : options_(std::move(options)),
       limits_(std::move(limits)),
       process_(options_.device == "model" ? make_model_process(options_) : make_ttnn_process(options_)),
-      health_vectors_(known_good_vectors()) {
+      health_vectors_(health_check_vectors()) {
     const char* simulator = std::getenv("TT_METAL_SIMULATOR");
     if (options_.device != "model" && (simulator == nullptr || *simulator == '\0')) {
         lease_.emplace(card_name(options_.device_id));

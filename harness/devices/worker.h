@@ -8,6 +8,9 @@
 
 namespace sweep {
 
+// The first is enough, as long as it passes.
+std::vector<Vector> health_check_vectors();
+
 class Worker {
 public:
     enum class Health : std::uint8_t {

@@ -64,8 +64,8 @@ std::optional<Result> WorkerProcess::send(Job job) {
 
 Result WorkerProcess::receive() {
     const Job& job = jobs_.front();
-    const double seconds = options_.timeout_seconds.value_or(default_timeout_seconds(job.vector) * (job.perf ? 2 : 1));
-    Clock::time_point deadline = in_seconds(seconds);
+    timeout_seconds_ = options_.timeout_seconds.value_or(default_timeout_seconds(job.vector) * (job.perf ? 2 : 1));
+    restart_timeout();
     bool had_side_call = false;
     std::optional<Result> result;
     try {
@@ -73,10 +73,11 @@ Result WorkerProcess::receive() {
             // A side call has its own time.
             if (!had_side_call && is_in_side_call()) {
                 had_side_call = true;
-                deadline = in_seconds(seconds);
+                restart_timeout();
             }
-            if (const Process::Event event = process_->wait(deadline); event != Process::Event::kData) {
-                result = lose_process(event == Process::Event::kDeadline ? std::optional(seconds) : std::nullopt);
+            if (const Process::Event event = process_->wait(deadline_); event != Process::Event::kData) {
+                result =
+                    lose_process(event == Process::Event::kDeadline ? std::optional(timeout_seconds_) : std::nullopt);
                 break;
             }
         }
@@ -91,7 +92,7 @@ Result WorkerProcess::receive() {
     }
     lost_in_side_call_ = !process_ && is_in_side_call();
     jobs_.erase(jobs_.begin(), process_ ? jobs_.begin() + 1 : jobs_.end());
-    number_ = answered_ == 0 ? ++last_worker_number : number_;
+    number_ = answered_ == 0 && !options_.compile_for ? ++last_worker_number : number_;
     result->worker = number_;
     result->position = answered_++;
     return std::move(*result);

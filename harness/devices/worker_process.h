@@ -65,6 +65,9 @@ protected:
     // What the log makes of a process that has ended, if it says more than that it crashed.
     virtual std::optional<Result> read_last_words(const std::string& /*log*/) const { return std::nullopt; }
 
+    // The oldest job has all its time again, as after a wait for another process's compiler.
+    void restart_timeout() { deadline_ = in_seconds(timeout_seconds_); }
+
     const DeviceOptions& options() const { return options_; }
     Process& process() { return *process_; }
     const std::deque<Job>& jobs() const { return jobs_; }
@@ -76,6 +79,8 @@ private:
     std::unique_ptr<Process> process_;
     std::optional<Target> info_;
     std::deque<Job> jobs_;
+    double timeout_seconds_ = 0;
+    Clock::time_point deadline_;
     bool lost_in_side_call_ = false;
     std::int64_t number_ = 0;
     std::int64_t answered_ = 0;

@@ -109,7 +109,7 @@ bool Process::exchange(Clock::time_point deadline, int stop) {
     std::array<pollfd, 3> watched{
         {{channel_.number(), channel_events, 0}, {log_pipe_.number(), POLLIN, 0}, {stop, POLLIN, 0}}};
     poll(watched.data(), watched.size(), static_cast<int>(std::clamp<std::int64_t>(left_ms, 0, longest_ms)));
-    if (watched[2].revents != 0) {
+    if (stop >= 0 && stop_requested()) {
         throw Interrupted();
     }
     if (watched[1].revents != 0) {

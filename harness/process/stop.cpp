@@ -9,6 +9,7 @@ namespace sweep {
 namespace {
 
 std::atomic<bool> requested{false};
+thread_local std::stop_token thread_token;
 
 }  // namespace
 
@@ -23,7 +24,11 @@ void request_stop() {
 }
 
 bool stop_requested() {
-    return requested;
+    return requested || thread_token.stop_requested();
+}
+
+void stop_thread_with(std::stop_token token) {
+    thread_token = std::move(token);
 }
 
 void stop_on_signals() {

@@ -1,6 +1,7 @@
 // The request to stop, from Ctrl-C, SIGTERM or a failure of the recorder. Every wait for a device heeds it.
 #pragma once
 
+#include <stop_token>
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -14,6 +15,8 @@ public:
 void stop_on_signals();
 void request_stop();
 bool stop_requested();
+// From now on this thread also stops, alone, when the token does.
+void stop_thread_with(std::stop_token token);
 // Readable once a stop has been requested.
 int stop_descriptor();
 

@@ -17,6 +17,11 @@ namespace {
 // Another run on the same database waits for no more than this many writes.
 constexpr std::size_t kWritesInTransaction = 8192;
 
+bool had_to_compile(const Event& event) {
+    const auto* finished = std::get_if<Finished>(&event);
+    return finished != nullptr && finished->result.kernels_ready == false;
+}
+
 class Runner {
 public:
     Runner(Database& database, const RunRequest& request, const KnownIssues& known, RunListener& listener)
@@ -31,12 +36,12 @@ public:
 
         Schedule schedule(tasks, std::move(quarantine_), workers.size(),
                           request_.deadline.value_or(Clock::time_point::max()));
-        bool all_lost = drive(schedule, workers);
+        bool all_lost = drive(schedule, tasks, workers);
         // Holding vectors back spares a red night some time. It must not make a night green whose crashes are expected.
         if (!all_lost && !schedule.held().empty()) {
             if (const RunTotals totals = totals_of(database_, run_.number); totals.red + totals.owed == 0) {
                 schedule.release_held(workers.size());
-                all_lost = drive(schedule, workers);
+                all_lost = drive(schedule, tasks, workers);
             }
         }
         const bool whole = account_for_rest(schedule, tasks, all_lost) && totals_of(database_, run_.number).owed == 0;
@@ -114,7 +119,8 @@ private:
     }
 
     // Returns whether every device was lost.
-    bool drive(Schedule& schedule, std::span<Worker> workers) {
+    bool drive(Schedule& schedule, std::span<const Task* const> tasks, std::span<Worker> workers) {
+        std::optional<CompileHelpers> helpers;
         EventQueue queue(workers.size());
         std::atomic<std::size_t> lost = 0;
         std::vector<std::jthread> loops;
@@ -132,7 +138,15 @@ private:
                 });
             }
             while (std::optional<std::vector<Event>> events = queue.take()) {
+                // A run that finds all its kernels ready is spared the helpers.
+                if (!helpers && request_.helpers.count > 0 && std::ranges::any_of(*events, had_to_compile)) {
+                    helpers.emplace(request_.helpers, tasks, [&] { return schedule.taken(); });
+                }
                 record(std::move(*events));
+            }
+            if (const std::string complaint = helpers ? helpers->progress().complaint : ""; !complaint.empty()) {
+                record({Note{"a helper stopped compiling ahead, which costs only time: " +
+                             complaint.substr(0, complaint.find('\n'))}});
             }
         } catch (const std::exception&) {
             request_stop();

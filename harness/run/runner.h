@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "harness/devices/worker.h"
+#include "harness/run/compile_helpers.h"
 #include "harness/run/events.h"
 #include "results/conditions/known_issues.h"
 #include "results/store/runs.h"
@@ -26,6 +27,7 @@ struct RunRequest {
     bool resume = false;
     // With a budget: no vector starts after this.
     std::optional<Clock::time_point> deadline{};
+    HelperOptions helpers{};
     // Warnings from before the run began.
     std::vector<std::string> notes{};
 };

@@ -49,6 +49,7 @@ const Task* Schedule::take(End end) {
     while (can_take()) {
         const Task* task = end == End::kFront ? waiting_.front() : waiting_.back();
         end == End::kFront ? waiting_.pop_front() : waiting_.pop_back();
+        ++taken_.at(static_cast<std::size_t>(end));
         if (quarantine_.is_empty() || !quarantine_.holds(task->vector())) {
             return task;
         }
@@ -63,12 +64,18 @@ const Task* Schedule::take(End end) {
 
 void Schedule::give_back(std::span<const Task* const> tasks, End end) {
     const std::scoped_lock lock(mutex_);
+    taken_.at(static_cast<std::size_t>(end)) -= tasks.size();
     if (end == End::kFront) {
         waiting_.insert(waiting_.begin(), tasks.begin(), tasks.end());
     } else {
         waiting_.insert(waiting_.end(), tasks.rbegin(), tasks.rend());
     }
     changed_.notify_all();
+}
+
+std::pair<std::size_t, std::size_t> Schedule::taken() {
+    const std::scoped_lock lock(mutex_);
+    return {taken_[0], taken_[1]};
 }
 
 bool Schedule::has_tasks() {

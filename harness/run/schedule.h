@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 
+#include <array>
 #include "harness/process/process.h"
 #include "harness/run/plan.h"
 #include "harness/run/quarantine.h"
@@ -24,6 +25,8 @@ public:
     // They come next at that end.
     void give_back(std::span<const Task* const> tasks, End end);
     bool has_tasks();
+    // How far the loops have got from the front, and from the back.
+    std::pair<std::size_t, std::size_t> taken();
     // For a loop with nothing to do. False when no other loop can give anything back either.
     bool wait_for_tasks();
     void loop_ended();
@@ -52,6 +55,7 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<const Task*> waiting_;
+    std::array<std::size_t, 2> taken_{};
     std::vector<const Task*> held_;
     Quarantine quarantine_;
     // The quarantine's version when every held task was last checked against it.

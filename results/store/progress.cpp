@@ -53,11 +53,13 @@ std::unordered_set<VectorKey> judged_in(Database& database, std::int64_t run) {
 RunTotals totals_of(Database& database, std::int64_t run) {
     SQLite::Statement query(database,
                             "SELECT total(status NOT IN ('invalid', 'not_run')), total(red), "
-                            "total(not_run_cause IN ('harness', 'device')), max(worker) FROM facts WHERE run = ?");
+                            "total(not_run_cause IN ('harness', 'device')), max(worker), "
+                            "total(kernels_ready), count(kernels_ready) FROM facts WHERE run = ?");
     query.bind(1, run);
     query.executeStep();
     RunTotals totals;
-    read_row(query, totals.judged, totals.red, totals.owed, totals.last_worker);
+    read_row(query, totals.judged, totals.red, totals.owed, totals.last_worker, totals.kernels_ready,
+             totals.kernels_reported);
     return totals;
 }
 

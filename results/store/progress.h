@@ -24,6 +24,9 @@ struct RunTotals {
     // Vectors that a failure of the harness or the device left without a verdict.
     std::int64_t owed = 0;
     std::int64_t last_worker = 0;
+    // Vectors that found their kernels ready, and all for which the worker said whether they did.
+    std::int64_t kernels_ready = 0;
+    std::int64_t kernels_reported = 0;
 };
 
 RunTotals totals_of(Database& database, std::int64_t run);

@@ -107,6 +107,8 @@ struct Result {
     std::optional<std::int64_t> warm_op_us{};
     // How long the device had waited for the host before this vector.
     std::optional<std::int64_t> idle_us{};
+    // Whether the device got through the call, and its twin's, without compiling or waiting for a compiler.
+    std::optional<bool> kernels_ready{};
     // Of a failure's output, or of one whose job asks for it. It is not stored.
     std::uint64_t output_hash = 0;
 
@@ -154,6 +156,7 @@ void for_each_field(SomeResult& result, Visit&& visit) {
     visit("blame", result.blame);
     visit("lost", result.lost);
     visit("accuracy", result.accuracy);
+    visit("kernels_ready", result.kernels_ready);
 }
 
 // "TT_FATAL at 0x1f: 12 of 64" becomes "TT_FATAL at N: N of N", so that one cause has one text. First line only.

@@ -113,6 +113,7 @@ ALTER TABLE results ADD not_run_cause TEXT;
 ALTER TABLE results ADD blame TEXT;
 ALTER TABLE results ADD lost INTEGER;
 ALTER TABLE results ADD accuracy INTEGER;
+ALTER TABLE results ADD kernels_ready INTEGER;
 UPDATE results SET not_run_cause = (
     SELECT CASE
         WHEN text GLOB 'the budget ran out*' THEN 'budget'

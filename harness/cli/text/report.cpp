@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "results/reports/rates.h"
+#include "results/store/progress.h"
 
 namespace sweep {
 namespace {
@@ -157,6 +158,11 @@ std::string format_report(Database& database, const Run& run, const RateQuery& q
     text += list_unjudged(rates.unjudged) + "\n";
     for (const std::string& note : run_notes(database, run.number)) {
         text += fmt::format("note: {}\n", one_line(note));
+    }
+    if (const RunTotals totals = run.device == "model" ? RunTotals() : totals_of(database, run.number);
+        totals.kernels_reported > 0) {
+        text += fmt::format("{} of {} vectors found their kernels ready\n", with_commas(totals.kernels_ready),
+                            with_commas(totals.kernels_reported));
     }
     return text + summary(rates.counts);
 }

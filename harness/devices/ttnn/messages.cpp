@@ -27,7 +27,9 @@ Target read_target(const Json& greeting) {
                   .grid_x = greeting.at("grid").at("x"),
                   .grid_y = greeting.at("grid").at("y"),
                   .runtime = greeting.at("runtime"),
-                  .runtime_commit = text("commit")};
+                  .runtime_commit = text("commit"),
+                  .extensions = greeting.value("extensions", decltype(Target::extensions)()),
+                  .compiled_keys = text("compiled_keys")};
     read_optional(greeting, "usable_l1_bytes", target.usable_l1_bytes);
     return target;
 }
@@ -39,6 +41,7 @@ Result read_figures(const Json& answer, Stage stage) {
     read_optional(answer, "warm_op_us", result.warm_op_us);
     read_optional(answer, "download_us", result.download_us);
     read_optional(answer, "idle_us", result.idle_us);
+    read_optional(answer, "kernels_ready", result.kernels_ready);
     if (answer.at("event") == "refused") {
         result.message = answer.at("message");
         const Status refusal = answer.value("out_of_memory", false) ? Status::kOutOfMemory : Status::kError;

@@ -70,9 +70,11 @@ private:
         examiner_.forget_twins();
         stage_ = Stage::kUpload;
         Launch launch{.program = python(),
-                      .arguments = {folder / "script" / "worker.py", std::to_string(options().device_id), folder},
+                      .arguments = {folder / "script" / "worker.py",
+                                    options().compile_for ? "compile" : std::to_string(options().device_id), folder},
                       .environment = {"TT_METAL_CACHE=" + (folder / "kernels").string(), "PYTHONUNBUFFERED=1",
-                                      "TT_VISIBLE_DEVICES=" + card_name(options().device_id)},
+                                      "TT_VISIBLE_DEVICES=" + card_name(options().device_id),
+                                      "SWEEP_COMPILE_FOR=" + options().compile_for.value_or("")},
                       .descriptors = {slots_[0].memory.descriptor(), slots_[1].memory.descriptor()}};
         try {
             return std::make_unique<Process>(std::move(launch), Process::Guardian::kShell);
@@ -164,6 +166,14 @@ private:
 
     void submit(const Job& job) override {
         const std::size_t index = (oldest_ + jobs().size()) % slots_.size();
+        if (options().compile_for) {
+            // No kernel depends on the values.
+            HostTensor zeros{nullptr, job.vector.dtype, job.vector.shape.elements()};
+            const std::vector<std::byte> bytes(zeros.bytes());
+            zeros.data = bytes.data();
+            request(job, zeros, index);
+            return;
+        }
         Slot& slot = slots_.at(index);
         Stopwatch stopwatch;
         slot.expected = slot.oracle.expect(job.vector.input_spec(), job.vector.shape, job.work);
@@ -186,6 +196,7 @@ private:
             {"descriptor", kChannelDescriptor + 1 + slot},
             {"bytes", bytes},
             {"poison", {{"value", poison_value(vector.dtype)}, {"spares", spares}}},
+            {"kernel_keys", {id_text(tensor_kernel_key(vector)), id_text(compute_kernel_key(vector))}},
             {"perf", job.perf}};
         process().send(dump_json(message) + "\n");
     }
@@ -195,6 +206,8 @@ private:
             const std::string event = message->at("event");
             if (event == "stage") {
                 stage_ = parse_name<Stage>("stage", message->at("stage").get<std::string>());
+            } else if (event == "waiting") {
+                restart_timeout();
             } else if (event == "failed") {
                 return harness_failure(message->value("message", ""));
             } else if (event == "done" || event == "refused") {
@@ -214,7 +227,10 @@ private:
         const Slot& slot = slots_.at(oldest_);
         result_ = read_figures(answer, stage_);
         result_.prepare_us = slot.prepare_us;
-        if (is_failure(result_.status)) {
+        if (options().compile_for && !is_failure(result_.status)) {
+            result_.status = Status::kPass;
+        }
+        if (result_.status != Status::kNotRun) {
             return true;
         }
         Stopwatch stopwatch;
@@ -225,6 +241,7 @@ private:
 
     bool take_side_answer(const Json& answer) {
         Result refusal = read_figures(answer, stage_);
+        result_.kernels_ready = refusal.kernels_ready == false ? false : result_.kernels_ready;
         if (refusal.status == Status::kTimeout) {
             result_ = std::move(refusal);
             return true;

@@ -5,10 +5,10 @@
 #include <sys/file.h>
 #include <xxhash.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <map>
 
+#include "harness/devices/ttnn/kernel_cache.h"
 #include "harness/process/host.h"
 #include "shard_spec/error.h"
 
@@ -17,21 +17,7 @@ namespace sweep {
 // Made by cmake/embed.cmake.
 const std::map<std::string_view, std::string_view>& worker_files();
 
-namespace {
-
-std::filesystem::path cache_folder() {
-    for (const auto& [variable, below] :
-         {std::pair{"TT_METAL_CACHE", "sweep"}, {"XDG_CACHE_HOME", "sweep"}, {"HOME", ".cache/sweep"}}) {
-        if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
-            return std::filesystem::absolute(value) / below;
-        }
-    }
-    throw InputError("the worker needs a folder for its kernels: set HOME, XDG_CACHE_HOME or TT_METAL_CACHE");
-}
-
-}  // namespace
-
-Workspace::Workspace(const std::string& interpreter) {
+Workspace::Workspace(const std::string& interpreter) : cache_use_(use_cache(cache_folder())) {
     // Hosts that share a home folder may not share its locks.
     const std::string owner = fmt::format("{} {}", host_name(), interpreter);
     for (int slot = 0; lock_.number() < 0; ++slot) {

@@ -1,4 +1,5 @@
-// A folder that one worker has to itself, for its script and its compiled kernels. It is kept for the next run.
+// A folder that one worker has to itself, for its script and logs, and for its kernels if the release cannot share
+// them.
 #pragma once
 
 #include <filesystem>
@@ -9,13 +10,14 @@ namespace sweep {
 
 class Workspace {
 public:
-    // Takes the first folder under the user's cache that no other worker holds, since two runtimes that share a kernel
-    // cache break each other's builds. Each interpreter has folders of its own.
+    // Takes the first folder under the user's cache that no other worker holds. Each interpreter has folders of its
+    // own.
     explicit Workspace(const std::string& interpreter);
 
     const std::filesystem::path& folder() const { return folder_; }
 
 private:
+    Descriptor cache_use_;
     std::filesystem::path folder_;
     Descriptor lock_;
 };

@@ -2,6 +2,7 @@
 
 STAND_IN holds JSON. `faults` lists what to do (`act`) for the calls that match (`op`, `dtype`, `width`, `sharded`,
 `rank`), and the other keys describe the host. Its records and its cards' locks are in the folder STAND_IN_STATE.
+With `compiles`, the seconds that a kernel takes, it has a compiler and graph capture; `helper` makes that die or hang.
 """
 
 import enum
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 
+import compiler
 import numpy as np
 import torch
 
@@ -50,7 +52,8 @@ class Device:
 
     def __init__(self, device_id):
         self.card = visible_cards()[device_id]
-        cards = [] if os.environ.get("TT_METAL_SIMULATOR") else visible_cards()
+        mock = os.environ.get("TT_METAL_MOCK_CLUSTER_DESC_PATH")
+        cards = [] if mock or os.environ.get("TT_METAL_SIMULATOR") else visible_cards()
         self.locks = [(STATE / f"card-{card}").open("w") for card in cards]
         for lock in self.locks:
             try:
@@ -59,7 +62,7 @@ class Device:
                 raise RuntimeError("Waiting for lock 'CHIP_IN_USE_0_PCIe'") from None
         self.wedged = STATE / f"wedged-{self.card}"
         self.queued_hang = False
-        note("opened", self.card)
+        note(*(("mocks", json.dumps(Path(mock).read_text())) if mock else ("opened", self.card)))
 
     def arch(self):
         return Arch.BLACKHOLE if BLACKHOLE else Arch.WORMHOLE_B0
@@ -137,9 +140,33 @@ def misbehave(acts, device):
         device.wedged.touch()
 
 
+CAPTURES = []
+if "compiles" in PLAN:
+    graph = SimpleNamespace(
+        RunMode=enum.Enum("RunMode", "NO_DISPATCH"), begin_graph_capture=CAPTURES.append, end_graph_capture=CAPTURES.pop
+    )
+    cluster.serialize_cluster_descriptor = lambda: note("descriptor.yaml", "of the card") or STATE / "descriptor.yaml"
+
+
+def compile_kernels(name, tensor):
+    if CAPTURES and PLAN.get("helper") == "dies":
+        os.kill(os.getpid(), signal.SIGBUS)
+    if CAPTURES and PLAN.get("helper") == "hangs":
+        note("hung", os.getpid())
+        time.sleep(600)
+    place = tensor.config if isinstance(tensor.config, str) else tensor.values.shape
+    for kernel, settings in {name: tensor.dtype, "reader": (tensor.dtype, place)}.items():
+        if compiler.build(kernel, settings, PLAN.get("source", ""), PLAN["compiles"]):
+            note("compiled", f"{'helper' if CAPTURES else 'worker'} {kernel} {settings}")
+
+
 def unary(name, function):
     def op(tensor, memory_config, **scalars):
         device, acts = tensor.device, tensor.acts(name)
+        if "compiles" in PLAN:
+            compile_kernels(name, tensor)
+        if CAPTURES:
+            return tensor
         note("calls", f"{name} {tensor.dtype} {tensor.values.shape[-1]}")
         is_wrong = device.wedged.exists() or "wrong" in acts
         misbehave(acts, device)

@@ -1,0 +1,95 @@
+#include "harness/run/compile_helpers.h"
+
+#include <fmt/core.h>
+
+#include "harness/devices/ttnn/ttnn_process.h"
+#include "harness/process/stop.h"
+#include "shard_spec/error.h"
+
+namespace sweep {
+namespace {
+
+// Each costs a new process, or a whole timeout.
+constexpr int kMostLossesInARow = 4;
+
+}  // namespace
+
+std::string compile_target(std::string_view arch, int grid_x, int grid_y) {
+    return fmt::format("{}-{}x{}", arch, grid_x, grid_y);
+}
+
+CompileHelpers::CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
+                               std::unique_ptr<WorkerProcess> first)
+    : options_(options.device), taken_(std::move(taken)), queue_(tasks, options.device.criteria) {
+    const auto [front, back] = taken_();
+    queue_.follow(front, back);
+    const std::size_t count = progress_.helpers_left = std::min(options.count, queue_.size());
+    for (std::size_t index = 0; index < count; ++index) {
+        threads_.emplace_back([this, process = std::exchange(first, nullptr)](std::stop_token token) mutable {
+            stop_thread_with(std::move(token));
+            std::string complaint;
+            try {
+                serve(process ? std::move(process) : make_ttnn_process(options_));
+            } catch (const Interrupted&) {
+                // The run is over.
+            } catch (const std::exception& error) {
+                complaint = error.what();
+            }
+            const std::scoped_lock lock(mutex_);
+            progress_.complaint = complaint.empty() ? progress_.complaint : complaint;
+            --progress_.helpers_left;
+        });
+    }
+}
+
+CompileHelpers::~CompileHelpers() {
+    for (std::jthread& thread : threads_) {
+        thread.request_stop();
+    }
+}
+
+void CompileHelpers::serve(std::unique_ptr<WorkerProcess> process) {
+    // Opening takes seconds, after which the workers are somewhere else.
+    process->open();
+    int losses = 0;
+    for (std::vector<Vector> calls = take(); !calls.empty(); calls = take()) {
+        for (const Vector& call : calls) {
+            std::optional<Result> at_once = process->send({call});
+            const Result result = at_once ? std::move(*at_once) : process->receive();
+            count(call, result);
+            losses = process->is_running() ? 0 : losses + 1;
+            if (losses == kMostLossesInARow) {
+                throw MachineError(
+                    fmt::format("it was lost on {} calls in a row, the last time so: {}", losses, result.message));
+            }
+        }
+    }
+    process->close();
+}
+
+std::vector<Vector> CompileHelpers::take() {
+    const auto [front, back] = taken_();
+    const std::scoped_lock lock(mutex_);
+    queue_.follow(front, back);
+    return queue_.take();
+}
+
+void CompileHelpers::count(const Vector& call, const Result& result) {
+    const std::scoped_lock lock(mutex_);
+    queue_.finish(call);
+    if (!result.kernels_ready) {
+        ++progress_.lost;
+    } else if (is_failure(result.status)) {
+        ++progress_.refused;
+    } else {
+        ++(*result.kernels_ready ? progress_.ready : progress_.compiled);
+    }
+}
+
+CompileHelpers::Progress CompileHelpers::progress() {
+    const std::scoped_lock lock(mutex_);
+    progress_.tasks_left = queue_.size();
+    return progress_;
+}
+
+}  // namespace sweep

@@ -1,0 +1,61 @@
+// Processes that compile kernels into the workers' cache, ahead of their use. They open no card and give no verdict.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "harness/devices/worker_process.h"
+#include "harness/run/compile_queue.h"
+
+namespace sweep {
+
+struct HelperOptions {
+    std::size_t count = 0;
+    // With `compile_for` set.
+    DeviceOptions device{};
+};
+
+// "wormhole-8x8"
+std::string compile_target(std::string_view arch, int grid_x, int grid_y);
+
+class CompileHelpers {
+public:
+    // Counts calls, of which a vector may take several, or share another's.
+    struct Progress {
+        std::int64_t compiled = 0;
+        std::int64_t ready = 0;
+        // The runtime threw, as it will on the device.
+        std::int64_t refused = 0;
+        // The helper died or hung.
+        std::int64_t lost = 0;
+        std::size_t tasks_left = 0;
+        std::size_t helpers_left = 0;
+        // Why the last helper to give up did so.
+        std::string complaint{};
+    };
+    // How many tasks the workers have taken from the front, and from the back.
+    using Taken = std::function<std::pair<std::size_t, std::size_t>()>;
+
+    // They start at once. `first` may be a helper that is already open. No error of theirs is thrown.
+    CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
+                   std::unique_ptr<WorkerProcess> first = nullptr);
+    // Kills those that are still at work.
+    ~CompileHelpers();
+
+    Progress progress();
+
+private:
+    void serve(std::unique_ptr<WorkerProcess> process);
+    std::vector<Vector> take();
+    void count(const Vector& call, const Result& result);
+
+    DeviceOptions options_;
+    Taken taken_;
+    std::mutex mutex_;
+    CompileQueue queue_;
+    Progress progress_;
+    std::vector<std::jthread> threads_;
+};
+
+}  // namespace sweep
