@@ -41,6 +41,17 @@ std::optional<Tolerance> sigmoid_limit(const Scalars& s, DType /*dtype*/) {
     return s[0] == kSigmoidLut ? std::optional(kChords.limit) : std::nullopt;
 }
 
+// PyTorch scales x in float32, and the exponential magnifies that rounding by as much as its argument.
+double celu_scaled_in_float32(double x, const Scalars& s, DType /*dtype*/) {
+    return x > 0 ? x : s[0] * std::expm1(as_float32(x * as_float32(1 / s[0])));
+}
+
+// `scaled` is x times beta, exact or rounded as in celu. The result jumps at the threshold, so the side is decided as
+// every implementation does: in float32.
+double softplus_of(double x, double scaled, const Scalars& s) {
+    return as_float32(scaled) > as_float32(s[1]) ? x : log_one_plus_exp(scaled) / s[0];
+}
+
 double tanhshrink_reference(double x, const Scalars& /*scalars*/) {
     // Near 0 the difference cancels, and its series does not.
     const double square = x * x;
@@ -73,10 +84,11 @@ void add_activations(Family& ops) {
                         .aliases = {"aten.celu"},
                         .scalars = {{.name = "alpha", .default_value = 1, .own_default = 1, .nonzero = true}},
                         .other_scalars = {{2}},
-                        .hard_scalars = {{-1.5}, {0.001}, {1000}},
+                        .hard_scalars = {{-1.5}, {0.001}, {kHairAboveOne}, {1000}},
                         .implementation = Implementation::kComposite,
                         .cost = 7,
                         .reference = [](double x, const Scalars& s) { return x > 0 ? x : s[0] * std::expm1(x / s[0]); },
+                        .rounded_reference = celu_scaled_in_float32,
                     });
     add_smooth(ops, {
                         .name = "elu",
@@ -84,7 +96,7 @@ void add_activations(Family& ops) {
                         .fixed_arguments = {{"scale", "1"}, {"input_scale", "1"}},
                         .scalars = {{.name = "alpha", .default_value = 1, .own_default = 1}},
                         .other_scalars = {{0.5}},
-                        .hard_scalars = {{0}, {-1.5}, {1000}},
+                        .hard_scalars = {{0}, {-kHairAboveOne}, {1000}},
                         .reference = [](double x, const Scalars& s) { return x > 0 ? x : s[0] * std::expm1(x); },
                     });
     add_smooth(ops, {
@@ -162,13 +174,9 @@ void add_activations(Family& ops) {
                             [](const Scalars& s) {
                                 return std::vector{0.0, s[1] / s[0]};
                             },
-                        .reference =
-                            [](double x, const Scalars& s) {
-                                // The result jumps at the threshold, so the side is decided as every implementation
-                                // does: in float32.
-                                const bool linear = as_float32(x * as_float32(s[0])) > as_float32(s[1]);
-                                return linear ? x : log_one_plus_exp(x * s[0]) / s[0];
-                            },
+                        .reference = [](double x, const Scalars& s) { return softplus_of(x, x * s[0], s); },
+                        .rounded_reference = [](double x, const Scalars& s,
+                                                DType) { return softplus_of(x, as_float32(x * s[0]), s); },
                     });
     add_smooth(ops, {
                         .name = "softsign",

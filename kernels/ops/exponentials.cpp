@@ -116,7 +116,7 @@ void add_exponentials(Family& ops) {
                      .aten_name = "self",
                      .allowed = {kSmallestNormal, std::numeric_limits<float>::max()}}},
         .other_scalars = {{0.75}},
-        .hard_scalars = {{1}, {kHairAboveOne}, {1000}},
+        .hard_scalars = {{1}, {1 + 0x1p-23}, {kHairAboveOne}, {1 - 0x1p-20}, {1000}},
         .implementation = Implementation::kComposite,
         .tilizes = true,
         .cost = 2,

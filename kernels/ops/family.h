@@ -38,10 +38,12 @@ inline std::vector<DType> every_integer() {
     return {DType::kInt32, DType::kUint8, DType::kUint16, DType::kUint32};
 }
 
-// One step above 1 in float32. A kernel that keeps its scalar in bfloat16 takes it for 1.
-constexpr double kHairAboveOne = 1 + 0x1p-23;
+// A kernel that keeps its scalar in 16 bits takes this for 1, which is 2,049 ULPs of float32 away. It needs every bit.
+constexpr double kHairAboveOne = 1 + 0x1p-12 + 0x1p-23;
 // A kernel that passes this through float32 loses its last bit.
 constexpr double kLargeInteger = 0x1p24 + 1;
+// A kernel that compares uint32 as int32 takes this for a negative number.
+constexpr double kBeyondInt32 = 3e9;
 
 inline ScalarSpec fast_mode() {
     return {.name = "fast_and_approximate_mode", .default_value = kNone, .kind = ScalarKind::kFlag};

@@ -38,7 +38,7 @@ UnaryOp against_scalar(std::string_view name, const std::vector<std::string_view
         .aliases = aliases,
         .scalars = {{.name = "scalar", .default_value = 2, .aten_name = "other", .positional = true}},
         .other_scalars = {{0.5}},
-        .hard_scalars = {{0}, {-kHairAboveOne}, {kLargeInteger}},
+        .hard_scalars = {{0}, {-3}, {kHairAboveOne}, {kLargeInteger}, {kBeyondInt32}},
         // TT-NN takes uint8 too, but answers in uint16.
         .dtypes = floats_and({DType::kInt32, DType::kUint16, DType::kUint32}),
         .inputs = {-10, 10},
@@ -79,7 +79,7 @@ void add_predicates(Family& ops) {
         .aliases = {"aten.heaviside"},
         .scalars = {{.name = "value", .default_value = 0.5, .aten_name = "values"}},
         .other_scalars = {{-2.25}},
-        .hard_scalars = {{0}, {kHairAboveOne}},
+        .hard_scalars = {{0}, {kHairAboveOne}, {1e30}},
         .knees = knees_at<0>,
         .tolerance_reason = kSelectsReason,
         .reference = [](double x, const Scalars& s) { return x == 0 ? as_float32(s[0]) : static_cast<double>(x > 0); },

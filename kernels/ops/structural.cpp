@@ -52,7 +52,7 @@ void add_structural(Family& ops) {
         // Negative and fractional, so that int32 shows which way it is cut.
         .scalars = {{.name = "value", .default_value = -2.5, .ttnn_name = "fill_value"}},
         .other_scalars = {{3.7}},
-        .hard_scalars = {{0}, {kHairAboveOne}, {65535}},
+        .hard_scalars = {{0}, {kHairAboveOne}, {65535}, {kBeyondInt32}},
         .dtypes = floats_and({DType::kInt32}),
         .added_dtypes = {DType::kUint16, DType::kUint32},
         .tolerance_reason = kSelectsReason,
