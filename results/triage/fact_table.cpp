@@ -76,7 +76,7 @@ struct Dimension {
 };
 
 constexpr double kDimensionCost = 5.5;
-constexpr auto kDimensions = std::to_array<Dimension>({
+const auto kDimensions = std::to_array<Dimension>({
     {{"json_extract(shape, '$[0]')", FactType::kCount, "the first dimension", nullptr}, "rank > 0", dimension<0>},
     {{"json_extract(shape, '$[#-3]')", FactType::kCount, "the third dimension from the end", nullptr},
      "rank > 2",

@@ -3,6 +3,7 @@
 
 #include "sweeps/suites/suite.h"
 #include "sweeps/vector/vector.h"
+#include "sweeps/suites/designs.h"
 
 namespace sweep {
 
@@ -19,7 +20,7 @@ struct Expansion {
     std::vector<Layout> layouts{};
 
     // The suite's groups. With neither `sharded` nor `interleaved`, both.
-    void expand_suite(const UnaryOp& op, const VectorSink& take) const;
+    void expand_suite(const UnaryOp& op, Designs& designs, const VectorSink& take) const;
 
     // With neither, in DRAM alone. If no sharding is legal, one that is not, so that the reason is stored.
     void expand_shape(const UnaryOp& op, const Scalars& params, const Shape& shape, const VectorSink& take) const;

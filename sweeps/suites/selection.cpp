@@ -159,11 +159,12 @@ public:
         for (const std::string& path : selection_.vector_files) {
             read_vectors(path);
         }
-        for (const std::string& name : selection_.ops) {
-            generate(find_op(name), name);
+        Designs designs(ops_, expansion_.dtypes, expansion_.chip, expansion_.seed);
+ for (const std::string& name : selection_.ops) {
+ generate(find_op(name), name, designs);
         }
         for (const UnaryOp& op : selection_.all ? catalogue() : std::span<const UnaryOp>()) {
-            generate(op, op.name);
+            generate(op, op.name, designs);
         }
         overrides_.check_all_used(false);
         return remarks_;
@@ -176,7 +177,7 @@ private:
         return expansion_.layouts.empty() || std::ranges::count(expansion_.layouts, layout) > 0;
     }
 
-    void generate(const UnaryOp& op, std::string_view name) {
+    void generate(const UnaryOp& op, std::string_view name, Designs& designs) {
         const auto scalars = [&](const Scalars& chosen) {
             return overrides_.call_with(op, narrow_to_name(name, op, chosen));
         };
@@ -184,7 +185,7 @@ private:
             expansion_.expand_shape(op, scalars(op.default_scalars()), shape, take_);
         }
         if (shapes_.empty() && selection_.vector_files.empty()) {
-            expansion_.expand_suite(op, [&](Vector&& vector) {
+            expansion_.expand_suite(op, designs, [&](Vector&& vector) {
                 if (is_chosen(vector.layout)) {
                     vector.params = scalars(vector.params);
                     take_(std::move(vector));

@@ -63,10 +63,9 @@ void read_bounds(const Json& object, const char* key, Bounds& bounds, std::int64
     }
 }
 
-TensorSpec parse_tensor(const Json& json) {
-    expect_keys(json, "tensor", {"shape", "layout", "memory", "output_memory"});
-    Vector vector = parse_vector(json, {.op_is_optional = true});
-    return {std::move(vector.shape), vector.layout, std::move(vector.memory), std::move(vector.output_memory)};
+Vector parse_tensor(const Json& json) {
+    expect_keys(json, "tensor", {"shape", "layout", "memory", "output_memory", "tile", "output", "sub_core_grids"});
+    return parse_vector(json, {.op_is_optional = true});
 }
 
 void read_draws(const Json& json, Group& group) {
@@ -78,6 +77,9 @@ void read_draws(const Json& json, Group& group) {
         group.strategies = {Strategy::kHeight, Strategy::kWidth};
     }
     read_names(json, "strategies", "strategy", group.strategies);
+    if (std::ranges::count(group.strategies, Strategy::kNd) > 0) {
+        throw InputError("no kind draws ND shards; give a tensor, or the design 'forms'");
+    }
     read_names(json, "orientations", "orientation", group.orientations);
     read_names(json, "layouts", "layout", group.layouts);
     read_names(json, "buffers", "buffer", group.buffers);
@@ -99,12 +101,15 @@ std::uint64_t salt_of(const Group& group) {
 
 Group parse_group(const Json& json) {
     Group group;
-    if (json.is_object() && json.contains("tensor")) {
+    if (json.is_object() && json.contains("design")) {
+        expect_keys(json, "design group", {"design"});
+        group.design = parse_enum<Design>(json["design"], "design");
+    } else if (json.is_object() && json.contains("tensor")) {
         expect_keys(json, "tensor group", {"tensor", "dtypes", "scalars", "stimuli", "max_cost", "on_request"});
         group.tensor = parse_tensor(json["tensor"]);
     } else {
         expect_keys(json, "group",
-                    {"kind", "tensor", "count", "strategies", "orientations", "tile_layout", "ranks", "layouts",
+                    {"kind", "tensor", "design", "count", "strategies", "orientations", "tile_layout", "ranks", "layouts",
                      "buffers", "grid_side", "tiles_per_core", "least_tiles_down", "dtypes", "scalars", "stimuli",
                      "max_cost", "on_request"});
         read_draws(json, group);

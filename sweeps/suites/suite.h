@@ -9,6 +9,7 @@
 #include "kernels/judge/criteria.h"
 #include "shard_spec/generator.h"
 #include "sweeps/json/json_input.h"
+#include "sweeps/vector/vector.h"
 
 namespace sweep {
 
@@ -17,10 +18,16 @@ template <>
 inline constexpr auto kNames<ScalarChoice> = std::to_array<std::string_view>({"mixed", "default", "other", "each",
                                                                               "hard"});
 
-// `count` draws of one kind, which step through every combination of the lists, or else one tensor that is given.
+// The combinations of forms, calls in pairs for the program cache, and calls that the runtime should refuse.
+enum class Design : std::uint8_t { kForms, kPairs, kIllegal };
+template <>
+inline constexpr auto kNames<Design> = std::to_array<std::string_view>({"forms", "pairs", "illegal"});
+
+// `count` draws of one kind, which step through every combination of the lists; one tensor that is given; or a design.
 struct Group {
     SpecKind kind = SpecKind::kEven;
-    std::optional<TensorSpec> tensor{};
+    std::optional<Vector> tensor{};
+    std::optional<Design> design{};
     std::int64_t count = 1;
     std::vector<Strategy> strategies{Strategy::kHeight, Strategy::kWidth, Strategy::kBlock};
     std::vector<Orientation> orientations{Orientation::kRowMajor, Orientation::kColMajor};

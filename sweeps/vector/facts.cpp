@@ -1,6 +1,7 @@
 #include "sweeps/vector/facts.h"
 
 #include <cmath>
+#include <algorithm>
 
 namespace sweep {
 namespace {
@@ -26,15 +27,16 @@ FactValue scalar(Source source, std::size_t slot) {
                                                                                                 : FactValue{};
 }
 
+std::int64_t cores_used(const Placement& placement) {
+    return placement.is_nd() ? std::min<std::int64_t>(placement.shard_count(), placement.sharding().grid.core_count()) : placement.shard_count();
+}
+
 // DRAM, L1, or the strategy.
 std::string_view memory_kind(const Placement& placement) {
     return placement.is_sharded() ? name_of(placement.sharding().strategy) : name_of(placement.memory.buffer);
 }
 
-}  // namespace
-
-// These are columns of the database: a change here needs a migration (results/store/schema.cpp).
-std::span<const Fact> vector_facts() {
+std::span<const Fact> input_facts() {
     static const std::vector<Fact> facts{
         {.name = "op",
          .type = FactType::kText,
@@ -241,12 +243,12 @@ std::span<const Fact> vector_facts() {
         {.name = "cores_used",
          .type = FactType::kCount,
          .words = "the number of cores used",
-         .value = [](Source s) { return count(s.input.shard_count()); },
-         .needs_shards = true},
+         .value = [](Source s) { return count(cores_used(s.input)); },
+ .needs_shards = true},
         {.name = "idle_cores",
          .type = FactType::kCount,
          .words = "the number of idle cores",
-         .value = [](Source s) { return count(s.input.sharding().grid.core_count() - s.input.shard_count()); },
+         .value = [](Source s) { return count(s.input.sharding().grid.core_count() - cores_used(s.input)); },
          .needs_shards = true},
         {.name = "height_remainder",
          .type = FactType::kCount,
@@ -289,7 +291,7 @@ std::span<const Fact> vector_facts() {
         {.name = "shard_row_bytes",
          .type = FactType::kCount,
          .words = "the bytes in a row of a shard",
-         .value = [](Source s) { return count(s.input.shard.width * element_bytes(s.vector.dtype)); },
+         .value = [](Source s) { return count(s.input.shard.width * element_bytes(s.input.dtype)); },
          .likelihood = Likelihood::kRare,
          .needs_shards = true},
         {.name = "l1_bytes",
@@ -341,6 +343,17 @@ std::span<const Fact> vector_facts() {
          .opposite = "the output's shards lie as the input's do",
          .needs_shards = true},
     };
+    return facts;
+}
+
+}  // namespace
+
+std::span<const Fact> vector_facts() {
+    static const std::vector<Fact> facts = [] {
+        std::vector<Fact> all(input_facts().begin(), input_facts().end());
+        std::ranges::move(call_facts(input_facts()), std::back_inserter(all));
+        return all;
+    }();
     return facts;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sweeps/vector/vector.h"
+#include <functional>
 
 namespace sweep {
 
@@ -36,7 +37,7 @@ struct Fact {
     FactType type;
     // A noun ("the width"), or for a flag a clause that is true when it is set ("the shards are uneven").
     std::string_view words;
-    FactValue (*value)(const FactSource&);
+    std::function<FactValue(const FactSource&)> value;
     // For a flag, the clause that is true when it is not set.
     std::string_view opposite{};
     Likelihood likelihood = Likelihood::kUsual;
@@ -48,7 +49,10 @@ struct Fact {
     }
 };
 
+// Each is a column of the database, which fills in a new one as it migrates. A new fact goes last.
 std::span<const Fact> vector_facts();
+// The second part of that list, given the first, which must outlive it.
+std::vector<Fact> call_facts(std::span<const Fact> of_input);
 
 // In the order of vector_facts(). The vector has an op.
 std::vector<FactValue> facts_of(const Vector& vector);

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import torch
 import ttnn
 
-TILE = 32
+# The elements of a guard on each core or bank: as many as a tile has. They lie in one row, which moves fastest.
+WIDTH = 1024
+# No chip has more.
+DRAM_BANKS = 12
 # A bfloat16 value that an op is unlikely to give.
 PATTERN = -1.2890625 * 2.0**-52
 
 
-def tile_on_each_core(shape: list[int], grid: Any) -> Any:
+@functools.cache
+def pattern(rows: int) -> Any:
+    return torch.full([rows, WIDTH], PATTERN, dtype=torch.bfloat16)
+
+
+@functools.cache
+def row_on_each_core(rows: int, columns: int) -> Any:
     return ttnn.create_sharded_memory_config_(
-        shape=shape,
-        core_grid=ttnn.CoreGrid(y=grid.y, x=grid.x),
+        shape=[rows * columns, WIDTH],
+        core_grid=ttnn.CoreGrid(y=rows, x=columns),
         strategy=ttnn.ShardStrategy.HEIGHT,
         orientation=ttnn.ShardOrientation.ROW_MAJOR,
         use_height_and_width_as_shard_shape=False,
@@ -24,29 +34,31 @@ def tile_on_each_core(shape: list[int], grid: Any) -> Any:
 
 
 class Guard:
-    """A tile on every core, or on every DRAM bank, at the next free address."""
+    """A row on every core, or on every DRAM bank, at the next free address."""
 
     def __init__(self, device: Any, in_dram: bool, place: str) -> None:
         grid = device.compute_with_storage_grid_size()
         self.columns: int = grid.x
         self.in_dram = in_dram
         self.place = place
-        shape = [grid.x * grid.y * TILE, TILE]
+        self.values = pattern(DRAM_BANKS if in_dram else grid.x * grid.y)
         self.tensor = ttnn.from_torch(
-            torch.full(shape, PATTERN, dtype=torch.bfloat16),
+            self.values,
             dtype=ttnn.bfloat16,
-            layout=ttnn.TILE_LAYOUT,
+            layout=ttnn.ROW_MAJOR_LAYOUT,
             device=device,
-            memory_config=ttnn.DRAM_MEMORY_CONFIG if in_dram else tile_on_each_core(shape, grid),
+            memory_config=ttnn.DRAM_MEMORY_CONFIG if in_dram else row_on_each_core(grid.y, grid.x),
         )
         self.address: int = self.tensor.buffer_address()
 
     def trespass(self) -> dict[str, Any] | None:
         """The protocol's account of the damage, if there is any."""
-        changed = (ttnn.to_torch(self.tensor) != PATTERN).reshape(-1, TILE * TILE).any(dim=1)
-        tiles = [index for index, is_changed in enumerate(changed.tolist()) if is_changed]
-        cores = [] if self.in_dram else [[index % self.columns, index // self.columns] for index in tiles]
-        return {"place": self.place, "cores": cores} if tiles else None
+        found = ttnn.to_torch(self.tensor)
+        if torch.equal(found, self.values):
+            return None
+        rows = [index for index, changed in enumerate((found != PATTERN).any(dim=1).tolist()) if changed]
+        cores = [] if self.in_dram else [[index % self.columns, index // self.columns] for index in rows]
+        return {"place": self.place, "cores": cores}
 
 
 class Fence:

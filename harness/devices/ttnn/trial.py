@@ -9,12 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import expressions
-import torch
 import ttnn
 from errors import describe_error, is_device_full, is_hang, is_host_failure
 from guards import Fence
-
-HOST_DTYPES = {"float32": torch.float32, "int32": torch.int32}
+from tensors import TensorForm
 
 
 class Trial:
@@ -23,7 +21,7 @@ class Trial:
         self.request = request
         self.vector = request["vector"]
         self.announce = announce
-        self.host_dtype = HOST_DTYPES.get(self.vector["dtype"], torch.bfloat16)
+        self.mode = self.vector.get("output", "new") if request["call"] else "new"
         self.answer: dict[str, Any] = {}
 
     def run(self) -> dict[str, Any]:
@@ -58,80 +56,88 @@ class Trial:
 
     def attempt(self, guarded: bool) -> None:
         """Tensors are freed as it returns."""
-        shape, size = self.vector["shape"], self.request["bytes"]
-        shared = torch.frombuffer(mmap.mmap(self.request["descriptor"], 2 * size), dtype=self.host_dtype)
-        values, output_values = (half.reshape(shape) for half in shared.chunk(2))
-        memory = self.vector["memory"]
-        output_memory = self.vector.get("output_memory", memory)
-        fences = []
+        size = self.request["bytes"]
+        offset, output_size = self.request.get("output_offset", size), self.request.get("output_bytes", size)
+        shared = memoryview(mmap.mmap(self.request["descriptor"], offset + output_size))
+        if "after" in self.request:
+            self.announce("op")
+            Trial(self.device, self.request["after"], self.announce).fill_program_cache()
 
         self.announce("upload")
         with self.timed("upload"):
-            config, output_config = expressions.evaluate(
-                [self.request["memory_config"], self.request["output_memory_config"]]
-            )
+            source, target = TensorForm(self.request, False), TensorForm(self.request, True)
             with self.own_work():
-                fences += [Fence(self.device, memory == "DRAM", "input")] if guarded else []
-            tensor = result = self.upload(values, config)
+                fences = [Fence(self.device, source.in_dram, "input")] if guarded else []
+            tensor = result = source.upload(source.view(shared[:size]).reshape(source.shape), self.device)
             with self.own_work():
-                poisoned = self.lay_traps(fences, tensor, output_memory == "DRAM", output_config) if guarded else []
+                if guarded:
+                    fences[0].close_around(tensor)
+                    fences += [Fence(self.device, target.in_dram, "output")] if self.mode != "in_place" else []
+            given = self.given_output(tensor, target)
+            with self.own_work():
+                poisoned = self.lay_traps(fences[1], given, target) if len(fences) > 1 else []
             # Uploads are queued, so without this their hang would show at the op.
             ttnn.synchronize_device(self.device)
 
-        if call := self.request["call"]:
+        if self.request["call"]:
             self.announce("op")
             with self.timed("op"):
-                result = self.call(call, tensor, output_config)
+                result = self.call(tensor, given, target)
 
         self.announce("download")
         with self.timed("download"):
-            self.download(result, output_config, output_values)
+            self.download(result, target, shared[offset:])
             if guarded:
-                self.answer["guards_adjacent"] = fences[0].touches(tensor) and fences[1].touches(result)
+                self.answer["guards_adjacent"] = fences[0].touches(tensor) and fences[-1].touches(result)
                 self.answer["poisoned"] = result.buffer_address() in poisoned
                 damage = (guard.trespass() for fence in reversed(fences) for guard in fence.guards)
                 self.answer["trespass"] = next(filter(None, damage), None)
 
-        if call and self.request["perf"]:
+        if self.request["call"] and self.request["perf"]:
             del result
             self.announce("op")
             with self.timed("warm_op"):
-                self.call(call, tensor, output_config)
+                self.call(tensor, given, target)
 
-    def upload(self, values: Any, config: Any) -> Any:
-        dtype, layout = getattr(ttnn, self.vector["dtype"]), getattr(ttnn, f"{self.vector['layout']}_LAYOUT")
-        return ttnn.from_torch(values, dtype=dtype, layout=layout, device=self.device, memory_config=config)
+    def fill_program_cache(self) -> None:
+        """Leaves this call's programs in the cache, and no others. Its own vector says whether it is refused."""
+        if hasattr(self.device, "clear_program_cache"):
+            self.device.clear_program_cache()
+        try:
+            tensor, target = TensorForm(self.request, False).upload_constant(1, self.device), TensorForm(self.request, True)
+            self.call(tensor, self.given_output(tensor, target), target)
+        except (RuntimeError, TypeError) as error:
+            if is_hang(error):
+                raise
 
-    def lay_traps(self, fences: list[Fence], tensor: Any, in_dram: bool, config: Any) -> list[int]:
-        """Leaves a poisoned gap between two guards for the output to take. Returns the poisoned addresses."""
-        fences[0].close_around(tensor)
-        value = self.request["poison"]["value"]
-        poison = torch.full(self.vector["shape"], value, dtype=torch.float64).to(self.host_dtype)
-        fences.append(Fence(self.device, in_dram, "output"))
-        tensors = [self.upload(poison, config)]
-        fences[1].close_around(tensors[0])
+    def given_output(self, tensor: Any, target: TensorForm) -> Any:
+        if self.mode == "preallocated":
+            return target.upload_constant(self.request["poison"]["value"], self.device)
+        return tensor if self.mode == "in_place" else None
+
+    def lay_traps(self, fence: Fence, given: Any, target: TensorForm) -> list[int]:
+        """Leaves a poisoned place between two guards for the output. Returns the poisoned addresses."""
+        poison = self.request["poison"]
+        tensors = [target.upload_constant(poison["value"], self.device) if given is None else given]
+        fence.close_around(tensors[0])
         with contextlib.suppress(RuntimeError):
-            for _ in range(self.request["poison"]["spares"]):
-                tensors.append(self.upload(poison, config))
+            for _ in range(poison["spares"] if given is None else 0):
+                tensors.append(target.upload_constant(poison["value"], self.device))
         return [poisoned.buffer_address() for poisoned in tensors]
 
-    def call(self, call: dict[str, Any], tensor: Any, config: Any) -> Any:
-        result = expressions.call(call, tensor, memory_config=config)
+    def call(self, tensor: Any, given: Any, target: TensorForm) -> Any:
+        """Returns the tensor that should hold the answer: a given one, whatever the op returns."""
+        output = {"memory_config": target.config} if given is None else {"output_tensor": given}
+        result = expressions.call(self.request["call"], tensor, **output)
         ttnn.synchronize_device(self.device)
-        return result
+        return result if given is None else given
 
-    def download(self, result: Any, config: Any, output_values: Any) -> None:
+    def download(self, result: Any, target: TensorForm, memory: Any) -> None:
         values = ttnn.to_torch(result)
-        found_and_asked = {
-            "shape": (list(values.shape), self.vector["shape"]),
-            "dtype": (result.dtype, getattr(ttnn, self.vector["dtype"])),
-            "layout": (result.layout, getattr(ttnn, f"{self.vector['layout']}_LAYOUT")),
-            "memory config": (result.memory_config(), config),
-        }
-        wrong = [name for name, (found, asked) in found_and_asked.items() if not found == asked]  # noqa: SIM201
-        self.answer["mismatch"] = "; ".join(
-            "the output's {} is {}, not {}".format(name, *found_and_asked[name]) for name in wrong
-        )
-        self.answer["has_values"] = not {"shape", "dtype"} & set(wrong)
+        differences = target.differences(result, list(values.shape))
+        if target.shape != self.vector["shape"]:
+            differences["shape"] = f"a preallocated output of the shape {target.shape} was taken"
+        self.answer["mismatch"] = "; ".join(differences.values())
+        self.answer["has_values"] = not {"shape", "dtype"} & set(differences)
         if self.answer["has_values"]:
-            output_values.copy_(values)
+            target.view(memory).reshape(target.shape).copy_(values)

@@ -1,0 +1,66 @@
+"""Moving values between the shared memory and TT-NN's tensors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import expressions
+import torch
+import ttnn
+
+# Older releases of PyTorch lack the wider unsigned types, so signed ones hold their bits.
+HOST_DTYPES = {"float32": "float32", "int32": "int32", "uint32": "int32", "uint16": "int16", "uint8": "uint8"}
+
+
+def host_dtype(name: str) -> Any:
+    return getattr(torch, HOST_DTYPES.get(name, "bfloat16"))
+
+
+class TensorForm:
+    """All of a tensor but its values."""
+
+    def __init__(self, request: dict[str, Any], is_output: bool) -> None:
+        vector = request["vector"]
+        prefix = "output_" if is_output else ""
+        self.dtype: str = vector.get(f"{prefix}dtype", vector["dtype"])
+        self.shape: list[int] = vector.get(f"{prefix}shape", vector["shape"])
+        self.layout = getattr(ttnn, f"{vector['layout']}_LAYOUT")
+        self.config = expressions.evaluate(request[f"{prefix}memory_config"])
+        self.tile = {"tile": expressions.evaluate(request["tile"])} if "tile" in request else {}
+        memory = vector.get(f"{prefix}memory", vector["memory"])
+        self.in_dram: bool = (memory if isinstance(memory, str) else memory.get("buffer")) == "DRAM"
+        self.is_nd: bool = not isinstance(memory, str) and memory["strategy"] == "ND"
+
+    def view(self, memory: Any) -> Any:
+        return torch.frombuffer(memory, dtype=host_dtype(self.dtype))
+
+    def upload(self, values: Any, device: Any) -> Any:
+        if self.dtype == "uint16":
+            values = values.to(torch.int32) & 0xFFFF
+        dtype = getattr(ttnn, self.dtype)
+        return ttnn.from_torch(
+            values, dtype=dtype, layout=self.layout, device=device, memory_config=self.config, **self.tile
+        )
+
+    def upload_constant(self, value: float, device: Any) -> Any:
+        return self.upload(torch.full(self.shape, value, dtype=torch.float64).to(host_dtype(self.dtype)), device)
+
+    def differences(self, tensor: Any, shape: list[int]) -> dict[str, str]:
+        """By what differs, a sentence."""
+        config = tensor.memory_config()
+        # The runtime adds the two-dimensional form of an ND spec that has one.
+        is_nd_alike = self.is_nd and (config.nd_shard_spec, config.buffer_type) == (
+            self.config.nd_shard_spec,
+            self.config.buffer_type,
+        )
+        found_and_asked = {
+            "shape": (shape, self.shape),
+            "dtype": (tensor.dtype, getattr(ttnn, self.dtype)),
+            "layout": (tensor.layout, self.layout),
+            "memory config": (self.config if is_nd_alike else config, self.config),
+        }
+        return {
+            name: f"the output's {name} is {found}, not {asked}"
+            for name, (found, asked) in found_and_asked.items()
+            if not found == asked  # noqa: SIM201
+        }

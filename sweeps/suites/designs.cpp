@@ -1,0 +1,172 @@
+#include "sweeps/suites/designs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sweeps/releases/release.h"
+#include "sweeps/suites/covering.h"
+
+namespace sweep {
+namespace {
+
+void add_both_orders(Vector one, Vector other, std::vector<Vector>& pairs) {
+    pairs.emplace_back(one).after = {other};
+    pairs.emplace_back(std::move(other)).after = {std::move(one)};
+}
+
+Memory tile_on_each(Strategy strategy, int rows, int columns, Extent shard = kUsualTile) {
+    return Memory::sharded({strategy, Orientation::kRowMajor, false, false, Grid::rectangle(rows, columns), shard});
+}
+
+Vector small_call(DType dtype) {
+    return {.shape = {{2 * kTileSide, 2 * kTileSide}}, .dtype = dtype};
+}
+
+// A cached program is found by a hash of the call, so each pair differs in one thing that such a hash may leave out.
+std::vector<Vector> tensor_pairs(const std::vector<DType>& dtypes) {
+    const Memory blocks = tile_on_each(Strategy::kBlock, 3, 3);
+    std::vector<Vector> pairs;
+    const auto add = [&](const Memory& input, const Memory& output, const auto& change) {
+        Vector one = small_call(dtypes.front());
+        one.memory = input;
+        one.output_memory = output == input ? std::nullopt : std::optional(output);
+        Vector other = one;
+        change(other);
+        add_both_orders(std::move(one), std::move(other), pairs);
+    };
+    for (const Memory& input : {blocks, Memory{}}) {
+        for (const Memory& output : {blocks, Memory{}}) {
+            add(input, output, [](Vector& vector) { vector.shape = {{3 * kTileSide, 3 * kTileSide}}; });
+        }
+        add(blocks, input, [](Vector& vector) { vector.memory = tile_on_each(Strategy::kBlock, 2, 2); });
+    }
+    if (dtypes.size() > 1) {
+        add(blocks, blocks, [&](Vector& vector) { vector.dtype = dtypes[1]; });
+    }
+    add(blocks, Memory{}, [](Vector& vector) { vector.output_memory = Memory{Buffer::kL1}; });
+    add(blocks, blocks, [](Vector& vector) { vector.output = OutputMode::kInPlace; });
+    return pairs;
+}
+
+std::vector<Vector> scalar_pair(const Vector& one) {
+    std::vector<Vector> pairs;
+    if (!one.op->other_scalars.empty()) {
+        Vector other = one;
+        other.params = one.op->other_scalars.front();
+        add_both_orders(one, std::move(other), pairs);
+    }
+    return pairs;
+}
+
+// Calls that the runtime should refuse, for `sweep audit`.
+std::vector<Vector> illegal_calls(const Vector& legal) {
+    const UnaryOp& op = *legal.op;
+    std::vector<Vector> calls{legal};
+    calls[0].output = OutputMode::kPreallocated;
+    calls[0].output_shape = Shape{{kTileSide, 2 * kTileSide}};
+    for (const DType dtype : {DType::kBfloat16, DType::kFloat32, DType::kInt32}) {
+        if (!op.takes(dtype)) {
+            calls.emplace_back(legal).dtype = dtype;
+        }
+    }
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const ScalarSpec& spec = op.scalars[slot];
+        for (const double value : {std::round(spec.allowed.low) - 1, std::round(spec.allowed.high) + 1, 0.0}) {
+            if (spec.kind == ScalarKind::kNumber && std::abs(value) < kLargestFloat && !spec.allows(value)) {
+                calls.emplace_back(legal).params.at(slot) = value;
+            }
+        }
+    }
+    return calls;
+}
+
+// A combination that is dealt to an op with rules of its own may be lost as invalid.
+bool takes_every_form(const UnaryOp& op) {
+    const std::string name = "'" + std::string(op.name) + "'";
+    return op.conversion == Conversion::kNone &&
+           std::ranges::none_of(newest_release().rules, [&](const ReleaseRule& rule) {
+               return rule.where.find(name) != std::string::npos;
+           });
+}
+
+}  // namespace
+
+Designs::Designs(std::vector<const UnaryOp*> ops, std::vector<DType> dtypes, const Chip& chip, std::uint64_t seed)
+    : ops_(std::move(ops)), dtypes_(std::move(dtypes)), chip_(chip), seed_(seed) {
+    std::ranges::sort(ops_, {}, &UnaryOp::name);
+    std::ranges::sort(dtypes_);
+}
+
+std::vector<DType> Designs::dtypes_of(const UnaryOp& op) const {
+    std::vector<DType> dtypes = dtypes_.empty() ? op.dtypes : dtypes_;
+    std::ranges::sort(dtypes);
+    return dtypes;
+}
+
+Designs::Hands Designs::deal(Design design) const {
+    std::map<DType, std::vector<const UnaryOp*>> takers;
+    for (const bool any_op : {false, true}) {
+        std::map<DType, std::vector<const UnaryOp*>> found;
+        for (const UnaryOp* op : ops_) {
+            for (const DType dtype : any_op || takes_every_form(*op) ? dtypes_of(*op) : std::vector<DType>{}) {
+                if (any_op || op->takes(dtype)) {
+                    found[dtype].push_back(op);
+                }
+            }
+        }
+        takers.merge(found);
+    }
+    std::vector<DType> dtypes;
+    std::ranges::transform(takers, std::back_inserter(dtypes), [](const auto& entry) { return entry.first; });
+    Random random = Random(seed_).fork(static_cast<std::uint64_t>(design));
+    Hands hands;
+    std::size_t turn = seed_;
+    for (Vector& tensor : design == Design::kForms ? cover_combinations(dtypes, chip_, random) : tensor_pairs(dtypes)) {
+        std::vector<const UnaryOp*> able = takers.at(tensor.dtype);
+        if (!tensor.after.empty() && ops_.size() > 1) {
+            std::erase_if(able, [&](const UnaryOp* op) { return !op->takes(tensor.after.front().dtype); });
+        }
+        if (able.empty()) {
+            continue;
+        }
+        const UnaryOp& op = *able[turn++ % able.size()];
+        Random alike = random;
+        Vector& vector = hands[&op].emplace_back(with_op(std::move(tensor), op, random));
+        for (Vector& earlier : vector.after) {
+            earlier = with_op(earlier, op, alike);
+        }
+    }
+    return hands;
+}
+
+std::vector<Vector> Designs::vectors_of(Design design, const UnaryOp& op) {
+    const std::vector<DType> dtypes = dtypes_of(op);
+    Random random(seed_);
+    const Vector simple = with_op(small_call(dtypes.front()), op, random);
+    std::vector<Vector> vectors;
+    if (design == Design::kIllegal) {
+        vectors = illegal_calls(simple);
+        std::erase_if(vectors, [&](const Vector& call) { return !dtypes_.empty() && call.dtype != simple.dtype; });
+    } else {
+        if (!dealt_.contains(design)) {
+            dealt_[design] = deal(design);
+        }
+        vectors = dealt_[design][&op];
+    }
+    if (design == Design::kPairs) {
+        std::ranges::move(scalar_pair(simple), std::back_inserter(vectors));
+    } else if (design == Design::kForms && ops_.size() > 1) {
+        if (!single_forms_.contains(dtypes)) {
+            single_forms_[dtypes] = cover_single_forms(dtypes, chip_, Random(seed_));
+        }
+        for (const Vector& tensor : single_forms_[dtypes]) {
+            vectors.push_back(with_op(tensor, op, random));
+        }
+    }
+    for (Vector& vector : vectors) {
+        vector.seed = seed_;
+    }
+    return vectors;
+}
+
+}  // namespace sweep
