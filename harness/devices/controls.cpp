@@ -17,14 +17,14 @@ bool has_same_symptom(const Result& one, const Result& other) {
 }
 
 void try_transfers(const Vector& vector, Result& result, const Controls::RunJob& run) {
-    std::vector<Memory> memories{vector.memory};
-    if (vector.output_memory && *vector.output_memory != vector.memory) {
-        memories.push_back(*vector.output_memory);
+    std::vector<Vector> tensors{transfer_of(vector)};
+    if (vector.output_memory || vector.output_dtype) {
+        Vector& output = tensors.emplace_back(tensors.front());
+        output.memory = vector.output_memory.value_or(vector.memory);
+        output.dtype = vector.result_dtype();
     }
-    for (const Memory& memory : memories) {
-        Job job{vector, Work::kTransfer};
-        job.vector.memory = memory;
-        job.vector.output_memory.reset();
+    for (const Vector& tensor : tensors) {
+        const Job job{tensor, Work::kTransfer};
         const Status status = run(job).status;
         if (status == Status::kFail || status == Status::kCrash || status == Status::kTimeout) {
             result.stage = Stage::kDownload;
@@ -34,8 +34,23 @@ void try_transfers(const Vector& vector, Result& result, const Controls::RunJob&
     }
 }
 
+// Returns whether the vector passes with no other call's programs in the cache.
+bool try_alone(Job job, Result& result, const Controls::RunJob& run) {
+    const Vector earlier = job.vector.after.front();
+    job.vector.after.clear();
+    job.vector.after = {job.vector};
+    if (run(job).status != Status::kPass) {
+        return false;
+    }
+    result.unstable = true;
+    result.blame = Blame::kPlacement;
+    result.message =
+        fmt::format("it passes alone, and not after {} {}: {}", earlier.op->name, describe(earlier), result.message);
+    return true;
+}
+
 void try_twin(Job job, Result& result, const Controls::RunJob& run) {
-    job.vector = twin_of(std::move(job.vector));
+    job.vector = twin_of(job.vector);
     job.standard.hashes_output = true;
     job.perf = false;
     Result twin = run(job);
@@ -55,6 +70,9 @@ void try_twin(Job job, Result& result, const Controls::RunJob& run) {
 }  // namespace
 
 void Controls::apply(const Job& job, Result& result, const RunJob& run) {
+    if (is_failure(result.status) && !job.vector.after.empty() && try_alone(job, result, run)) {
+        return;
+    }
     if (is_failure(result.status) && !is_plain(job.vector) &&
         result.blame.value_or(Blame::kPlacement) == Blame::kPlacement) {
         try_twin(job, result, run);
@@ -72,7 +90,7 @@ void Controls::apply(const Job& job, Result& result, const RunJob& run) {
 
 bool Controls::identity_fails_alike(const Vector& twin, const Result& result, const RunJob& run) {
     const UnaryOp& identity = find_op("identity");
-    if (!identity.takes(twin.dtype)) {
+    if (!identity.takes(twin.dtype) || twin.output_dtype) {
         return false;
     }
     const Vector vector{.op = &identity, .shape = twin.shape, .dtype = twin.dtype};

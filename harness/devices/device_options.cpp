@@ -26,7 +26,8 @@ RuleBook rules_for(const DeviceOptions& options, const Target& info) {
     const std::vector<std::string> allowed = split_at_commas(options.allow);
     return {options.chip.empty() ? chip_of(info) : find_chip(options.chip),
             options.runtime.empty() ? info.runtime : options.runtime,
-            {allowed.begin(), allowed.end()}};
+            {allowed.begin(), allowed.end()},
+            info.platform.empty() || info.extensions.contains("forms")};
 }
 
 }  // namespace sweep

@@ -15,7 +15,14 @@ bool needs_twin(const Job& job) {
 
 // An op's usual inputs and scalars have ordinary results.
 bool may_meet_special_values(const Vector& vector) {
-    return vector.stimulus != Stimulus{} || vector.op->non_finite_inputs || vector.op->leaves_out(vector.params);
+    return vector.stimulus != Stimulus{} || vector.op->non_finite_inputs || vector.op->leaves_out(vector.params) ||
+           vector.op->conversion == Conversion::kBits || vector.op->origin == Origin::kUser;
+}
+
+// Of two dtypes with special values, the coarser has the traits that show.
+DType traits_dtype(const Vector& vector) {
+    const DType result = vector.result_dtype();
+    return result == DType::kBfloat16 || !has_special_values(vector.dtype) ? result : vector.dtype;
 }
 
 }  // namespace
@@ -26,14 +33,14 @@ std::vector<Vector> possible_side_calls(const Job& job) {
     if (needs_twin(job)) {
         calls.push_back(twin_of(vector));
     }
-    if (job.standard.traits && has_special_values(vector.dtype) && may_meet_special_values(vector)) {
-        calls.push_back(one_tile(find_op("identity"), vector.dtype));
+    if (job.standard.traits && has_special_values(traits_dtype(vector)) && may_meet_special_values(vector)) {
+        calls.push_back(one_tile(find_op("identity"), traits_dtype(vector)));
     }
     return calls;
 }
 
 bool Examiner::lacks_traits(const Job& job) const {
-    const DType dtype = job.vector.dtype;
+    const DType dtype = traits_dtype(job.vector);
     return job.standard.traits && has_special_values(dtype) && !traits_.contains(dtype) &&
            may_meet_special_values(job.vector);
 }
@@ -54,9 +61,9 @@ std::optional<SideCall> Examiner::next_call() {
     const Vector& vector = job_->vector;
     asked_for_traits_ = judgement_.wrong > 0 && lacks_traits(*job_);
     if (asked_for_traits_) {
-        special_values_ = special_values_tile(vector.dtype);
-        return SideCall{one_tile(find_op("identity"), vector.dtype),
-                        {special_values_.data(), vector.dtype, kTileElements}};
+        const DType dtype = traits_dtype(vector);
+        special_values_ = special_values_tile(dtype);
+        return SideCall{one_tile(find_op("identity"), dtype), {special_values_.data(), dtype, kTileElements}};
     }
     if (output_.values.data != nullptr && needs_twin(*job_) && !twins_.knows(vector) &&
         !expected_.equals(output_.values)) {
@@ -67,7 +74,7 @@ std::optional<SideCall> Examiner::next_call() {
 
 void Examiner::answer(const HostTensor& output, std::string failure) {
     if (asked_for_traits_) {
-        traits_[job_->vector.dtype] = output.data == nullptr ? PlatformTraits{} : read_traits(output);
+        traits_[traits_dtype(job_->vector)] = output.data == nullptr ? PlatformTraits{} : read_traits(output);
     } else {
         twins_.learn(job_->vector, output, std::move(failure));
     }
@@ -76,7 +83,7 @@ void Examiner::answer(const HostTensor& output, std::string failure) {
 void Examiner::finish(Result& result) {
     const Vector& vector = job_->vector;
     Oracles oracles;
-    if (const auto traits = traits_.find(vector.dtype);
+    if (const auto traits = traits_.find(traits_dtype(vector));
         traits != traits_.end() && job_->standard.traits && may_meet_special_values(vector)) {
         oracles.traits = traits->second;
     }

@@ -24,6 +24,9 @@ struct Standard {
 // tolerance and its twin. A suite's own tolerance stands in for both.
 Standard standard_for(const Vector& vector, const Criteria& criteria);
 
+// The vector's input and its values, for an upload and a download.
+Vector transfer_of(const Vector& vector);
+
 struct Job {
     Vector vector{};
     Work work = Work::kOp;

@@ -11,12 +11,18 @@ constexpr std::int64_t kMostKeptBytes = std::int64_t{256} << 20;
 
 enum class TwinKind : std::uint8_t { kTable, kLongestInput, kOwnShape };
 
+// Most ops give another dtype only in a preallocated output.
+OutputMode plainest_output(const Vector& vector) {
+    return vector.output_dtype && vector.op->conversion == Conversion::kNone ? OutputMode::kPreallocated
+                                                                             : OutputMode::kNew;
+}
+
 TwinKind twin_kind(const Vector& vector) {
-    if (vector.op->kept_columns != nullptr ||
-        (is_block_float(vector.dtype) && vector.shape.width() % kBlockElements != 0)) {
+    const bool has_blocks = is_block_float(vector.dtype) || is_block_float(vector.result_dtype());
+    if (vector.op->kept_columns != nullptr || (has_blocks && vector.shape.width() % kBlockElements != 0)) {
         return TwinKind::kOwnShape;
     }
-    return vector.dtype == DType::kBfloat16 ? TwinKind::kTable : TwinKind::kLongestInput;
+    return vector.dtype == DType::kBfloat16 && !vector.output_dtype ? TwinKind::kTable : TwinKind::kLongestInput;
 }
 
 // The twin with the shape left out, which is all that its input depends on.
@@ -44,7 +50,7 @@ bool Twins::knows(const Vector& vector) const {
     }
     const Launched& launched = found->second;
     return !launched.failure.empty() || twin_kind(vector) == TwinKind::kTable ||
-           std::ssize(launched.output) >= vector.shape.elements() * element_bytes(vector.dtype);
+           std::ssize(launched.output) >= vector.shape.elements() * element_bytes(vector.result_dtype());
 }
 
 SideCall Twins::launch_for(const Vector& vector, const HostTensor& input) {
@@ -57,7 +63,7 @@ SideCall Twins::launch_for(const Vector& vector, const HostTensor& input) {
         // Doubling keeps the launches few.
         const auto shorter = launched_.find(vector_id(twin));
         const std::int64_t known =
-            shorter == launched_.end() ? 0 : std::ssize(shorter->second.output) / element_bytes(twin.dtype);
+            shorter == launched_.end() ? 0 : std::ssize(shorter->second.output) / element_bytes(twin.result_dtype());
         elements = std::min(round_up(std::max(input.elements, 2 * known), kTileElements), Shape::kMaxElements);
     }
     twin.shape = {{elements / kTileSide, kTileSide}};
@@ -81,7 +87,7 @@ HostTensor Twins::output_of(const Vector& vector, const HostTensor& input) {
         return {};
     }
     if (twin_kind(vector) != TwinKind::kTable) {
-        return {launched.output.data(), input.dtype, input.elements};
+        return {launched.output.data(), vector.result_dtype(), input.elements};
     }
     if (const VectorId id = vector_id(without_shape(vector)); std::exchange(looked_up_id_, id) != id) {
         looked_up_.clear();
@@ -108,14 +114,20 @@ void Twins::forget() {
 
 bool is_plain(const Vector& vector) {
     return vector.layout == Layout::kTile && vector.memory == Memory{} &&
-           vector.output_memory.value_or(Memory{}) == Memory{};
+           vector.output_memory.value_or(Memory{}) == Memory{} && vector.tile == kUsualTile &&
+           vector.output == plainest_output(vector) && !vector.output_shape && !vector.sub_core_grids &&
+           vector.after.empty();
 }
 
-Vector twin_of(Vector vector) {
-    vector.layout = Layout::kTile;
-    vector.memory = {};
-    vector.output_memory.reset();
-    return vector;
+Vector twin_of(const Vector& vector) {
+    return {.op = vector.op,
+            .params = vector.params,
+            .shape = vector.shape,
+            .dtype = vector.dtype,
+            .stimulus = vector.stimulus,
+            .seed = vector.seed,
+            .output = plainest_output(vector),
+            .output_dtype = vector.output_dtype};
 }
 
 }  // namespace sweep

@@ -1,4 +1,4 @@
-// The outputs of twins: the same call on the same values in TILE layout and DRAM.
+// The outputs of twins: the same call on the same values in TILE layout and DRAM, with a new output.
 #pragma once
 
 #include <map>
@@ -51,6 +51,6 @@ private:
 
 // Whether the vector is its own twin.
 bool is_plain(const Vector& vector);
-Vector twin_of(Vector vector);
+Vector twin_of(const Vector& vector);
 
 }  // namespace sweep

@@ -103,7 +103,8 @@ OutputFaults hold_against_reference(const Job& job, Expected expected, const Hos
     const bool by_elements = standard.rule == VerdictRule::kElements;
     const double tt_metal_pcc = judgement.tt_metal_pcc;
     const InputSpec spec = job.vector.input_spec();
-    const bool measures = (standard.measures_accuracy || job.vector.stimulus.covers_dtype()) && !is_integer(spec.dtype);
+    const bool measures = (standard.measures_accuracy || job.vector.stimulus.covers_dtype()) &&
+                          !is_integer(spec.result_dtype()) && expected.known;
     std::optional<RevisedReference> revised;
     if (job.work == Work::kOp && (measures || (judgement.wrong > 0 && has_other_answers(spec, traits)))) {
         revised.emplace(spec, expected, got, standard.tolerance, traits);
@@ -125,6 +126,11 @@ OutputFaults hold_against_reference(const Job& job, Expected expected, const Hos
     }
 
     record_figures(judgement, result);
+    if (!expected.known) {
+        add_warning(result, fmt::format("{} has no reference, so its accuracy is not judged", spec.op->name));
+        result.pcc_pass.reset();
+        return {};
+    }
     result.pcc_pass = tt_metal_pcc >= kTtMetalLeastPcc;
     const double pcc = by_elements ? judgement.pcc.value_or(1) : tt_metal_pcc;
     const double least_pcc = standard.least_pcc.value_or(by_elements ? -1 : kTtMetalLeastPcc);

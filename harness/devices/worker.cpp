@@ -113,8 +113,7 @@ void Worker::close() {
 
 Job Worker::job_for(Vector vector, Work work) const {
     if (work == Work::kTransfer) {
-        vector.output_memory.reset();
-        return {std::move(vector), work};
+        return {transfer_of(vector), work};
     }
     const Standard standard = standard_for(vector, options_.criteria);
     return {std::move(vector), work, standard, options_.perf};

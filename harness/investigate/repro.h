@@ -14,9 +14,6 @@ std::string repro_data_name(const Vector& vector);
 std::string repro_test(const Subject& subject, const std::vector<Vector>& earlier);
 std::string repro_test_name(const Vector& vector);
 
-// The vector's calls to ttnn, as Python statements that start from `device` and `values`.
-std::string repro_calls(const Vector& vector);
-
 std::string repro_ticket(const Subject& subject, const std::vector<Vector>& earlier, const std::string& core_picture);
 
 }  // namespace sweep

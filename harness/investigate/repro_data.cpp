@@ -43,8 +43,9 @@ bool is_up_to_platform(const Vector& vector, const Expected& expected, std::int6
            (kind == FP_NAN || kind == FP_SUBNORMAL || std::isnan(expected.want[index]));
 }
 
-void append(std::string& data, const void* bytes, std::size_t count) {
-    data.append(static_cast<const char*>(bytes), count);
+template <typename Number>
+void append(std::string& data, Number number) {
+    data.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
 }  // namespace
@@ -55,13 +56,20 @@ std::string repro_data(const Vector& vector, const Criteria& criteria) {
     Oracle oracle;
     const Expected expected = oracle.expect(vector.input_spec(), vector.shape);
     std::string data;
-    append(data, expected.input.data, expected.input.bytes());
-    for (const float toward : {-kFloatInfinity, kFloatInfinity}) {
-        if (is_integer(vector.dtype)) {
-            append(data, expected.want.data, expected.want.bytes());
-            continue;
+    if (vector.dtype == DType::kUint16) {
+        // PyTorch takes these as int32.
+        for (std::int64_t index = 0; index < expected.input.elements; ++index) {
+            append(data, static_cast<std::int32_t>(expected.input[index]));
         }
+    } else {
+        data.append(reinterpret_cast<const char*>(expected.input.data), expected.input.bytes());
+    }
+    for (const float toward : {-kFloatInfinity, kFloatInfinity}) {
         for (std::int64_t index = 0; index < expected.want.elements; ++index) {
+            if (is_integer(expected.dtype) || !expected.known) {
+                append(data, expected.is_judged(index) ? expected.want[index] : toward);
+                continue;
+            }
             float bound = is_up_to_platform(vector, expected, index)
                               ? toward
                               : last_right_value(expected, index, tolerance, toward);
@@ -71,7 +79,7 @@ std::string repro_data(const Vector& vector, const Criteria& criteria) {
                 const auto other = static_cast<float>(std::isfinite(answer + want) ? answer + bound - want : answer);
                 bound = (toward > 0 ? other > bound : other < bound) ? other : bound;
             }
-            append(data, &bound, sizeof bound);
+            append<double>(data, bound);
         }
     }
     return data;

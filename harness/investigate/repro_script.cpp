@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 #include "harness/devices/twins.h"
+#include "harness/investigate/python_calls.h"
 #include "harness/investigate/repro.h"
 #include "results/triage/triage.h"
 #include "sweeps/vector/ttnn_call.h"
@@ -12,14 +13,16 @@
 namespace sweep {
 namespace {
 
-constexpr std::string_view kHelpers = R"(
+constexpr std::string_view kImports = R"(
 import faulthandler
 import math
 from pathlib import Path
 
 import torch
 import ttnn
+)";
 
+constexpr std::string_view kHelpers = R"(
 
 def setup_module():
     global device
@@ -38,14 +41,20 @@ def teardown_module():
 def load(name, shape, dtype):
     """The input, and the least and the greatest right value of each output element."""
     data = bytearray((Path(__file__).parent / name).read_bytes())
-    split = len(data) - 8 * math.prod(shape)
-    bounds = torch.frombuffer(data[split:], dtype=torch.int32 if dtype == torch.int32 else torch.float32)
-    low, high = bounds.reshape([2, *shape]).double()
+    split = len(data) - 16 * math.prod(shape)
+    low, high = torch.frombuffer(data[split:], dtype=torch.float64).reshape([2, *shape])
     return torch.frombuffer(data[:split], dtype=dtype).reshape(shape), low, high
 
 
+def read(tensor):
+    """PyTorch may hold an unsigned integer's bits in a signed type."""
+    values = ttnn.to_torch(tensor).double()
+    span = {ttnn.uint16: 2**16, ttnn.uint32: 2**32}.get(tensor.dtype)
+    return values % span if span else values
+
+
 def check(tensor, low, high):
-    got = ttnn.to_torch(tensor).double()
+    got = read(tensor)
     assert list(got.shape) == (list(low.shape) or list(got.shape))
     got = got.reshape(low.shape)
     unjudged = (low == -math.inf) & (high == math.inf)
@@ -72,80 +81,55 @@ if __name__ == "__main__":
 constexpr std::string_view kGuardsBefore = R"(# Two tensors with a hole between them, which the output then takes.
 pattern = torch.full_like(values, 64)
 before, hole, after = (
-    ttnn.from_torch(pattern, dtype=tensor.dtype, layout=tensor.layout, device=device, memory_config={0})
+    ttnn.from_torch(pattern, {0})
     for _ in range(3)
 )
 ttnn.deallocate(hole)
 )";
+
 constexpr std::string_view kGuardsAfter = R"(for guard in (before, after):
     assert (ttnn.to_torch(guard) == 64).all(), "the op wrote outside its output"
 )";
+
 constexpr std::string_view kPoison =
     R"(# Freed memory keeps its data, so an op that writes nothing could pass on an earlier answer.
-poison = torch.full_like(values, 123456789)
-ttnn.deallocate(ttnn.from_torch(poison, dtype=tensor.dtype, layout=tensor.layout, device=device, memory_config={0}))
+poison = torch.full_like(values, 123)
+ttnn.deallocate(ttnn.from_torch(poison, {0}))
 )";
 
-std::string python_list(const std::vector<std::int64_t>& numbers) {
-    return fmt::format("[{}]", fmt::join(numbers, ", "));
-}
-
-std::string python_config(const Memory& memory, const Shape& shape) {
-    return python_text(memory_config_call(memory, shape));
-}
-
-std::string_view output_config(const Vector& vector) {
-    return vector.output_memory ? "output_config" : "config";
-}
-
-std::string upload(const Vector& vector) {
-    return fmt::format(
-        "config = {}\ntensor = ttnn.from_torch(\n    values, dtype=ttnn.{}, layout=ttnn.{}_LAYOUT, device=device, "
-        "memory_config=config\n)\n",
-        python_config(vector.memory, vector.shape), name_of(vector.dtype), name_of(vector.layout));
-}
-
-std::string configure_output(const Vector& vector) {
-    return vector.output_memory
-               ? fmt::format("output_config = {}\n", python_config(*vector.output_memory, vector.shape))
-               : "";
-}
-
-std::string call(const Vector& vector) {
-    return fmt::format("output = {}\n", python_op_call(vector, "tensor", output_config(vector)));
-}
-
 std::string load(const Vector& vector, std::string_view targets) {
-    const std::string_view host = name_of(record_of(vector.dtype).host);
-    return fmt::format("{} = load(\"{}\", {}, torch.{})\n", targets, repro_data_name(vector),
-                       python_list(vector.shape.dims), host);
+    return fmt::format("{} = load(\"{}\", [{}], {})\n", targets, repro_data_name(vector),
+                       fmt::join(vector.shape.dims, ", "), python_host_dtype(vector.dtype));
 }
 
-// `preparation` comes just before the op, and has {0} for the output's config.
+// `preparation` comes just before the op, and has {0} for the arguments that place a tensor as the output is.
 std::string call_and_check(const Vector& vector, std::string_view preparation) {
-    return load(vector, "values, low, high") + upload(vector) + configure_output(vector) +
-           fmt::format(fmt::runtime(preparation), output_config(vector)) + call(vector) +
+    // The runtime adds the two-dimensional form of an ND spec that has one.
+    const std::string_view part = vector.output_placement().is_nd() ? ".nd_shard_spec" : "";
+    return load(vector, "values, low, high") + python_upload(vector) +
+           fmt::format(fmt::runtime(preparation), python_output_arguments(vector)) + python_call(vector) +
            fmt::format(
-               "assert output.dtype == tensor.dtype\nassert output.memory_config() == {}\n"
-               "check(output, low, high)\n",
-               output_config(vector));
+               "assert output.dtype == ttnn.{0}\nassert output.memory_config(){1} == {2}{1}\ncheck(output, low, "
+               "high)\n",
+               name_of(vector.result_dtype()), part, python_output_config(vector));
 }
 
 // After call_and_check.
 std::string compare_with_twin(const Vector& vector) {
     const Vector twin = twin_of(vector);
-    return "# The same call on a plain tensor must give the same bits.\nplaced = output\n" + upload(twin) + call(twin) +
-           "want = ttnn.to_torch(output).double()\ncheck(placed, want, want)\n";
+    return "# The same call on a plain tensor must give the same bits.\nplaced = output\n" + python_upload(twin) +
+           python_call(twin) + "want = read(output)\ncheck(placed, want, want)\n";
 }
 
 // In the input's memory config, and in the output's.
 std::string round_trips(const Vector& vector) {
-    const std::string check = "check(tensor, values.double(), values.double())\n";
-    std::string text = load(vector, "values, _, _") + upload(vector) + check;
+    const std::string check = fmt::format("want = values.double(){}\ncheck(tensor, want, want)\n",
+                                          vector.dtype == DType::kUint32 ? " % 2**32" : "");
+    Vector tensor = vector.tensor();
+    std::string text = load(vector, "values, _, _") + python_upload(tensor) + check;
     if (vector.output_memory) {
-        Vector like_output = vector;
-        like_output.memory = *vector.output_memory;
-        text += upload(like_output) + check;
+        tensor.memory = *vector.output_memory;
+        text += python_upload(tensor) + check;
     }
     return text;
 }
@@ -170,10 +154,6 @@ std::string comment(std::string_view text) {
 
 }  // namespace
 
-std::string repro_calls(const Vector& vector) {
-    return upload(vector) + configure_output(vector) + call(vector) + "result = ttnn.to_torch(output)\n";
-}
-
 std::string repro_test_name(const Vector& vector) {
     return fmt::format("test_{}_{}.py", vector.op->name, short_id(vector_id(vector)));
 }
@@ -189,15 +169,20 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
         text += comment(fmt::format("On {}: {}", describe_device(subject.run), describe_status(result)));
         text += result.message.empty() ? "" : comment(result.message);
     }
-    text += kHelpers;
+    text += fmt::format("{}{}{}", kImports, python_import(*vector.op), kHelpers);
 
     std::string before;
     for (std::size_t index = 0; index < earlier.size(); ++index) {
         const std::string name = fmt::format("run_earlier_{}", index + 1);
-        text += function(name, load(earlier[index], "values, _, _") + upload(earlier[index]) +
-                                   configure_output(earlier[index]) + call(earlier[index]) + "ttnn.to_torch(output)\n");
+        text += function(name, load(earlier[index], "values, _, _") + python_upload(earlier[index]) +
+                                   python_call(earlier[index]) + "ttnn.to_torch(output)\n");
         before += name + "()\n";
     }
+    for (const Vector& other : vector.after) {
+        text += function("fill_program_cache", python_earlier_call(other));
+        before += "fill_program_cache()\n";
+    }
+
     std::vector<std::string> tests;
     const auto add_test = [&](const std::string& name, const std::string& body) {
         tests.push_back("test_" + name);

@@ -16,6 +16,15 @@ std::vector<std::int64_t> steps_below(std::int64_t value, std::int64_t unit) {
     return steps;
 }
 
+bool is_flat(const Memory& memory) {
+    return memory.sharding && memory.sharding->strategy != Strategy::kNd;
+}
+
+// ND shards are dealt round the cores, so their tensor shrinks as an interleaved one does.
+bool has_flat_shards(const Vector& vector) {
+    return is_flat(vector.memory);
+}
+
 // One axis of a sharded tensor. Shape and shard must shrink together, or nearly every step would be illegal.
 struct Axis {
     std::int64_t shards;
@@ -70,7 +79,7 @@ Vector with_sharding(const Vector& before, const Shape& shape, const Grid& grid,
         }
     };
     Sharding& input = vector.memory.sharding.value();
-    if (vector.output_memory && vector.output_memory->sharding) {
+    if (vector.output_memory && is_flat(*vector.output_memory)) {
         Sharding& output = *vector.output_memory->sharding;
         output.grid = output.grid == input.grid ? grid : output.grid;
         if (before.output_placement().shard == before.input_placement().shard) {
@@ -106,7 +115,7 @@ void add_recut(const Vector& vector, const Cut& cut, const Chip& chip, Vectors& 
 Reduction recut(std::function<std::vector<Cut>(const Cut&, std::int64_t unit)> change) {
     return [change = std::move(change)](const Vector& vector, const Chip& chip) {
         Vectors out;
-        if (vector.memory.sharding) {
+        if (has_flat_shards(vector)) {
             for (const Cut& cut :
                  change(cut_of(vector.input_placement()), vector.layout == Layout::kTile ? kTileSide : 1)) {
                 add_recut(vector, cut, chip, out);
@@ -147,7 +156,7 @@ std::vector<Cut> tidier_cuts(const Cut& cut, std::int64_t /*unit*/) {
 
 Vectors fewer_cores(const Vector& vector, const Chip& /*chip*/) {
     Vectors out;
-    if (!vector.memory.sharding) {
+    if (!has_flat_shards(vector)) {
         return out;
     }
     const CoreRange box = vector.memory.sharding->grid.bounds();
@@ -172,7 +181,8 @@ Vectors fewer_cores(const Vector& vector, const Chip& /*chip*/) {
 Reduction shorten(std::size_t from_last) {
     return [=](const Vector& vector, const Chip& /*chip*/) {
         Vectors out;
-        if (from_last >= vector.shape.dims.size() || (vector.memory.sharding && vector.memory.sharding->shard_shape)) {
+        if (from_last >= vector.shape.dims.size() ||
+            (has_flat_shards(vector) && vector.memory.sharding.value().shard_shape)) {
             return out;
         }
         const std::size_t index = vector.shape.dims.size() - 1 - from_last;
@@ -191,7 +201,10 @@ Reduction shorten(std::size_t from_last) {
 Reduction simplify(void (*change)(Vector&)) {
     return [=](const Vector& vector, const Chip& /*chip*/) {
         Vectors out{vector};
-        change(out[0]);
+        Vector& plainer = out[0];
+        change(plainer);
+        plainer.output_memory = plainer.output_memory == plainer.memory ? std::nullopt : plainer.output_memory;
+        plainer.output_dtype = plainer.output_dtype == plainer.dtype ? std::nullopt : plainer.output_dtype;
         return out;
     };
 }
@@ -210,7 +223,7 @@ std::array<std::int64_t, 4> size_of(const Vector& vector) {
     const std::optional<Sharding>& sharding = vector.memory.sharding;
     const auto unusual = std::to_array<bool>({
         vector.output_memory.has_value(),
-        vector.memory.buffer != Buffer::kDram,
+        vector.memory != Memory{},
         vector.dtype != DType::kBfloat16,
         vector.layout != Layout::kTile,
         !same_scalars(vector.params, vector.op->default_scalars()),
@@ -218,6 +231,13 @@ std::array<std::int64_t, 4> size_of(const Vector& vector) {
         vector.shape.batches() > 1,
         sharding && sharding->orientation != Orientation::kRowMajor,
         sharding && !sharding->grid.is_plain(),
+        placement.is_nd(),
+        sharding && vector.memory.buffer == Buffer::kDram,
+        vector.tile != kUsualTile,
+        vector.output != OutputMode::kNew,
+        vector.output_dtype.has_value(),
+        vector.sub_core_grids.has_value(),
+        !vector.after.empty(),
     });
     return {placement.physical.height * placement.physical.width, sharding ? sharding->grid.core_count() : 0,
             vector.shape.elements(), std::ranges::count(unusual, true) + vector.shape.rank()};
@@ -226,11 +246,22 @@ std::array<std::int64_t, 4> size_of(const Vector& vector) {
 const std::vector<Reduction>& reductions() {
     static const std::vector<Reduction> list = [] {
         std::vector<Reduction> steps{
+            simplify([](Vector& vector) { vector.after.clear(); }),
+            simplify([](Vector& vector) { vector.sub_core_grids.reset(); }),
+            simplify([](Vector& vector) { vector.tile = kUsualTile; }),
+            simplify([](Vector& vector) { vector.output = OutputMode::kNew; }),
+            simplify([](Vector& vector) {
+                vector.output = OutputMode::kNew;
+                vector.output_dtype.reset();
+            }),
             simplify([](Vector& vector) { vector.output_memory.reset(); }),
             simplify([](Vector& vector) {
                 vector.memory = {};
                 vector.output_memory.reset();
             }),
+            simplify(
+                [](Vector& vector) { vector.memory.buffer = vector.memory.sharding ? Buffer::kL1 : Buffer::kDram; }),
+            simplify([](Vector& vector) { vector.output_memory = Memory{}; }),
             lessen(&Cut::down, &Axis::shards),
             lessen(&Cut::across, &Axis::shards),
             lessen(&Cut::down, &Axis::side),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/investigate/python_calls.h"
 #include "harness/investigate/repro.h"
 
 namespace sweep {
@@ -46,7 +47,7 @@ std::string repro_ticket(const Subject& subject, const std::vector<Vector>& earl
         text +=
             "The output's shard on each core; `*` marks those with wrong elements.\n\n" + fenced("text", core_picture);
     }
-    text += "## To reproduce\n\n" + fenced("python", repro_calls(vector));
+    text += "## To reproduce\n\n" + fenced("python", python_upload(vector) + python_call(vector));
     text += fmt::format("Put the attached `{0}` and `{1}` in one folder, and run `pytest {0}`.\n\n",
                         repro_test_name(vector), repro_data_name(vector));
     if (!earlier.empty()) {

@@ -280,6 +280,13 @@ void unpack_elements(DType dtype, const std::byte* host, std::int64_t count, flo
         std::memcpy(values, host, count * sizeof(float));
         return;
     }
+    if (is_unsigned(dtype)) {
+        const HostTensor narrow{host, dtype, count};
+        for (std::int64_t i = 0; i < count; ++i) {
+            values[i] = std::bit_cast<float>(static_cast<std::uint32_t>(narrow[i]));
+        }
+        return;
+    }
     const auto* halves = reinterpret_cast<const std::uint16_t*>(host);
     std::int64_t i = 0;
 #pragma GCC unroll 4
@@ -294,6 +301,12 @@ void unpack_elements(DType dtype, const std::byte* host, std::int64_t count, flo
 void pack_elements(DType dtype, const float* values, std::int64_t count, std::byte* host) {
     if (element_bytes(dtype) == sizeof(float)) {
         std::memcpy(host, values, count * sizeof(float));
+        return;
+    }
+    if (is_unsigned(dtype)) {
+        for (std::int64_t i = 0; i < count; ++i) {
+            std::memcpy(host + i * element_bytes(dtype), values + i, element_bytes(dtype));
+        }
         return;
     }
     auto* halves = reinterpret_cast<std::uint16_t*>(host);
@@ -326,8 +339,10 @@ void tilize(DType dtype, const std::byte* host, std::int64_t pitch_bytes, std::b
         alignas(64) std::array<std::uint16_t, kTileElements> faces;
         rows_to_faces<std::uint16_t>(host, pitch_bytes, faces.data());
         pack_block_tile(dtype, faces.data(), tile);
+    } else if (element_bytes(dtype) == 1) {
+        rows_to_faces<std::uint8_t>(host, pitch_bytes, tile);
     } else {
-        (dtype == DType::kBfloat16 ? rows_to_faces<std::uint16_t> : rows_to_faces<std::uint32_t>)(host, pitch_bytes,
+        (element_bytes(dtype) == 2 ? rows_to_faces<std::uint16_t> : rows_to_faces<std::uint32_t>)(host, pitch_bytes,
                                                                                                   tile);
     }
 }
@@ -337,8 +352,10 @@ void untilize(DType dtype, const std::byte* tile, std::byte* host, std::int64_t 
         alignas(64) std::array<std::uint16_t, kTileElements> faces;
         unpack_block_tile(dtype, tile, faces.data());
         faces_to_rows<std::uint16_t>(faces.data(), host, pitch_bytes);
+    } else if (element_bytes(dtype) == 1) {
+        faces_to_rows<std::uint8_t>(tile, host, pitch_bytes);
     } else {
-        (dtype == DType::kBfloat16 ? faces_to_rows<std::uint16_t> : faces_to_rows<std::uint32_t>)(tile, host,
+        (element_bytes(dtype) == 2 ? faces_to_rows<std::uint16_t> : faces_to_rows<std::uint32_t>)(tile, host,
                                                                                                   pitch_bytes);
     }
 }

@@ -22,11 +22,11 @@ std::uint16_t to_bfloat16(float value);
 // The nearest value that the host form of a float dtype holds.
 double round_to(DType dtype, double value);
 
-// Between host form (see host_tensor.h) and floats. int32 keeps its bits.
+// Between host form (see host_tensor.h) and floats. An integer is the bits of a 32-bit word.
 void unpack_elements(DType dtype, const std::byte* host, std::int64_t count, float* values);
 void pack_elements(DType dtype, const float* values, std::int64_t count, std::byte* host);
 
-// Between a stored tile and its 1,024 elements in face order. int32 keeps its bits.
+// Between a stored tile and its 1,024 elements in face order, as above.
 void unpack_tile(DType dtype, const std::byte* tile, float* faces);
 void pack_tile(DType dtype, const float* faces, std::byte* tile);
 

@@ -1,4 +1,4 @@
-// A tensor on the host: row-major and unpadded, as bfloat16 (block floats too), float32 or int32.
+// A tensor on the host: row-major and unpadded, in its own dtype, or as bfloat16 for a block float.
 #pragma once
 
 #include <bit>
@@ -30,10 +30,20 @@ struct HostTensor {
     std::int64_t bytes() const { return elements * element_bytes(dtype); }
 
     double operator[](std::int64_t index) const {
-        if (dtype == DType::kInt32) {
-            return load<std::int32_t>(index);
+        switch (dtype) {
+            case DType::kFloat32:
+                return load<float>(index);
+            case DType::kInt32:
+                return load<std::int32_t>(index);
+            case DType::kUint8:
+                return load<std::uint8_t>(index);
+            case DType::kUint16:
+                return load<std::uint16_t>(index);
+            case DType::kUint32:
+                return load<std::uint32_t>(index);
+            default:
+                return from_bfloat16(load<std::uint16_t>(index));
         }
-        return dtype == DType::kFloat32 ? load<float>(index) : from_bfloat16(load<std::uint16_t>(index));
     }
 
 private:

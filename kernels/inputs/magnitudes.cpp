@@ -17,8 +17,10 @@ constexpr std::uint32_t kInfinityBits = 0x7F800000U;
 std::vector<float> turning_points(const InputSpec& spec) {
     constexpr std::uint32_t kStride = 1U << 16U;
     constexpr std::uint32_t kFirstNormalBits = 0x00800000U;
+    // A periodic function has thousands of roots. Those nearest to 1 are kept.
+    constexpr std::size_t kMostTurningPoints = 48;
     const auto kind_at = [&](std::uint32_t bits) {
-        const auto result = static_cast<float>(spec.op->reference(std::bit_cast<float>(bits), spec.scalars));
+        const auto result = static_cast<float>(spec.op->answer(std::bit_cast<float>(bits), spec.scalars));
         return std::pair(std::fpclassify(result), result < 0);
     };
     std::vector<float> points;
@@ -26,15 +28,20 @@ std::vector<float> turning_points(const InputSpec& spec) {
         auto kind = kind_at(sign | kFirstNormalBits);
         for (std::uint32_t start = kFirstNormalBits; start + kStride < kInfinityBits; start += kStride) {
             const auto before = std::exchange(kind, kind_at(sign | (start + kStride)));
-            if (before == kind) {
-                continue;
+            if (before != kind) {
+                points.push_back(std::bit_cast<float>(sign | start));
             }
-            std::uint32_t bits = sign | start;
-            for (std::uint32_t step = kStride / 2; step > 0; step /= 2) {
-                bits += kind_at(bits + step) == before ? step : 0;
-            }
-            points.push_back(std::bit_cast<float>(bits));
         }
+    }
+    std::ranges::stable_sort(points, {}, [](float point) { return std::abs(std::ilogb(point)); });
+    points.resize(std::min(points.size(), kMostTurningPoints));
+    for (float& point : points) {
+        auto bits = std::bit_cast<std::uint32_t>(point);
+        const auto before = kind_at(bits);
+        for (std::uint32_t step = kStride / 2; step > 0; step /= 2) {
+            bits += kind_at(bits + step) == before ? step : 0;
+        }
+        point = std::bit_cast<float>(bits);
     }
     return points;
 }
@@ -43,10 +50,6 @@ std::vector<float> turning_points(const InputSpec& spec) {
 
 FloatMagnitudes::FloatMagnitudes(const InputSpec& spec, std::uint64_t key)
     : key_(key), landmarks_(turning_points(spec)) {
-    // A periodic function has thousands of roots.
-    constexpr std::size_t kMostTurningPoints = 48;
-    std::ranges::stable_sort(landmarks_, {}, [](float point) { return std::abs(std::ilogb(point)); });
-    landmarks_.resize(std::min(landmarks_.size(), kMostTurningPoints));
     std::vector<double> others = spec.op->knees != nullptr ? spec.op->knees(spec.scalars) : std::vector<double>{};
     others.insert(others.end(), {spec.op->domain.low, spec.op->domain.high, -1, 1, kLargestFloat, -kLargestFloat});
     for (const double point : others) {

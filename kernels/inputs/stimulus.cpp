@@ -16,7 +16,6 @@ namespace {
 
 using Kind = Stimulus::Kind;
 using Float = std::numeric_limits<float>;
-using Int = std::numeric_limits<std::int32_t>;
 
 constexpr Interval kUniformRange{-100, 100};
 // Separate streams for the choices of a block and of an element's special value.
@@ -146,12 +145,15 @@ private:
 };
 
 void generate_integers(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination) {
-    constexpr std::array kLimits{Int::min(),    Int::min() + 1, Int::max(), Int::max() - 1,
-                                 (1 << 24) + 1, -(1 << 24) - 1, -1,         0};
+    const std::int64_t least = least_integer(spec.dtype);
+    const std::int64_t greatest = greatest_integer(spec.dtype);
+    const auto limits =
+        std::to_array<std::int64_t>({least, least + 1, greatest, greatest - 1, (1 << 24) + 1, -(1 << 24) - 1, -1, 0});
+    const std::int64_t size = element_bytes(spec.dtype);
     const Kind kind = spec.stimulus.kind;
     const Interval range = spec.stimulus.range.value_or(kind == Kind::kUniform ? kUniformRange : spec.op->domain);
-    const auto bound = [](double value) {
-        return static_cast<std::int64_t>(std::clamp<double>(value, Int::min(), Int::max()));
+    const auto bound = [=](double value) {
+        return static_cast<std::int64_t>(std::clamp<double>(value, least, greatest));
     };
     const std::int64_t low = bound(std::ceil(range.low));
     const std::int64_t high = std::max(low, bound(std::floor(range.high)));
@@ -162,14 +164,17 @@ void generate_integers(const InputSpec& spec, std::int64_t first, std::int64_t c
         // Half of the blocks hold smaller magnitudes, which a uniform draw would never reach.
         const std::uint32_t shift = random_bits(key ^ kBlockSalt, i / kBlockElements) % 60;
         if (kind != Kind::kUniform && shift < 30) {
-            value = std::clamp(value >> (shift + 1), low, high);
+            value = std::clamp(value >> (shift * size / 4 + 1), low, high);
         }
         if (kind == Kind::kExtremes && bits % 4 == 0) {
-            value = kLimits[bits / 4 % kLimits.size()];
+            value = limits[bits / 4 % limits.size()];
         }
-        value = kind == Kind::kMagnitudes ? integer_magnitude(key, i) : value;
+        if (kind == Kind::kMagnitudes) {
+            // A narrow dtype has few enough values to take each.
+            value = size < 4 ? i : integer_magnitude(key, i);
+        }
         const auto word = static_cast<std::uint32_t>(kind == Kind::kExhaustive ? i % 65536 * 65537 : value);
-        std::memcpy(destination + (i - first) * sizeof word, &word, sizeof word);
+        std::memcpy(destination + (i - first) * size, &word, size);
     }
 }
 

@@ -20,7 +20,7 @@ struct Stimulus {
         kInfinities,
         kNegativeZero,
         kSubnormals,
-        // The largest and smallest normal numbers; for int32, its limits.
+        // The largest and smallest normal numbers; for an integer dtype, its limits.
         kExtremes,
         // Every sign and exponent of a float, or every length of an integer: see magnitudes.h.
         kMagnitudes,
@@ -46,6 +46,10 @@ struct InputSpec {
     DType dtype;
     Stimulus stimulus;
     std::uint64_t seed;
+    // No input depends on it.
+    std::optional<DType> output_dtype{};
+
+    DType result_dtype() const { return output_dtype.value_or(dtype); }
 };
 
 // Writes elements [first, first + count) in host form (see host_tensor.h) to `destination`. Both are multiples of 16.

@@ -32,9 +32,10 @@ bool is_poison(double value, DType dtype) {
     constexpr std::uint32_t kWord = kByte * 0x01010101U;
     // The byte is a block's exponent as well as its elements.
     const double unit = std::ldexp(1.0, static_cast<int>(kByte) - 127);
+    if (is_integer(dtype)) {
+        return value == kWord >> (32 - record_of(dtype).stored_bits);
+    }
     switch (dtype) {
-        case DType::kInt32:
-            return value == kWord;
         case DType::kFloat32:
             return value == std::bit_cast<float>(kWord);
         case DType::kBfloat8B:

@@ -15,7 +15,7 @@ namespace {
 
 bool same_input(const InputSpec& left, const InputSpec& right) {
     return left.op == right.op && same_scalars(left.scalars, right.scalars) && left.dtype == right.dtype &&
-           left.stimulus == right.stimulus && left.seed == right.seed;
+           left.stimulus == right.stimulus && left.seed == right.seed && left.output_dtype == right.output_dtype;
 }
 
 // The storage behind an Expected.
@@ -30,29 +30,32 @@ struct Arrays {
         scales.reserve(elements);
     }
 
-    Expected view(DType dtype, std::int64_t elements) const {
-        const bool integers = is_integer(dtype);
-        return {.input = {input.data(), dtype, elements},
-                .want = {want.data(), integers ? dtype : DType::kFloat32, elements},
-                .scales = integers ? nullptr : scales.data<std::uint8_t>()};
+    Expected view(const InputSpec& spec, std::int64_t elements) const {
+        const DType dtype = judged_dtype(spec);
+        const DType word = is_unsigned(dtype) ? DType::kUint32 : DType::kInt32;
+        return {.input = {input.data(), spec.dtype, elements},
+                .want = {want.data(), is_integer(dtype) ? word : DType::kFloat32, elements},
+                .scales = scales.data<std::uint8_t>(),
+                .dtype = dtype,
+                .known = spec.op->has_reference()};
     }
 };
 
 }  // namespace
 
 double Expected::unit(std::int64_t index) const {
-    if (scales == nullptr) {
+    if (is_integer(dtype)) {
         return 1;
     }
-    const std::uint64_t exponent = std::max<int>(scales[index], 1) - 127 - fraction_bits(input.dtype) + 1023;
+    const std::uint64_t exponent = std::max<int>(scales[index], 1) - 127 - fraction_bits(dtype) + 1023;
     return std::bit_cast<double>(exponent << 52U);
 }
 
 double Expected::allowed_error(std::int64_t index, const Tolerance& tolerance) const {
-    if (scales == nullptr) {
+    if (is_integer(dtype)) {
         return 0;
     }
-    const double units = allowed_units(input.dtype, tolerance);
+    const double units = allowed_units(dtype, tolerance);
     return units * unit(index) + tolerance.absolute + tolerance.relative * std::abs(want[index]);
 }
 
@@ -65,22 +68,22 @@ bool Expected::is_right(std::int64_t index, double got, const Tolerance& toleran
     if (std::abs(finite_got - wanted) <= allowed_error(index, tolerance)) {
         return true;
     }
-    if (got == 0 && scales != nullptr && std::abs(wanted) - allowed_error(index, tolerance) < kSmallestNormal) {
+    if (got == 0 && !is_integer(dtype) && std::abs(wanted) - allowed_error(index, tolerance) < kSmallestNormal) {
         return true;
     }
     const auto bits = [](double value) {
         return std::int64_t{std::bit_cast<std::uint32_t>(static_cast<float>(value))};
     };
-    return input.dtype == DType::kBfloat16 && std::abs(bits(got) - bits(wanted)) < 0x10000;
+    return dtype == DType::kBfloat16 && std::abs(bits(got) - bits(wanted)) < 0x10000;
 }
 
 Expected::Measure Expected::measure_of(std::int64_t index, double got) const {
-    if (scales == nullptr) {
+    if (is_integer(dtype)) {
         return Measure::kUlps;
     }
     const double size = std::abs(want[index]);
     const double margin = kAccuracyUlps * unit(index);
-    const double largest = 0x1p128 - std::ldexp(1.0, 127 - fraction_bits(input.dtype));
+    const double largest = 0x1p128 - std::ldexp(1.0, 127 - fraction_bits(dtype));
     if (!std::isnormal(static_cast<float>(input[index])) ||
         !(size - margin >= kSmallestNormal && size + margin <= largest)) {
         return Measure::kNone;
@@ -94,7 +97,7 @@ bool Expected::equals(const HostTensor& got) const {
             return false;
         }
     }
-    return true;
+    return known;
 }
 
 struct Oracle::State {
@@ -117,9 +120,11 @@ struct Oracle::State {
     }
 
     void extend(std::int64_t elements) {
-        // Small enough to stay in cache from step to step, unless each step would search the op for its roots again.
-        const std::int64_t step =
-            spec.stimulus.kind == Stimulus::Kind::kMagnitudes ? Shape::kMaxElements : 4 * kTileElements;
+        // Small enough to stay in cache from step to step, unless each step would search the op for its roots again, or
+        // ask another process.
+        const std::int64_t step = spec.stimulus.kind == Stimulus::Kind::kMagnitudes || spec.op->origin == Origin::kUser
+                                      ? Shape::kMaxElements
+                                      : 4 * kTileElements;
         const std::int64_t end = round_up(elements, kBlockElements);
         shared.reserve(end);
         while (ready < end) {
@@ -128,7 +133,8 @@ struct Oracle::State {
             generate_input(spec, ready, count, input);
             float* want = shared.want.data<float>() + ready;
             reference.apply(input, count, want);
-            set_scales({input, spec.dtype, count}, spec.op->domain, want, shared.scales.data<std::uint8_t>() + ready);
+            set_scales({input, spec.dtype, count}, judged_dtype(spec), judged_inputs(spec), want,
+                       shared.scales.data<std::uint8_t>() + ready);
             ready += count;
         }
     }
@@ -151,7 +157,8 @@ struct Oracle::State {
 
     Expected tailor(const Shape& shape, Work work, bool regrouped) {
         own.reserve(shape.elements());
-        Expected expected = own.view(spec.dtype, shape.elements());
+        Expected expected = own.view(spec, shape.elements());
+        expected.known |= work == Work::kTransfer;
         if (regrouped) {
             requantise(shape);
         } else {
@@ -169,11 +176,9 @@ struct Oracle::State {
                 std::memcpy(want, shared.want.data<float>() + row * width, width * sizeof(float));
             }
             if (work == Work::kOp && spec.op->kept_columns != nullptr) {
-                const ColumnSpan kept = spec.op->kept_columns(row % shape.height(), width, spec.scalars);
-                std::fill(want, want + std::clamp<std::int64_t>(kept.first, 0, width), 0.0F);
-                std::fill(want + std::clamp<std::int64_t>(kept.last, 0, width), want + width, 0.0F);
+                keep_columns(spec, shape, row, want);
             }
-            set_scales(input, work == Work::kOp ? spec.op->domain : Interval{}, want,
+            set_scales(input, expected.dtype, work == Work::kOp ? judged_inputs(spec) : Interval{}, want,
                        own.scales.data<std::uint8_t>() + row * width);
         }
         expected.row_elements = width;
@@ -190,11 +195,13 @@ Expected Oracle::expect(const InputSpec& spec, const Shape& shape, Work work) {
         state_->start(spec);
     }
     state_->extend(shape.elements());
-    const bool regrouped = is_block_float(spec.dtype) && shape.width() % kBlockElements != 0;
-    if (regrouped || work == Work::kTransfer || spec.op->kept_columns != nullptr) {
+    const bool ragged = shape.width() % kBlockElements != 0;
+    const bool regrouped = ragged && is_block_float(spec.dtype);
+    if (regrouped || (ragged && is_block_float(spec.result_dtype())) || work == Work::kTransfer ||
+        spec.op->kept_columns != nullptr) {
         return state_->tailor(shape, work, regrouped);
     }
-    Expected expected = state_->shared.view(spec.dtype, shape.elements());
+    Expected expected = state_->shared.view(spec, shape.elements());
     expected.weak = state_->weakness.holds(expected);
     expected.precedents = &state_->precedents;
     expected.row_elements = shape.width();

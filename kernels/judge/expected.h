@@ -24,10 +24,14 @@ struct Expected {
     static constexpr std::uint8_t kUnjudged = 255;
 
     HostTensor input;
-    // The reference, computed in double precision and kept as float32 (int32 for int32).
+    // The reference, computed in double precision and kept as float32, or as 32-bit integers.
     HostTensor want;
-    // The float32 exponent field that sets each element's ULP: its own, or the largest of its block. Null for int32.
+    // The float32 exponent field that sets each element's ULP: its own, or the largest of its block.
     const std::uint8_t* scales = nullptr;
+    // The dtype whose precision the output is held to.
+    DType dtype = input.dtype;
+    // False for a user's op without a reference. No element is then judged.
+    bool known = true;
     // A constant output or a copy of the input would be right as well, although the op is neither.
     bool weak = false;
     // Null where the reference is this shape's own.
@@ -42,7 +46,7 @@ struct Expected {
     // Whether `got` is the reference itself, bit for bit. NaN equals NaN.
     bool equals(const HostTensor& got) const;
 
-    bool is_judged(std::int64_t index) const { return scales == nullptr || scales[index] != kUnjudged; }
+    bool is_judged(std::int64_t index) const { return known && scales[index] != kUnjudged; }
     // One ULP of the reference, or one step of its block.
     double unit(std::int64_t index) const;
     // How far from a finite reference an element may be, before the allowances that is_right adds.

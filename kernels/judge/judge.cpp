@@ -142,7 +142,7 @@ private:
         const std::int64_t end = is_constant(got_) && is_constant(expected_.want) ? 1 : got_.elements;
         for (std::int64_t i = 0; i < end; ++i) {
             double want = expected_.want[i];
-            if (element_bytes(got_.dtype) == sizeof(std::uint16_t)) {
+            if (record_of(got_.dtype).host == DType::kBfloat16) {
                 want = from_bfloat16(to_bfloat16(static_cast<float>(want)));
             }
             const double got = finite_or_zero(got_[i]);
@@ -196,13 +196,14 @@ bool Judgement::rounds_to_one_side() const {
 }
 
 Judgement judge(const Expected& expected, const HostTensor& got, const Tolerance& tolerance) {
-    if (!is_integer(got.dtype)) {
+    if (!is_integer(got.dtype) && got.dtype == expected.input.dtype && expected.known) {
         Comparison quick(expected, got, tolerance);
         quick.look_quickly();
         if (!quick.lost_precision()) {
             return std::move(quick).conclude();
         }
-    } else if (std::memcmp(got.data, expected.want.data, got.bytes()) == 0) {
+    } else if (got.dtype == expected.input.dtype && got.dtype == expected.want.dtype && expected.known &&
+               std::memcmp(got.data, expected.want.data, got.bytes()) == 0) {
         return {.judged = got.elements,
                 .pcc = is_constant(got) ? std::nullopt : std::optional(1.0),
                 .max_abs_error = 0,

@@ -37,7 +37,7 @@ struct Judgement {
 // What tt-metal's sweeps of these ops ask for.
 constexpr double kTtMetalLeastPcc = 0.999;
 
-// `got` has the input's dtype and size.
+// `got` has the input's size.
 Judgement judge(const Expected& expected, const HostTensor& got, const Tolerance& tolerance);
 
 // Against a twin, which has the same dtype: any element with other bits is wrong, and NaN equals NaN. Only the counts,

@@ -47,16 +47,16 @@ std::vector<double> OtherAnswers::to(double input, double want) const {
         return answers;
     }
     if (!same_scalars(exact_, rounded_)) {
-        answers.push_back(op.reference(input, rounded_));
+        answers.push_back(op.answer(input, rounded_));
     }
     if (op.rounded_reference != nullptr) {
         answers.push_back(op.rounded_reference(input, exact_, spec_.dtype));
         answers.push_back(op.rounded_reference(input, rounded_, spec_.dtype));
     }
     // An op that is there to tell NaN and infinities apart must do so on any platform.
-    if (!op.non_finite_inputs) {
+    if (!op.non_finite_inputs && op.conversion != Conversion::kBits) {
         for (const double seen : traits_.stand_ins(input)) {
-            answers.push_back(op.reference(seen, exact_));
+            answers.push_back(op.answer(seen, exact_));
         }
     }
     for (std::size_t index = answers.size(); index-- > 0;) {
@@ -76,7 +76,7 @@ RevisedReference::RevisedReference(const InputSpec& spec, const Expected& expect
             continue;
         }
         for (const double answer : others.to(expected.input[i], want_[i])) {
-            if (is_right_by(static_cast<float>(answer), got[i], scales_[i], spec.dtype, tolerance)) {
+            if (is_right_by(static_cast<float>(answer), got[i], scales_[i], expected.dtype, tolerance)) {
                 want_[i] = static_cast<float>(answer);
                 break;
             }
@@ -92,8 +92,8 @@ Expected RevisedReference::within(Interval domain) {
     // A block float's blocks start anew in each row.
     const std::int64_t size = element_bytes(view.input.dtype);
     for (std::int64_t first = 0; first < view.input.elements; first += view.row_elements) {
-        set_scales({view.input.data + first * size, view.input.dtype, view.row_elements}, domain, &want_[first],
-                   &scales_[first]);
+        set_scales({view.input.data + first * size, view.input.dtype, view.row_elements}, view.dtype, domain,
+                   &want_[first], &scales_[first]);
     }
     return view;
 }
@@ -101,7 +101,7 @@ Expected RevisedReference::within(Interval domain) {
 bool has_other_answers(const InputSpec& spec, const PlatformTraits& traits) {
     const bool any_trait = traits.nan || traits.plus_infinity || traits.minus_infinity || traits.loses_negative_zero ||
                            traits.flushes_subnormals;
-    return !is_integer(spec.dtype) &&
+    return !is_integer(spec.result_dtype()) &&
            (any_trait || spec.op->rounded_reference != nullptr ||
             !same_scalars(scalars_rounded_to(DType::kFloat32, spec), scalars_rounded_to(spec.dtype, spec)));
 }

@@ -1,8 +1,12 @@
 #include "kernels/judge/reference.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 
+#include "kernels/formats/formats.h"
 #include "kernels/judge/expected.h"
 #include "kernels/judge/screen.h"
 
@@ -11,68 +15,123 @@ namespace {
 
 constexpr std::int64_t kBfloat16Values = 65536;
 
-float as_int32_bits(double value) {
-    using Int = std::numeric_limits<std::int32_t>;
-    const double bounded = std::isnan(value) ? 0 : std::clamp<double>(value, Int::min(), Int::max());
-    return std::bit_cast<float>(static_cast<std::int32_t>(bounded));
+// The dtype keeps the low bits.
+float as_word(std::int64_t value, DType dtype) {
+    const std::int64_t mask = (std::int64_t{1} << record_of(dtype).stored_bits) - 1;
+    return std::bit_cast<float>(static_cast<std::uint32_t>(value & mask));
+}
+
+float as_wanted(double answer, DType dtype) {
+    if (!is_integer(dtype)) {
+        return static_cast<float>(answer);
+    }
+    const double held =
+        std::isnan(answer) ? 0 : std::clamp<double>(answer, least_integer(dtype), greatest_integer(dtype));
+    return as_word(static_cast<std::int64_t>(held), dtype);
 }
 
 }  // namespace
 
 void Reference::choose(const InputSpec& spec) {
+    InputSpec next = spec;
     // TT-NN, like PyTorch, takes a float tensor's scalars as float32, and a threshold decides by its last bit.
-    Scalars scalars = spec.scalars;
     if (!is_integer(spec.dtype)) {
-        std::ranges::transform(scalars, scalars.begin(), [](double value) { return static_cast<float>(value); });
+        std::ranges::transform(spec.scalars, next.scalars.begin(),
+                               [](double value) { return static_cast<float>(value); });
     }
-    if (spec.op != op_ || !same_scalars(scalars, scalars_)) {
+    if (next.op != spec_.op || !same_scalars(next.scalars, spec_.scalars) || next.output_dtype != spec_.output_dtype) {
         table_.clear();
         answered_ = 0;
     }
-    op_ = spec.op;
-    scalars_ = scalars;
-    dtype_ = spec.dtype;
+    spec_ = next;
+}
+
+void Reference::answer_each(const HostTensor& input, float* want) const {
+    const UnaryOp& op = *spec_.op;
+    const DType result = spec_.result_dtype();
+    if (op.outside_reference != nullptr) {
+        std::vector<double> values(input.elements);
+        for (std::int64_t i = 0; i < input.elements; ++i) {
+            values[i] = input[i];
+        }
+        op.outside_reference(values, spec_.scalars);
+        std::ranges::transform(values, want, [=](double answer) { return as_wanted(answer, result); });
+        return;
+    }
+    const bool wraps = is_integer(input.dtype) && op.int_reference != nullptr;
+    for (std::int64_t i = 0; i < input.elements; ++i) {
+        want[i] = wraps ? as_word(op.int_reference(static_cast<std::int64_t>(input[i]), spec_.scalars), result)
+                        : as_wanted(op.answer(input[i], spec_.scalars), result);
+    }
 }
 
 void Reference::apply(const std::byte* input, std::int64_t count, float* want) {
-    const bool halves = element_bytes(dtype_) == sizeof(std::uint16_t);
-    answered_ += halves ? count : 0;
-    if (!halves || answered_ < kBfloat16Values / 2) {
-        const HostTensor values{input, dtype_, count};
-        const bool wraps = is_integer(dtype_) && op_->int_reference != nullptr;
-        for (std::int64_t i = 0; i < count; ++i) {
-            const double answer =
-                wraps ? static_cast<std::int32_t>(op_->int_reference(static_cast<std::int64_t>(values[i]), scalars_))
-                      : op_->reference(values[i], scalars_);
-            want[i] = is_integer(dtype_) ? as_int32_bits(answer) : static_cast<float>(answer);
-        }
+    // An illegal call may ask for a dtype of another width.
+    if (spec_.op->conversion == Conversion::kBits &&
+        element_bytes(spec_.dtype) == element_bytes(spec_.result_dtype())) {
+        unpack_elements(spec_.result_dtype(), input, count, want);
         return;
     }
-    for (auto bits = std::ssize(table_); bits < kBfloat16Values; ++bits) {
-        table_.push_back(static_cast<float>(op_->reference(from_bfloat16(static_cast<std::uint16_t>(bits)), scalars_)));
+    const bool halves = record_of(spec_.dtype).host == DType::kBfloat16;
+    answered_ += halves ? count : 0;
+    if (!halves || answered_ < kBfloat16Values / 2) {
+        answer_each({input, spec_.dtype, count}, want);
+        return;
+    }
+    if (table_.empty()) {
+        std::vector<std::uint16_t> all(kBfloat16Values);
+        std::iota(all.begin(), all.end(), 0);
+        std::vector<float> table(kBfloat16Values);
+        answer_each({reinterpret_cast<const std::byte*>(all.data()), DType::kBfloat16, kBfloat16Values}, table.data());
+        table_ = std::move(table);
     }
     const auto* bits = reinterpret_cast<const std::uint16_t*>(input);
     const float* table = table_.data();
-#pragma GCC unroll 8
     for (std::int64_t i = 0; i < count; ++i) {
         want[i] = table[bits[i]];
     }
 }
 
-void set_scales(const HostTensor& input, Interval domain, const float* want, std::uint8_t* scales) {
-    if (is_integer(input.dtype)) {
-        return;
+void keep_columns(const InputSpec& spec, const Shape& shape, std::int64_t row, float* want) {
+    const std::int64_t width = shape.width();
+    const ColumnSpan kept = spec.op->kept_columns(row % shape.height(), width, spec.scalars);
+    std::fill(want, want + std::clamp<std::int64_t>(kept.first, 0, width), 0.0F);
+    std::fill(want + std::clamp<std::int64_t>(kept.last, 0, width), want + width, 0.0F);
+}
+
+DType judged_dtype(const InputSpec& spec) {
+    const DType result = spec.result_dtype();
+    const bool is_finer = spec.op->conversion == Conversion::kNone && !is_integer(spec.dtype) && !is_integer(result) &&
+                          fraction_bits(result) > fraction_bits(spec.dtype);
+    return is_finer ? spec.dtype : result;
+}
+
+Interval judged_inputs(const InputSpec& spec) {
+    const DType result = spec.result_dtype();
+    if (!is_integer(result)) {
+        return spec.op->domain;
     }
-    take_exponents(input.dtype, want, input.elements, scales);
+    if (spec.op->conversion != Conversion::kValue) {
+        return {};
+    }
+    return {static_cast<double>(least_integer(result)), static_cast<double>(greatest_integer(result))};
+}
+
+void set_scales(const HostTensor& input, DType dtype, Interval domain, const float* want, std::uint8_t* scales) {
+    if (is_integer(dtype)) {
+        std::memset(scales, 0, input.elements);
+    } else {
+        take_exponents(dtype, want, input.elements, scales);
+    }
     if (domain == Interval{}) {
         return;
     }
     for (std::int64_t i = 0; i < input.elements; ++i) {
-        if (const double value = input[i]; domain.contains(value) || !std::isfinite(value)) {
+        if (const double value = input[i]; domain.contains(value) || (!std::isfinite(value) && !is_integer(dtype))) {
             continue;
         }
         // Whatever the device answers there may take over the exponent of the whole block.
-        const std::int64_t span = is_block_float(input.dtype) ? kBlockElements : 1;
+        const std::int64_t span = is_block_float(dtype) ? kBlockElements : 1;
         const std::int64_t first = i / span * span;
         std::fill(scales + first, scales + std::min(first + span, input.elements), Expected::kUnjudged);
     }

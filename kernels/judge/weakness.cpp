@@ -8,13 +8,14 @@ namespace sweep {
 Weakness::Weakness(const InputSpec& spec) : tolerance_(spec.op->tolerance_for(spec.dtype)) {
     // With its default scalars, so that hardtanh between bounds that no input reaches is weak.
     const Scalars scalars = spec.op->default_scalars();
-    const auto answer = [&](double x) { return spec.op->reference(x, scalars); };
+    const auto answer = [&](double x) { return spec.op->answer(x, scalars); };
     constexpr std::array kPoints{-kInfinity, -70.25, -0.25, 0.0, 0.25, 70.25, kInfinity, kNone};
     if (std::ranges::all_of(kPoints, [&](double x) { return answer(x) == answer(0); })) {
         constant_fails_after_ = 0;
     }
     const auto copied = [&](double x) { return std::isnan(x) || answer(x) == x; };
-    if (spec.op->kept_columns == nullptr && std::ranges::all_of(kPoints, copied)) {
+    if (spec.op->kept_columns == nullptr && spec.op->conversion != Conversion::kBits &&
+        std::ranges::all_of(kPoints, copied)) {
         copy_fails_after_ = 0;
     }
 }

@@ -21,6 +21,14 @@ Scalars UnaryOp::default_scalars() const {
     return values;
 }
 
+double UnaryOp::answer(double x, const Scalars& given) const {
+    if (outside_reference != nullptr) {
+        outside_reference({&x, 1}, given);
+        return x;
+    }
+    return reference != nullptr ? reference(x, given) : kNone;
+}
+
 bool UnaryOp::takes(DType dtype) const {
     return std::ranges::find(dtypes, dtype) != dtypes.end();
 }

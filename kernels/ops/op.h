@@ -10,6 +10,8 @@
 #include <vector>
 
 #include <cmath>
+#include <functional>
+#include <span>
 #include "shard_spec/tensor.h"
 
 namespace sweep {
@@ -84,7 +86,7 @@ struct FixedArgument {
 
 // An element is right when |got - want| <= ulp * ULP(want) + absolute + relative * |want|, or when it is one of the
 // two values of the dtype that lie either side of `want`. All zero is therefore "exact". In a block float the first
-// term is two steps of the element's block instead. int32 is always compared exactly.
+// term is two steps of the element's block instead. Integers are always compared exactly.
 struct Tolerance {
     double ulp = 0;
     double absolute = 0;
@@ -105,9 +107,16 @@ struct ColumnSpan {
 // What an op does about the vector's `output_dtype`: nothing of its own, convert each value to it, or keep the bits.
 enum class Conversion : std::uint8_t { kNone, kValue, kBits };
 
+enum class Origin : std::uint8_t {
+    kCatalogue,
+    kUser,
+    // A stored vector names it, and nothing has declared it. Its results can be read, and it cannot run.
+    kStored,
+};
+
 struct UnaryOp {
     std::string_view name;
-    // The function in `ttnn`, where it is not `name`.
+    // The function in `ttnn`, where it is not `name`; or "module:attribute".
     std::string_view ttnn_name{};
     // Other names that users may give, ATen's among them ("aten.hardswish").
     std::vector<std::string_view> aliases{};
@@ -158,6 +167,13 @@ struct UnaryOp {
     // For an op that depends on position: the columns of a row that get `reference`. The others are 0.
     ColumnSpan (*kept_columns)(std::int64_t row, std::int64_t width, const Scalars&) = nullptr;
 
+    // For an op of the user's, in place of `reference`: replaces each input by its answer. It may have neither.
+    std::function<void(std::span<double>, const Scalars&)> outside_reference{};
+    Origin origin = Origin::kCatalogue;
+
+    bool has_reference() const { return reference != nullptr || outside_reference != nullptr; }
+    // By whichever reference it has; NaN with none.
+    double answer(double x, const Scalars& given) const;
     std::string_view function() const { return ttnn_name.empty() ? name : ttnn_name; }
     Scalars default_scalars() const;
     bool takes(DType dtype) const;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "results/conditions/condition.h"
+#include "sweeps/vector/ttnn_call.h"
 
 namespace sweep {
 namespace {
@@ -37,7 +38,13 @@ std::optional<Rejection> check_release(const Release& release, const AllowedRule
 std::optional<Rejection> RuleBook::check(const Vector& vector) const {
     const Release& chosen = release();
     const auto release_rules = [&] { return check_release(chosen, allowed, vector); };
-    return first_broken_rule(vector, chosen.limits(chip), allowed, std::cref(release_rules));
+    std::optional<Rejection> rejection =
+        first_broken_rule(vector, chosen.limits(chip), allowed, std::cref(release_rules));
+    if (!rejection && !takes_every_form && !fits_protocol_1(vector)) {
+        return Rejection{"worker-forms", RuleKind::kPolicy,
+                         "the worker lacks the extension `forms`, which this call needs"};
+    }
+    return rejection;
 }
 
 }  // namespace sweep

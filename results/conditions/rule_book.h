@@ -10,6 +10,8 @@ struct RuleBook {
     Chip chip = chips().front();
     std::string runtime = newest_release().version;
     AllowedRules allowed{};
+    // False for a worker that has protocol 1 and no more.
+    bool takes_every_form = true;
 
     const Release& release() const { return release_for(runtime); }
     TensorLimits limits() const { return release().limits(chip); }

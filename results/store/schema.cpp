@@ -5,8 +5,11 @@
 #include <array>
 #include <type_traits>
 
+#include <fmt/ranges.h>
+#include "results/store/binding.h"
 #include "results/store/result.h"
 #include "sweeps/vector/facts.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -81,12 +84,45 @@ void create_tables(Database& database) {
     database.exec(fmt::format(kTables, fmt::arg("facts", facts), fmt::arg("fields", fields)));
 }
 
-void create_views(Database& database) {
-    std::string facts;
+// Gives `vectors` a column for each fact that it lacks, and works it out from the stored JSON.
+void add_missing_facts(Database& database) {
+    std::vector<const Fact*> missing;
+    std::vector<std::string> assignments;
     for (const Fact& fact : vector_facts()) {
-        facts += fmt::format(", v.{}", fact.name);
+        if (database
+                .execAndGet(
+                    fmt::format("SELECT count(*) FROM pragma_table_info('vectors') WHERE name = '{}'", fact.name))
+                .getInt() == 0) {
+            database.exec(fmt::format("ALTER TABLE vectors ADD {} {}", fact.name, sql_type(fact.type)));
+            missing.push_back(&fact);
+            assignments.push_back(fmt::format("{} = ?", fact.name));
+        }
     }
-    // A released column keeps its place in the view, so the fields that format 1 lacks come last.
+    if (missing.empty()) {
+        return;
+    }
+    SQLite::Statement update(database,
+                             fmt::format("UPDATE vectors SET {} WHERE key = ?", fmt::join(assignments, ", ")));
+    for (SQLite::Statement row(database, "SELECT key, vector FROM vectors"); row.executeStep();) {
+        const Vector vector = parse_vector_text(row.getColumn(1).getString());
+        const FactSource source{vector, vector.input_placement(), vector.output_placement()};
+        int index = 0;
+        for (const Fact* fact : missing) {
+            bind_value(update, ++index, fact->of(source));
+        }
+        update.bind(++index, row.getColumn(0).getInt64());
+        update.exec();
+        update.reset();
+    }
+}
+
+void create_views(Database& database) {
+    // A released column keeps its place in the view, so the facts and fields that format 1 lacks come last.
+    constexpr std::size_t kFactsOfFormat1 = 56;
+    std::array<std::string, 2> facts;
+    for (std::size_t index = 0; const Fact& fact : vector_facts()) {
+        facts.at(index++ < kFactsOfFormat1 ? 0 : 1) += fmt::format(", v.{}", fact.name);
+    }
     constexpr std::size_t kFieldsOfFormat1 = 31;
     std::array<std::string, 2> fields;
     for (std::size_t index = 0; const ResultColumn& column : result_columns()) {
@@ -94,8 +130,8 @@ void create_views(Database& database) {
             column.is_shared_text ? fmt::format(", (SELECT text FROM texts WHERE key = r.{0}) AS {0}", column.name)
                                   : fmt::format(", r.{}", column.name);
     }
-    database.exec(fmt::format(kViews, fmt::arg("facts", facts), fmt::arg("fields", fields[0]),
-                              fmt::arg("newer_fields", fields[1])));
+    database.exec(fmt::format(kViews, fmt::arg("facts", facts[0]), fmt::arg("fields", fields[0]),
+                              fmt::arg("newer_fields", fields[1] + facts[1])));
 }
 
 // Format 1 took any device with a large enough grid for an n150, so only a Blackhole's name tells its architecture.
@@ -141,6 +177,7 @@ void migrate(Database& database, int from_version) {
         for (const char* step : std::span(kMigrations).subspan(from_version - 1)) {
             database.exec(step);
         }
+        add_missing_facts(database);
     }
     if (from_version < 2) {
         database.exec(kTriageTables);

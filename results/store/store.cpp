@@ -28,6 +28,15 @@ std::string select_results() {
     return sql + " FROM facts";
 }
 
+// A migration adds its columns last, so their order differs between files.
+std::string fact_columns() {
+    std::string names;
+    for (const Fact& fact : vector_facts()) {
+        names.append(fact.name).append(", ");
+    }
+    return names;
+}
+
 void read_result(SQLite::Statement& row, StoredResult& stored) {
     int index = 0;
     const auto read = [&](auto& field) { read_value(row.getColumn(index++), field); };
@@ -44,8 +53,8 @@ void read_result(SQLite::Statement& row, StoredResult& stored) {
 ResultWriter::ResultWriter(Database& database)
     : database_(database),
       find_vector_(database, "SELECT key FROM vectors WHERE id = ?"),
-      insert_vector_(database,
-                     fmt::format("INSERT INTO vectors VALUES (NULL, {})", placeholders(vector_facts().size() + 2))),
+      insert_vector_(database, fmt::format("INSERT INTO vectors (id, {}vector) VALUES ({})", fact_columns(),
+                                           placeholders(vector_facts().size() + 2))),
       insert_text_(database, "INSERT OR IGNORE INTO texts VALUES (?, ?)"),
       insert_result_(database, fmt::format("INSERT OR REPLACE INTO results VALUES ({})",
                                            placeholders(result_columns().size() + 2))),

@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "results/reports/rates.h"
 #include "results/triage/blamed_causes.h"
 #include "results/triage/cover.h"
 #include "shard_spec/names.h"

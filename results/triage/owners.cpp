@@ -15,12 +15,12 @@ Owners::Owners(const std::filesystem::path& path) {
     if (path.empty()) {
         return;
     }
-    const auto take = [&](const Json& entry, std::string_view /*list*/) {
+    const auto take = [&](const Json& entry, const RecordPlace& /*place*/) {
         expect_keys(entry, "entry", {"where", "owner"});
         conditions_.add(as_text(required_key(entry, "an entry", "where"), "where"));
         names_.push_back(as_text(required_key(entry, "an entry", "owner"), "owner"));
     };
-    const Json outline = read_json_records(path, take, kMaxKnownIssuesBytes);
+    const Json outline = read_json_records(path, take, {.max_bytes = kMaxKnownIssuesBytes});
     const auto is_entry = [](const Json& item) { return item.is_object(); };
     if (!outline.is_object() || outline.size() != 1 || !outline.contains("owners") || !outline["owners"].is_array() ||
         !std::all_of(outline["owners"].begin(), outline["owners"].end(), is_entry)) {

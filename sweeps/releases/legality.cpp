@@ -13,6 +13,7 @@ namespace {
 using Reason = std::optional<std::string>;
 
 struct Call {
+    const Vector& vector;
     const UnaryOp& op;
     const Placement& input;
     const Placement& output;
@@ -40,8 +41,63 @@ Reason op_has_rows_and_columns(const Call& call) {
     return fmt::format("{} needs 2 or more dimensions, and the shape has {}", call.op.name, call.input.shape.rank());
 }
 
+Reason scalars_are_in_range(const Call& call) {
+    for (std::size_t slot = 0; slot < call.op.scalars.size(); ++slot) {
+        const ScalarSpec& spec = call.op.scalars[slot];
+        if (const double value = call.vector.params.at(slot); spec.kind == ScalarKind::kNumber && !spec.allows(value)) {
+            return fmt::format("{} takes a {} from {:g} to {:g}{}, not {:g}", call.op.name, spec.name, spec.allowed.low,
+                               spec.allowed.high, spec.nonzero ? " other than 0" : "", value);
+        }
+    }
+    return std::nullopt;
+}
+
+Reason output_has_input_shape(const Call& call) {
+    const std::optional<Shape>& shape = call.vector.output_shape;
+    return shape ? Reason(fmt::format("the output's shape is {}, and the input's {}", to_string(*shape),
+                                      to_string(call.input.shape)))
+                 : std::nullopt;
+}
+
+Reason op_makes_output_dtype(const Call& call) {
+    const DType from = call.input.dtype;
+    const DType to = call.output.dtype;
+    if (from == to) {
+        return std::nullopt;
+    }
+    if (call.op.conversion == Conversion::kNone && call.vector.output == OutputMode::kNew) {
+        return fmt::format("{} gives another dtype than its input's only in a preallocated output", call.op.name);
+    }
+    const bool can = call.op.conversion == Conversion::kNone
+                         ? !is_integer(from) && !is_integer(to)
+                         : call.op.takes(to) && (call.op.conversion == Conversion::kValue ||
+                                                 record_of(from).stored_bits == record_of(to).stored_bits);
+    return can ? std::nullopt
+               : Reason(fmt::format("{} cannot make {} from {}", call.op.name, name_of(to), name_of(from)));
+}
+
+Reason in_place_output_is_input(const Call& call) {
+    if (call.vector.output != OutputMode::kInPlace ||
+        (call.input.memory == call.output.memory && call.input.dtype == call.output.dtype)) {
+        return std::nullopt;
+    }
+    return "an output in place has the input's dtype and memory config";
+}
+
+Reason sub_cores_fit_chip(const Call& call) {
+    const Chip& chip = call.limits.chip;
+    const std::optional<Grid>& grid = call.vector.sub_core_grids;
+    if (!grid || (grid->bounds().end.x < chip.grid_x && grid->bounds().end.y < chip.grid_y)) {
+        return std::nullopt;
+    }
+    return fmt::format("sub_core_grids {} reach past the {}x{} cores of {}", to_string(*grid), chip.grid_y, chip.grid_x,
+                       chip.name);
+}
+
 Reason both_tensors_fit_l1(const Call& call) {
-    const std::int64_t bytes = call.input.l1_bytes(call.limits.chip) + call.output.l1_bytes(call.limits.chip);
+    const std::int64_t bytes =
+        call.input.l1_bytes(call.limits.chip) +
+        (call.vector.output == OutputMode::kInPlace ? 0 : call.output.l1_bytes(call.limits.chip));
     if (bytes <= call.limits.usable_l1_bytes()) {
         return std::nullopt;
     }
@@ -52,6 +108,13 @@ Reason both_tensors_fit_l1(const Call& call) {
 // A release's rules come between these: the runtime validates a call before it allocates the output.
 constexpr OpRule kDtypeRule{"op-dtype", op_takes_dtype};
 constexpr OpRule kRankRule{"op-rank", op_has_rows_and_columns};
+constexpr auto kFormRules = std::to_array<OpRule>({
+    {"scalar-range", scalars_are_in_range},
+    {"output-shape", output_has_input_shape},
+    {"output-dtype", op_makes_output_dtype},
+    {"in-place", in_place_output_is_input},
+    {"sub-cores-too-large", sub_cores_fit_chip},
+});
 constexpr OpRule kL1Rule{"l1-overflow-with-output", both_tensors_fit_l1};
 
 std::optional<Rejection> check_tensors(RuleKind kind, const Placement& input, const std::optional<Placement>& output,
@@ -81,6 +144,11 @@ std::optional<Rejection> check_call(const Call& call, const AllowedRules& allowe
             return rejection;
         }
     }
+    for (const OpRule& rule : kFormRules) {
+        if (std::optional<Rejection> rejection = check(rule)) {
+            return rejection;
+        }
+    }
     if (std::optional<Rejection> rejection = release_rules ? release_rules() : std::nullopt) {
         return rejection;
     }
@@ -93,10 +161,11 @@ std::optional<Rejection> first_broken_rule(const Vector& vector, const TensorLim
                                            const AllowedRules& allowed,
                                            const std::function<std::optional<Rejection>()>& release_rules) {
     const Placement input = vector.input_placement();
-    const auto output = vector.output_memory ? std::optional(vector.output_placement()) : std::nullopt;
+    const auto output =
+        vector.output_memory || vector.output_dtype ? std::optional(vector.output_placement()) : std::nullopt;
     auto rejection = check_tensors(RuleKind::kRuntime, input, output, limits, allowed);
     if (!rejection && vector.op != nullptr) {
-        rejection = check_call({*vector.op, input, output ? *output : input, limits}, allowed, release_rules);
+        rejection = check_call({vector, *vector.op, input, output ? *output : input, limits}, allowed, release_rules);
     }
     return rejection ? rejection : check_tensors(RuleKind::kPolicy, input, output, limits, allowed);
 }
@@ -115,6 +184,7 @@ std::vector<std::string_view> rule_names() {
     }
     names.push_back(kL1Rule.name);
     std::ranges::transform(tensor_policy_rules(), std::back_inserter(names), &TensorRule::name);
+    std::ranges::transform(kFormRules, std::back_inserter(names), &OpRule::name);
     return names;
 }
 

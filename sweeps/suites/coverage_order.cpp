@@ -51,7 +51,7 @@ std::vector<Aspect> aspects() {
         if (fact.type == FactType::kCount && fact.name != "rank") {
             all.push_back({[&fact](const FactSource& source) { return class_of(fact.of(source)); }, 1});
         } else {
-            all.push_back({fact.value});
+            all.push_back({[&fact](const FactSource& source) { return fact.of(source); }});
         }
     }
     return all;

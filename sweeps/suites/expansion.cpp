@@ -5,6 +5,7 @@
 
 #include "shard_spec/shardings.h"
 #include "sweeps/releases/legality.h"
+#include "sweeps/suites/forms.h"
 
 namespace sweep {
 namespace {
@@ -152,6 +153,32 @@ void take_with_stimuli(const Suite& suite, const std::vector<Stimulus>& stimuli,
     }
 }
 
+// An op that converts gets a given tensor for each dtype that it can make, and a drawn one for one of them.
+std::vector<Vector> tensors_of(const Group& group, const UnaryOp& op, const Recipe& recipe, const Chip& chip,
+                               Random& random) {
+    std::vector<Vector> vectors;
+    if (!group.tensor) {
+        for (TensorSpec& spec : draw_specs(recipe, chip, random)) {
+            vectors.push_back(with_op({.shape = std::move(spec.shape),
+                                       .dtype = recipe.dtype,
+                                       .layout = spec.layout,
+                                       .memory = std::move(spec.memory),
+                                       .output_memory = std::move(spec.output_memory)},
+                                      op, random));
+        }
+        return vectors;
+    }
+    Vector given = *group.tensor;
+    given.op = &op;
+    given.dtype = recipe.dtype;
+    for (const DType target :
+         given.output_dtype ? std::vector<DType>{} : conversions_of(op, given.dtype, given.layout)) {
+        vectors.emplace_back(given).output_dtype = target;
+    }
+    given.output_dtype = given.output_dtype == given.dtype ? std::nullopt : given.output_dtype;
+    return vectors.empty() ? std::vector{given} : vectors;
+}
+
 void expand_group(const Expansion& expansion, const Group& group, const UnaryOp& op, const VectorSink& take) {
     enum Stream : std::uint8_t { kSpecs, kDtypes, kScalars };
     const Random streams = Random(expansion.seed).fork(group.salt);
@@ -164,17 +191,8 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
              dtypes_of(group, op, any_layout ? Layout::kRowMajor : recipe.layout, expansion, draw.fork(kDtypes))) {
             recipe.dtype = dtype;
             Random random = draw.fork(kSpecs);
-            for (TensorSpec& spec :
-                 group.tensor ? std::vector{*group.tensor} : draw_specs(recipe, expansion.chip, random)) {
-                Vector vector{&op,
-                              {},
-                              std::move(spec.shape),
-                              dtype,
-                              spec.layout,
-                              std::move(spec.memory),
-                              std::move(spec.output_memory),
-                              {},
-                              expansion.seed};
+            for (Vector& vector : tensors_of(group, op, recipe, expansion.chip, random)) {
+                vector.seed = expansion.seed;
                 for (const Scalars& params : scalars_of(group.scalars, op, dtype, draw.fork(kScalars))) {
                     vector.params = params;
                     if (!expansion.suite.legal_only || counts_as_legal(vector, expansion.chip)) {
@@ -237,11 +255,21 @@ void take_shardings(const Expansion& expansion, Vector vector, const VectorSink&
 
 }  // namespace
 
-void Expansion::expand_suite(const UnaryOp& op, const VectorSink& take) const {
+void Expansion::expand_suite(const UnaryOp& op, Designs& designs, const VectorSink& take) const {
     for (const Group& group : suite.groups) {
-        const bool asked = group.is_sharded() ? sharded : interleaved;
-        const bool by_default = !sharded && !interleaved && !group.on_request;
-        if ((asked || by_default) && op.cost <= group.max_cost.value_or(op.cost)) {
+        const auto is_wanted = [&](bool has_shards) {
+            return (has_shards ? sharded : interleaved) || (!sharded && !interleaved && !group.on_request);
+        };
+        if (op.cost > group.max_cost.value_or(op.cost)) {
+            continue;
+        }
+        if (group.design) {
+            for (Vector& vector : designs.vectors_of(*group.design, op)) {
+                if (is_wanted(vector.memory.sharding.has_value())) {
+                    take_with_stimuli(suite, group.stimuli, vector, take);
+                }
+            }
+        } else if (is_wanted(group.is_sharded())) {
             expand_group(*this, group, op, take);
         }
     }

@@ -66,10 +66,26 @@ std::vector<Argument> scalar_arguments(const UnaryOp& op, const Scalars& scalars
     return all;
 }
 
+Json ttnn_call(const char* function, Json arguments) {
+    return {{"function", function}, {"arguments", std::move(arguments)}};
+}
+
+Json ranges_call(const Grid& grid) {
+    Json ranges = Json::array();
+    for (const auto& [start, end] : grid.ranges) {
+        ranges.push_back(ttnn_call("CoreRange", Json::array({ttnn_call("CoreCoord", {start.x, start.y}),
+                                                             ttnn_call("CoreCoord", {end.x, end.y})})));
+    }
+    return ttnn_call("CoreRangeSet", Json::array({ranges}));
+}
+
 std::vector<Argument> ttnn_arguments(const Vector& vector) {
     std::vector<Argument> all = scalar_arguments(*vector.op, vector.params, vector.dtype, Library::kTtnn);
     if (vector.op->conversion != Conversion::kNone) {
         all.insert(all.begin(), Argument{"", ttnn_name(name_of(vector.result_dtype()))});
+    }
+    if (vector.sub_core_grids) {
+        all.push_back({"sub_core_grids", ranges_call(*vector.sub_core_grids)});
     }
     return all;
 }
@@ -109,19 +125,33 @@ std::string aten_call(const Vector& vector) {
 }
 
 Json grid_call(const Sharding& sharding) {
-    const auto call = [](const char* function, Json arguments) {
-        return Json{{"function", function}, {"arguments", std::move(arguments)}};
-    };
-    if (!sharding.shard_shape) {
-        const CoreRange bounds = sharding.grid.bounds();
-        return {{"function", "CoreGrid"}, {"keywords", {{"y", bounds.rows()}, {"x", bounds.columns()}}}};
+    if (sharding.shard_shape) {
+        return ranges_call(sharding.grid);
     }
-    Json ranges = Json::array();
-    for (const auto& [start, end] : sharding.grid.ranges) {
-        ranges.push_back(
-            call("CoreRange", Json::array({call("CoreCoord", {start.x, start.y}), call("CoreCoord", {end.x, end.y})})));
+    const CoreRange bounds = sharding.grid.bounds();
+    return {{"function", "CoreGrid"}, {"keywords", {{"y", bounds.rows()}, {"x", bounds.columns()}}}};
+}
+
+// For what the helper cannot say: ND shards, shards in DRAM, and tiles of another size.
+Json spelt_out_config(const Placement& placement) {
+    const Sharding& sharding = placement.sharding();
+    const Json buffer = ttnn_name(fmt::format("BufferType.{}", name_of(placement.memory.buffer)));
+    const Json orientation = ttnn_name(fmt::format("ShardOrientation.{}", name_of(sharding.orientation)));
+    const Json grid = ranges_call(sharding.grid);
+    if (placement.is_nd()) {
+        const Json shard = ttnn_call("Shape", Json::array({sharding.nd_shard_shape}));
+        return ttnn_call("MemoryConfig",
+                         Json::array({buffer, ttnn_call("NdShardSpec", Json::array({shard, grid, orientation}))}));
     }
-    return call("CoreRangeSet", Json::array({ranges}));
+    const Json shard{placement.shard.height, placement.shard.width};
+    return ttnn_call("MemoryConfig",
+                     Json::array({ttnn_name(fmt::format("TensorMemoryLayout.{}_SHARDED", name_of(sharding.strategy))),
+                                  buffer, ttnn_call("ShardSpec", Json::array({grid, shard, orientation}))}));
+}
+
+bool helper_can_say(const Placement& placement) {
+    return !placement.is_sharded() ||
+           (!placement.is_nd() && placement.memory.buffer == Buffer::kL1 && placement.tile == kUsualTile);
 }
 
 }  // namespace
@@ -138,18 +168,30 @@ Json op_call(const Vector& vector) {
     return call;
 }
 
-bool needs_expressions(const Vector& vector) {
-    return std::ranges::any_of(ttnn_arguments(vector), [](const Argument& argument) {
-        return argument.keyword.empty() || !argument.value.is_number();
-    });
+bool fits_protocol_1(const Vector& vector) {
+    const auto is_plain_number = [](const Argument& argument) {
+        return !argument.keyword.empty() && argument.value.is_number();
+    };
+    return vector.op->origin == Origin::kCatalogue && !is_unsigned(vector.dtype) && vector.tile == kUsualTile &&
+           vector.output == OutputMode::kNew && vector.after.empty() && helper_can_say(vector.input_placement()) &&
+           helper_can_say(vector.output_placement()) && std::ranges::all_of(ttnn_arguments(vector), is_plain_number);
 }
 
-Json memory_config_call(const Memory& memory, const Shape& shape) {
+Json tile_call(const Vector& vector) {
+    return vector.tile == kUsualTile ? Json()
+                                     : ttnn_call("Tile", Json::array({{vector.tile.height, vector.tile.width}}));
+}
+
+Json memory_config_call(const Placement& placement) {
+    const Memory& memory = placement.memory;
     if (!memory.sharding) {
         return ttnn_name(fmt::format("{}_MEMORY_CONFIG", name_of(memory.buffer)));
     }
+    if (!helper_can_say(placement)) {
+        return spelt_out_config(placement);
+    }
     const Sharding& sharding = *memory.sharding;
-    std::vector<std::int64_t> dims = shape.dims;
+    std::vector<std::int64_t> dims = placement.shape.dims;
     if (const std::optional<Extent>& shard = sharding.shard_shape) {
         // The helper takes a shard as a tensor's last two dimensions, and swaps them for COL_MAJOR.
         dims = sharding.orientation == Orientation::kRowMajor ? std::vector{shard->height, shard->width}
@@ -192,20 +234,26 @@ std::string python_text(const Json& expression) {
                                           : fmt::format("ttnn.{}(\n    {},\n)", function, fmt::join(parts, ",\n    "));
 }
 
-std::string python_op_call(const Vector& vector, std::string_view tensor, std::string_view config) {
-    return fmt::format("ttnn.{}({}{}, memory_config={})", vector.op->function(), tensor,
-                       arguments_text(ttnn_arguments(vector), python_text), config);
+std::string python_function(const UnaryOp& op) {
+    std::string function(op.function());
+    const std::size_t colon = function.find(':');
+    return colon == std::string::npos ? "ttnn." + function : function.replace(colon, 1, ".");
+}
+
+std::string python_op_call(const Vector& vector, std::string_view tensor, std::string_view output) {
+    return fmt::format("{}({}{}, {})", python_function(*vector.op), tensor,
+                       arguments_text(ttnn_arguments(vector), python_text), output);
 }
 
 std::string describe_lowering(const Vector& vector) {
-    const std::string_view function = vector.op->function();
+    const std::string function = python_function(*vector.op);
     const std::string_view dtype = name_of(vector.dtype);
     if (!vector.op->takes(vector.dtype)) {
-        return fmt::format("{}nothing: ttnn.{} does not take {}, and the input is never cast", aten_call(vector),
-                           function, dtype);
+        return fmt::format("{}nothing: {} does not take {}, and the input is never cast", aten_call(vector), function,
+                           dtype);
     }
     const std::string out = vector.output_dtype ? fmt::format("{} out", name_of(*vector.output_dtype)) : "out";
-    return fmt::format("{}ttnn.{}(x{}), {} in and {}", aten_call(vector), function,
+    return fmt::format("{}{}(x{}), {} in and {}", aten_call(vector), function,
                        arguments_text(ttnn_arguments(vector), brief_text), dtype, out);
 }
 

@@ -1,7 +1,7 @@
 // The TT-NN call that a vector stands for. The worker makes it, and `explain` and `repro` print it.
 //
 // Its parts are expressions in JSON. {"name": N} is `ttnn.N`, {"function": F, "arguments": [...], "keywords": {...}}
-// is a call of `ttnn.F`, and anything else is itself.
+// is a call of `ttnn.F`, or of F if that is "module:attribute". Anything else is itself.
 #pragma once
 
 #include "sweeps/json/json_input.h"
@@ -9,15 +9,19 @@
 
 namespace sweep {
 
-// The function and its scalars, without the tensor and its memory config. Scalars that are kNone are left out.
+// The function, its scalars and its cores, without the tensor and the output. Scalars that are kNone are left out.
 Json op_call(const Vector& vector);
-// Whether op_call has more than numbers under keywords, which is all that a worker of protocol 1 can pass.
-bool needs_expressions(const Vector& vector);
-Json memory_config_call(const Memory& memory, const Shape& shape);
+// Protocol 1 has only the first keys and dtypes of a vector, and passes only numbers, under keywords.
+bool fits_protocol_1(const Vector& vector);
+// Null for the usual tile.
+Json tile_call(const Vector& vector);
+Json memory_config_call(const Placement& placement);
 
 std::string python_text(const Json& expression);
-// "ttnn.clamp(tensor, min=0.5, memory_config=config)"
-std::string python_op_call(const Vector& vector, std::string_view tensor, std::string_view config);
+// "ttnn.clamp(tensor, min=0.5, memory_config=config)", where `output` is the last argument.
+std::string python_op_call(const Vector& vector, std::string_view tensor, std::string_view output);
+// "ttnn.clamp", or "my_package.ops.gate".
+std::string python_function(const UnaryOp& op);
 
 // "aten.polygamma(x, n=2) -> ttnn.polygamma(x, k=2), bfloat16 in and out". For a dtype that the op cannot take, it
 // says that there is no lowering: nothing is ever cast.

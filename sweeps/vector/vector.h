@@ -45,7 +45,7 @@ struct Vector {
     }
     // The input alone, with no op.
     Vector tensor() const { return {.shape = shape, .dtype = dtype, .layout = layout, .memory = memory, .tile = tile}; }
-    InputSpec input_spec() const { return {op, op->in_effect(params, dtype), dtype, stimulus, seed}; }
+    InputSpec input_spec() const { return {op, op->in_effect(params, dtype), dtype, stimulus, seed, output_dtype}; }
 };
 
 // Every field but the op, for sending a vector to another process.

@@ -8,7 +8,9 @@
 #include "harness/devices/model/launch.h"
 #include "harness/devices/model/transfer.h"
 #include "harness/devices/stopwatch.h"
+#include "kernels/formats/formats.h"
 #include "kernels/judge/damage.h"
+#include "kernels/judge/reference.h"
 #include "shard_spec/rules.h"
 
 namespace sweep {
@@ -43,6 +45,29 @@ void check_guards(const DeviceTensor& tensor, std::string_view name, Output& out
             output.trespassed_cores.push_back(core);
         }
     }
+}
+
+// The model lays out interleaved tensors and two-dimensional L1 shards, in the usual tiles. DRAM stands in for the
+// rest.
+Placement laid_out(const Placement& asked) {
+    const bool known = asked.tile == kUsualTile && !asked.is_nd() && asked.memory.buffer == Buffer::kL1;
+    return {asked.shape, asked.dtype, asked.layout, known ? asked.memory : Memory{}};
+}
+
+// The host computes an op whose output has another dtype.
+void convert(const Vector& vector, const Program& program, const DeviceTensor& output, std::byte* host) {
+    InputSpec spec = vector.input_spec();
+    spec.scalars = program.scalars;
+    Reference reference;
+    reference.choose(spec);
+    const Shape& shape = vector.shape;
+    std::vector<float> values(shape.elements());
+    reference.apply(host, shape.elements(), values.data());
+    for (std::int64_t row = 0; vector.op->kept_columns != nullptr && row < shape.rows(); ++row) {
+        keep_columns(spec, shape, row, &values[row * shape.width()]);
+    }
+    pack_elements(vector.result_dtype(), values.data(), shape.elements(), host);
+    upload(host, output);
 }
 
 bool lie_alike(const DeviceTensor& input, const DeviceTensor& output) {
@@ -83,7 +108,10 @@ void Model::call_op(const Vector& vector, const DeviceTensor& input, const Devic
     for (const auto& fault : faults_) {
         fault->before_launch(vector, output, program);
     }
-    if (program.no_copy) {
+    if (vector.output_dtype) {
+        download(input, host.data(), rules_.limits());
+        convert(vector, program, output, host.data());
+    } else if (program.no_copy) {
         const auto on_own_core = [&](std::int64_t shard) {
             return memory_.l1(output.regions[shard].core) + input.address;
         };
@@ -102,12 +130,13 @@ void Model::call_op(const Vector& vector, const DeviceTensor& input, const Devic
 
 Output Model::run_on_device(const Job& job, const HostTensor& input, PageBuffer& host, Result& result) {
     const Vector& vector = job.vector;
-    Output answer{.values = {host.reserve(input.bytes()), input.dtype, input.elements}};
+    Output answer{.values = {nullptr, vector.result_dtype(), input.elements}};
+    answer.values.data = host.reserve(std::max(input.bytes(), answer.values.bytes()));
     Stopwatch stopwatch;
     enter(Stage::kUpload, vector);
-    check_rules({.shape = vector.shape, .dtype = vector.dtype, .layout = vector.layout, .memory = vector.memory});
-    Placement source = vector.input_placement();
-    Placement target = vector.output_placement();
+    check_rules(vector.tensor());
+    Placement source = laid_out(vector.input_placement());
+    Placement target = laid_out(vector.output_placement());
     const std::int64_t l1_bytes = source.l1_bytes(rules_.chip) + target.l1_bytes(rules_.chip);
     const bool guarded = job.work == Work::kOp && l1_bytes + 4 * kGuardBytes <= memory_.free_l1_bytes();
     const std::int64_t margin = guarded ? kGuardBytes : 0;
@@ -119,7 +148,10 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, PageBuffer&
     if (job.work == Work::kOp) {
         enter(Stage::kOp, vector);
         check_rules(vector);
-        output = memory_.allocate(std::move(target), margin, 1);
+        // The model's output is always a new tensor, so one in place may have to do without L1.
+        const bool fits = vector.output != OutputMode::kInPlace || guarded;
+        output = memory_.allocate(fits ? std::move(target) : Placement(vector.shape, vector.dtype, vector.layout, {}),
+                                  margin, 1);
         for (const Region& region : output->regions) {
             std::memset(region.start, std::to_integer<int>(kPoisonByte), output->region_bytes);
         }

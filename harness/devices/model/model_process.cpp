@@ -44,7 +44,8 @@ private:
                 .grid_x = chip.grid_x,
                 .grid_y = chip.grid_y,
                 .usable_l1_bytes = release_for(runtime()).limits(chip).usable_l1_bytes(),
-                .runtime = runtime()};
+                .runtime = runtime(),
+                .extensions = {"forms"}};
     }
     double seconds_to_close() const override { return 0; }
 

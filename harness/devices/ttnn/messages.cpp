@@ -54,10 +54,10 @@ Result read_figures(const Json& answer, Stage stage) {
     return result;
 }
 
-Output read_output(const Json& answer, const SharedMemory& memory, const HostTensor& input) {
+Output read_output(const Json& answer, const HostTensor& values) {
     Output output{.mismatch = answer.value("mismatch", "")};
     if (answer.at("has_values")) {
-        output.values = {memory.data() + input.bytes(), input.dtype, input.elements};
+        output.values = values;
     }
     if (const Json* trespass = optional_key(answer, "trespass")) {
         for (const Json& core : trespass->at("cores")) {

@@ -3,7 +3,7 @@
 
 #include "harness/devices/device_options.h"
 #include "harness/devices/verdict.h"
-#include "harness/process/shared_memory.h"
+
 #include "sweeps/json/json_input.h"
 
 namespace sweep {
@@ -14,7 +14,7 @@ Target read_target(const Json& greeting);
 // From `done` or `refused`. Only a refusal, at that stage, sets the status.
 Result read_figures(const Json& answer, Stage stage);
 
-// From `done`. `memory` holds the input, and after it the output.
-Output read_output(const Json& answer, const SharedMemory& memory, const HostTensor& input);
+// From `done`. `values` is where the worker was asked to put them.
+Output read_output(const Json& answer, const HostTensor& values);
 
 }  // namespace sweep

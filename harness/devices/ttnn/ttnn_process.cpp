@@ -12,6 +12,7 @@
 #include "harness/devices/ttnn/card_lease.h"
 #include "harness/devices/ttnn/last_words.h"
 #include "harness/devices/ttnn/messages.h"
+#include "harness/devices/ttnn/request.h"
 #include "harness/devices/ttnn/workspace.h"
 #include "harness/devices/verdict.h"
 #include "harness/process/shared_memory.h"
@@ -28,17 +29,6 @@ constexpr int kProtocol = 1;
 constexpr double kOpenSeconds = 300;
 // Long enough for the last user of a card to close it, and for ours to open it then.
 constexpr double kCardInUseSeconds = 60;
-// A composite op's temporaries may take the poisoned place, and push its output on by as many tensors.
-constexpr int kSparePoisonedTensors = 6;
-
-// What memory that is filled with kPoisonByte reads as.
-double poison_value(DType dtype) {
-    std::vector<std::byte> tile(tile_bytes(dtype), kPoisonByte);
-    std::array<float, kTileElements> values{};
-    unpack_tile(dtype, tile.data(), values.data());
-    return is_integer(dtype) ? double{1} * std::bit_cast<std::int32_t>(values[0]) : values[0];
-}
-
 // Two jobs are under way, so that the device works on one while we judge the last and prepare the next.
 class TtnnProcess final : public WorkerProcess {
 public:
@@ -50,6 +40,7 @@ private:
     struct Slot {
         // The input, and after it the output.
         SharedMemory memory;
+        HostTensor output;
         Oracle oracle;
         Expected expected;
         std::int64_t prepare_us = 0;
@@ -66,7 +57,7 @@ private:
     std::unique_ptr<Process> start_process() override {
         const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
         oldest_ = 0;
-        side_input_.reset();
+        in_side_call_ = false;
         examiner_.forget_twins();
         stage_ = Stage::kUpload;
         Launch launch{.program = python(),
@@ -182,22 +173,9 @@ private:
     }
 
     void request(const Job& job, const HostTensor& input, std::size_t slot) {
-        const Vector& vector = job.vector;
-        const std::int64_t bytes = input.bytes();
-        std::byte* shared = slots_.at(slot).memory.reserve(2 * bytes);
-        std::memcpy(shared, input.data, bytes);
-        std::fill_n(shared + bytes, bytes, kPoisonByte);
-        const int spares = release_->is_composite(*vector.op) ? kSparePoisonedTensors : 0;
-        const Json message{
-            {"vector", parse_json(canonical_json(vector))},
-            {"call", job.work == Work::kOp ? op_call(vector) : Json()},
-            {"memory_config", memory_config_call(vector.memory, vector.shape)},
-            {"output_memory_config", memory_config_call(vector.output_memory.value_or(vector.memory), vector.shape)},
-            {"descriptor", kChannelDescriptor + 1 + slot},
-            {"bytes", bytes},
-            {"poison", {{"value", poison_value(vector.dtype)}, {"spares", spares}}},
-            {"kernel_keys", {id_text(tensor_kernel_key(vector)), id_text(compute_kernel_key(vector))}},
-            {"perf", job.perf}};
+        const auto [message, output] = make_request(job, input, slots_.at(slot).memory,
+                                                    kChannelDescriptor + 1 + static_cast<int>(slot), *release_);
+        slots_.at(slot).output = output;
         process().send(dump_json(message) + "\n");
     }
 
@@ -211,7 +189,7 @@ private:
             } else if (event == "failed") {
                 return harness_failure(message->value("message", ""));
             } else if (event == "done" || event == "refused") {
-                const bool is_over = side_input_ ? take_side_answer(*message) : take_answer(job, *message);
+                const bool is_over = in_side_call_ ? take_side_answer(*message) : take_answer(job, *message);
                 stage_ = Stage::kUpload;
                 if (is_over || examine()) {
                     oldest_ = (oldest_ + 1) % slots_.size();
@@ -234,7 +212,7 @@ private:
             return true;
         }
         Stopwatch stopwatch;
-        examiner_.begin(job, slot.expected, read_output(answer, slot.memory, slot.expected.input));
+        examiner_.begin(job, slot.expected, read_output(answer, slot.output));
         result_.judge_us = stopwatch.lap_us();
         return false;
     }
@@ -246,18 +224,17 @@ private:
             result_ = std::move(refusal);
             return true;
         }
-        const Output output = is_failure(refusal.status)
-                                  ? Output{.mismatch = refusal.message}
-                                  : read_output(answer, slots_.at(1 - oldest_).memory, side_input_.value());
+        const Output output = is_failure(refusal.status) ? Output{.mismatch = refusal.message}
+                                                         : read_output(answer, slots_.at(1 - oldest_).output);
         examiner_.answer(output.values, output.values.data != nullptr ? "" : "it gave no values: " + output.mismatch);
-        side_input_.reset();
+        in_side_call_ = false;
         return false;
     }
 
     // Returns whether the result is whole. If not, a side call is under way.
     bool examine() {
         if (const std::optional<SideCall> call = examiner_.next_call()) {
-            side_input_ = call->input;
+            in_side_call_ = true;
             request({call->vector}, call->input, 1 - oldest_);
             return false;
         }
@@ -267,7 +244,7 @@ private:
         return true;
     }
 
-    bool is_in_side_call() const override { return side_input_.has_value(); }
+    bool is_in_side_call() const override { return in_side_call_; }
 
     std::optional<Stage> stage() const override { return stage_; }
 
@@ -299,7 +276,7 @@ private:
     Examiner examiner_;
     // The oldest job's, as far as it has got.
     Result result_;
-    std::optional<HostTensor> side_input_;
+    bool in_side_call_ = false;
     Stage stage_ = Stage::kUpload;
     const Release* release_ = nullptr;
     bool simulated_ = false;
