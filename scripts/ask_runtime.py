@@ -36,20 +36,13 @@ esac
 
 def ask(device: Any, call: dict[str, Any]) -> dict[str, Any]:
     """The refusal's words, or how many device operations the call is made of."""
-    import torch
     import ttnn
-    from configs import memory_config
+    from trial import Trial
 
-    shape = call["shape"]
-    values = torch.zeros(shape, dtype=torch.int32 if call["dtype"] == "int32" else torch.float32)
-    dtype, layout = getattr(ttnn, call["dtype"]), getattr(ttnn, f"{call['layout']}_LAYOUT")
     device.clear_program_cache()  # A cached program is validated less.
     ttnn.graph.begin_graph_capture(ttnn.graph.RunMode.NO_DISPATCH)
     try:
-        config = memory_config(shape, call["memory"])
-        tensor = ttnn.from_torch(values, dtype=dtype, layout=layout).to(device, config)
-        config = memory_config(shape, call.get("output_memory", call["memory"]))
-        getattr(ttnn, call["function"])(tensor, **call["keywords"], memory_config=config)
+        Trial(device, call["request"], lambda stage: None).call_on_ones()
     except Exception as error:
         if "Failed to generate binaries" in str(error):
             raise  # Not the runtime's answer: the compiler or its stand-in does not work.
@@ -64,11 +57,11 @@ def survives_upload(device: Any, width: int, shard_width: int) -> bool:
     """Whether a ROW_MAJOR tensor in HEIGHT shards of this width comes back as it went."""
     import torch
     import ttnn
-    from configs import memory_config
 
     values = (torch.arange(32 * width) % 251).reshape(32, width).bfloat16()
-    memory = {"strategy": "HEIGHT", "orientation": "ROW_MAJOR", "grid": {"y": 2, "x": 2}}
-    config = memory_config([32, width], {**memory, "shard_shape": [8, shard_width]})
+    cores = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(1, 1))])
+    shards = ttnn.ShardSpec(cores, [8, shard_width], ttnn.ShardOrientation.ROW_MAJOR)
+    config = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shards)
     try:
         tensor = ttnn.from_torch(values, layout=ttnn.ROW_MAJOR_LAYOUT, device=device, memory_config=config)
         return bool(torch.equal(ttnn.to_torch(tensor), values))
@@ -110,7 +103,7 @@ def main() -> None:
         answers["wide_row_major_shards"] = survives_upload(device, 24, 32)
         answers["odd_row_bytes"] = survives_upload(device, 5, 5)
         stop_compiling(device, scratch)
-        answers["calls"] = [{**call, **ask(device, call)} for call in calls]
+        answers["calls"] = [{**call, **ask(device, call), "request": None} for call in calls]
     answers_file.write_text(json.dumps(answers))
     (scratch / "bin/ready").unlink(missing_ok=True)
     ttnn.close_device(device)

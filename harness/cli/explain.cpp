@@ -10,6 +10,7 @@
 #include "shard_spec/rules.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/vector/ttnn_call.h"
+#include "harness/devices/ttnn/request.h"
 
 namespace sweep {
 namespace {
@@ -44,6 +45,7 @@ std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& b
                {"cores", std::move(cores)},
                {"l1_bytes", placed ? Json(input.l1_bytes(book.chip)) : Json()},
                {"lowering", vector.op != nullptr ? Json(describe_lowering(vector)) : Json()},
+{"request", vector.op != nullptr ? describe_call(vector, Work::kOp, book.release()) : Json()},
            }) +
            '\n';
 }
@@ -85,7 +87,7 @@ std::string explain_as_text(const Vector& vector, VectorId id, const RuleBook& b
         text += fmt::format("  lowering  {}\n", describe_lowering(vector));
     }
     text += explain_placement("input", vector.input_placement(), book);
-    if (vector.output_memory) {
+    if (vector.output_memory || vector.output_dtype) {
         text += explain_placement("output", vector.output_placement(), book);
     }
     return text + '\n';

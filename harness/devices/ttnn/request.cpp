@@ -25,6 +25,8 @@ double poison_value(DType dtype) {
     return is_integer(dtype) ? double{1} * std::bit_cast<std::int32_t>(values[0]) : values[0];
 }
 
+}  // namespace
+
 Json describe_call(const Vector& vector, Work work, const Release& release) {
     const int spares =
         release.is_composite(*vector.op) || vector.op->origin == Origin::kUser ? kSparePoisonedTensors : 0;
@@ -42,7 +44,6 @@ Json describe_call(const Vector& vector, Work work, const Release& release) {
     return call;
 }
 
-}  // namespace
 
 Request make_request(const Job& job, const HostTensor& input, SharedMemory& memory, int descriptor,
                      const Release& release) {

@@ -14,6 +14,9 @@ struct Request {
     HostTensor output;
 };
 
+// The part of a request that depends on the vector alone.
+Json describe_call(const Vector& vector, Work work, const Release& release);
+
 // Copies the input into `memory`, which the worker has as `descriptor`, and poisons the room after it.
 Request make_request(const Job& job, const HostTensor& input, SharedMemory& memory, int descriptor,
                      const Release& release);

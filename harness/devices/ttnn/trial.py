@@ -104,11 +104,15 @@ class Trial:
         if hasattr(self.device, "clear_program_cache"):
             self.device.clear_program_cache()
         try:
-            tensor, target = TensorForm(self.request, False).upload_constant(1, self.device), TensorForm(self.request, True)
-            self.call(tensor, self.given_output(tensor, target), target)
+            self.call_on_ones()
         except (RuntimeError, TypeError) as error:
             if is_hang(error):
                 raise
+
+    def call_on_ones(self) -> None:
+        tensor = TensorForm(self.request, False).upload_constant(1, self.device)
+        target = TensorForm(self.request, True)
+        self.call(tensor, self.given_output(tensor, target), target)
 
     def given_output(self, tensor: Any, target: TensorForm) -> Any:
         if self.mode == "preallocated":
