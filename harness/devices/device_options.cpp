@@ -27,7 +27,8 @@ RuleBook rules_for(const DeviceOptions& options, const Target& info) {
     return {options.chip.empty() ? chip_of(info) : find_chip(options.chip),
             options.runtime.empty() ? info.runtime : options.runtime,
             {allowed.begin(), allowed.end()},
-            info.platform.empty() || info.extensions.contains("forms")};
+            info.platform.empty() || info.extensions.contains("forms"),
+            info.platform == "model" ? "" : info.arch};
 }
 
 }  // namespace sweep

@@ -23,9 +23,9 @@ const ConditionList& conditions_of(const Release& release) {
     return lists.emplace(&release, std::move(list)).first->second;
 }
 
-std::optional<Rejection> check_release(const Release& release, const AllowedRules& allowed, const Vector& vector) {
-    for (const std::size_t index : conditions_of(release).holding(vector)) {
-        if (const ReleaseRule& rule = release.rules[index]; !allowed.contains(rule.rule)) {
+std::optional<Rejection> check_release(const Release& release, const RuleBook& book, const Vector& vector) {
+    for (const std::size_t index : conditions_of(release).holding(vector, {.arch = book.device_arch})) {
+        if (const ReleaseRule& rule = release.rules[index]; !book.allowed.contains(rule.rule)) {
             return Rejection{rule.rule, RuleKind::kRuntime,
                              fmt::format("{} (TT-NN {})", rule.reason_for(vector), release.version)};
         }
@@ -37,7 +37,7 @@ std::optional<Rejection> check_release(const Release& release, const AllowedRule
 
 std::optional<Rejection> RuleBook::check(const Vector& vector) const {
     const Release& chosen = release();
-    const auto release_rules = [&] { return check_release(chosen, allowed, vector); };
+    const auto release_rules = [&] { return check_release(chosen, *this, vector); };
     std::optional<Rejection> rejection =
         first_broken_rule(vector, chosen.limits(chip), allowed, std::cref(release_rules));
     if (!rejection && !takes_every_form && !fits_protocol_1(vector)) {

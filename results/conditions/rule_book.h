@@ -12,6 +12,8 @@ struct RuleBook {
     AllowedRules allowed{};
     // False for a worker that has protocol 1 and no more.
     bool takes_every_form = true;
+    // Of a real device, which need not be `chip`'s. The model has every op.
+    std::string device_arch{};
 
     const Release& release() const { return release_for(runtime); }
     TensorLimits limits() const { return release().limits(chip); }

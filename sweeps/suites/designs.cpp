@@ -58,12 +58,29 @@ std::vector<Vector> scalar_pair(const Vector& one) {
     return pairs;
 }
 
+// Each breaks a rule that is the same for every op.
+std::vector<Vector> illegal_forms(const Vector& legal, const Chip& chip) {
+    std::vector<Vector> calls(5, legal);
+    calls[0].tile = {kTileSide - 1, kTileSide};
+    calls[1].memory = {Buffer::kL1,
+                       Sharding::nd(Orientation::kRowMajor, Grid::rectangle(2, 2), {1, kTileSide, kTileSide})};
+    calls[2].memory = tile_on_each(Strategy::kBlock, 2, 2);
+    calls[2].memory.buffer = Buffer::kDram;
+    calls[3].output = OutputMode::kInPlace;
+    calls[3].output_memory = Memory{Buffer::kL1};
+    calls[4].sub_core_grids = Grid::rectangle(chip.grid_y + 1, chip.grid_x + 1);
+    return calls;
+}
+
 // Calls that the runtime should refuse, for `sweep audit`.
 std::vector<Vector> illegal_calls(const Vector& legal) {
     const UnaryOp& op = *legal.op;
     std::vector<Vector> calls{legal};
     calls[0].output = OutputMode::kPreallocated;
     calls[0].output_shape = Shape{{kTileSide, 2 * kTileSide}};
+    if (op.conversion == Conversion::kNone) {
+        calls.emplace_back(legal).output_dtype = legal.dtype == DType::kFloat32 ? DType::kBfloat16 : DType::kFloat32;
+    }
     for (const DType dtype : {DType::kBfloat16, DType::kFloat32, DType::kInt32}) {
         if (!op.takes(dtype)) {
             calls.emplace_back(legal).dtype = dtype;
@@ -84,9 +101,8 @@ std::vector<Vector> illegal_calls(const Vector& legal) {
 bool takes_every_form(const UnaryOp& op) {
     const std::string name = "'" + std::string(op.name) + "'";
     return op.conversion == Conversion::kNone &&
-           std::ranges::none_of(newest_release().rules, [&](const ReleaseRule& rule) {
-               return rule.where.find(name) != std::string::npos;
-           });
+           std::ranges::none_of(newest_release().rules,
+                                [&](const ReleaseRule& rule) { return rule.where.find(name) != std::string::npos; });
 }
 
 }  // namespace
@@ -146,6 +162,9 @@ std::vector<Vector> Designs::vectors_of(Design design, const UnaryOp& op) {
     std::vector<Vector> vectors;
     if (design == Design::kIllegal) {
         vectors = illegal_calls(simple);
+        if (&op == ops_.front()) {
+            std::ranges::move(illegal_forms(simple, chip_), std::back_inserter(vectors));
+        }
         std::erase_if(vectors, [&](const Vector& call) { return !dtypes_.empty() && call.dtype != simple.dtype; });
     } else {
         if (!dealt_.contains(design)) {

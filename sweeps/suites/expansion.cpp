@@ -171,8 +171,11 @@ std::vector<Vector> tensors_of(const Group& group, const UnaryOp& op, const Reci
     Vector given = *group.tensor;
     given.op = &op;
     given.dtype = recipe.dtype;
-    for (const DType target :
-         given.output_dtype ? std::vector<DType>{} : conversions_of(op, given.dtype, given.layout)) {
+    std::vector<DType> targets =
+        given.output_dtype ? std::vector<DType>{} : conversions_of(op, given.dtype, given.layout);
+    // Only a vector that is about values tries each conversion.
+    targets.resize(given.stimulus == Stimulus{} ? std::min<std::size_t>(targets.size(), 1) : targets.size());
+    for (const DType target : targets) {
         vectors.emplace_back(given).output_dtype = target;
     }
     given.output_dtype = given.output_dtype == given.dtype ? std::nullopt : given.output_dtype;
