@@ -69,12 +69,15 @@ class AuditCommand final : public Command {
     }
 
     ExitStatus run() override {
+        selection_.read_ops();
         selection_.selection.all |= !selection_.selection.names_vectors() && selection_.vector_ids.empty();
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const DeviceOptions options = device_.resolve();
         const KnownIssues known(known_files_);
+        selection_.connect_ops(choice_.database, options);
         Worker worker(options);
         const Target target = worker.open();
+        selection_.ops.find_dtypes([&](const Vector& vector) { return worker.try_vector(vector); });
         // The device enforces its own grid and L1, whichever chip --chip names.
         DeviceOptions as_opened = options;
         as_opened.chip.clear();

@@ -78,6 +78,10 @@ void Flags::add(const char* name, std::optional<double>& value, const char* help
     add_number(app_, name, value, help, least, most);
 }
 
+void Flags::add_several(const char* name, std::vector<std::string>& values, const char* help) {
+    app_.add_option(name, values, help);
+}
+
 void Flags::require(const char* name) {
     app_.get_option(name)->required();
 }

@@ -16,7 +16,16 @@ class App;
 
 namespace sweep {
 
-enum ExitStatus : int { kExitOk = 0, kExitFailures = 1, kExitBadInput = 2, kExitIncomplete = 3, kExitNothingToRun = 4 };
+enum ExitStatus : int {
+    kExitOk = 0,
+    kExitFailures = 1,
+    kExitBadInput = 2,
+    kExitIncomplete = 3,
+    kExitNothingToRun = 4,
+    // These two are for `git bisect run`.
+    kExitSkipCommit = 125,
+    kExitAbortBisection = 128,
+};
 
 class Flags {
 public:
@@ -32,6 +41,8 @@ public:
     void add(const char* name, std::vector<std::int64_t>& values, const char* help, std::int64_t least,
              std::int64_t most);
     void add(const char* name, std::optional<double>& value, const char* help, double least, double most);
+    // A flag that takes every word up to the next flag.
+    void add_several(const char* name, std::vector<std::string>& values, const char* help);
     void require(const char* name);
 
 private:

@@ -21,6 +21,7 @@ public:
         choice_.declare(flags);
         flags.add("--base", base_, "The run to compare with; by default the one that `sweep diff` takes", 1,
                   std::numeric_limits<std::int32_t>::max());
+        flags.add("--owners", owners_, "A file of SQL conditions and their owners");
         flags.add("--nights", nights_, "How many runs the trends reach back over", 1, kMostNights);
     }
 
@@ -32,7 +33,8 @@ public:
         const DashboardOptions options{.folder = folder_,
                                        .database = choice_.database,
                                        .nights = nights_,
-                                       .base = base_ ? std::optional(find_run(database, base_)) : std::nullopt};
+                                       .base = base_ ? std::optional(find_run(database, base_)) : std::nullopt,
+                                       .owners = owners_};
         fmt::print("Wrote the dashboard of run {} to {}\n", run.number,
                    write_dashboard(database, run, options).string());
         return kExitOk;
@@ -41,6 +43,7 @@ public:
 private:
     RunChoice choice_;
     std::string folder_;
+    std::string owners_;
     std::optional<std::int64_t> base_;
     std::int64_t nights_ = DashboardOptions{}.nights;
 };

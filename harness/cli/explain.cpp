@@ -7,10 +7,10 @@
 #include "harness/cli/flags/rule_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/text/core_picture.h"
+#include "harness/devices/ttnn/request.h"
 #include "shard_spec/rules.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/vector/ttnn_call.h"
-#include "harness/devices/ttnn/request.h"
 
 namespace sweep {
 namespace {
@@ -45,7 +45,7 @@ std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& b
                {"cores", std::move(cores)},
                {"l1_bytes", placed ? Json(input.l1_bytes(book.chip)) : Json()},
                {"lowering", vector.op != nullptr ? Json(describe_lowering(vector)) : Json()},
-{"request", vector.op != nullptr ? describe_call(vector, Work::kOp, book.release()) : Json()},
+               {"request", vector.op != nullptr ? describe_call(vector, Work::kOp, book.release()) : Json()},
            }) +
            '\n';
 }
@@ -103,6 +103,7 @@ public:
     }
 
     ExitStatus run() override {
+        selection_.read_ops();
         const RuleBook book = rules_.resolve();
         selection_.selection.op_is_optional = true;
         // Line n of the answer is about line n of the file.

@@ -17,6 +17,7 @@ public:
     }
 
     ExitStatus run() override {
+        selection_.read_ops();
         const RuleBook book = rules_.resolve();
         selection_.for_each(book.chip, choice_.database, rules_.run_facts(), [&](Vector&& vector, VectorId /*id*/) {
             if (!legal_only_ || !book.check(vector)) {

@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/command.h"
+#include "harness/devices/device_options.h"
+#include "harness/devices/ttnn/reference_process.h"
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/rule_book.h"
 #include "shard_spec/error.h"
@@ -177,11 +179,23 @@ void print_markdown(const RuleBook& book) {
     }
 }
 
+void print_missing(const DeviceOptions& device, bool json) {
+    std::vector<std::string> names = ReferenceProcess(interpreter_of(device)).ask({{"ask", "list"}}).at("unary");
+    std::erase_if(names, [](const std::string& name) {
+        return look_up_op(name) != nullptr || std::ranges::count(catalogue(), name, &UnaryOp::function) > 0;
+    });
+    for (const std::string& line : json ? std::vector{dump_json(names)} : names) {
+        fmt::print("{}\n", line);
+    }
+}
+
 class ListCommand : public Command {
 public:
     void declare(Flags& flags) override {
         flags.add("--runtime", book_.runtime, "The TT-NN version to describe; by default the newest");
         flags.add("--json", json_, "Write every field of every op as JSON");
+        flags.add("--missing", missing_, "List the unary functions of the installed ttnn that the catalogue lacks");
+        flags.add("--python", device_.python, "The interpreter that has ttnn, for --missing");
         flags.add("--markdown", markdown_, "Write the table of docs/ops.md");
     }
 
@@ -190,7 +204,9 @@ public:
             throw InputError("give --json or --markdown, not both");
         }
         check_runtime_flag(book_.runtime);
-        if (json_) {
+        if (missing_) {
+            print_missing(device_, json_);
+        } else if (json_) {
             print_json(book_);
         } else if (markdown_) {
             print_markdown(book_);
@@ -202,6 +218,8 @@ public:
 
 private:
     RuleBook book_;
+    DeviceOptions device_;
+    bool missing_ = false;
     bool json_ = false;
     bool markdown_ = false;
 };

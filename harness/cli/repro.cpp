@@ -6,10 +6,11 @@
 #include <fstream>
 
 #include "harness/cli/command.h"
+#include "harness/cli/flags/op_flags.h"
 #include "harness/cli/text/core_picture.h"
-#include "results/store/damage_json.h"
 #include "shard_spec/error.h"
 #include "sweeps/suites/selection.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -34,11 +35,17 @@ public:
         flags.add("--out", folder_, "The folder to write to");
         flags.add("--markdown", markdown_, "Also write the text of a ticket");
         flags.add("--after", after_, "The id of a vector to run first; may be repeated");
+        flags.add("--python", python_, "For an op outside the catalogue: the interpreter that has its reference");
+        ops_.declare(flags);
     }
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
-        const Subject subject = find_subject(database, id_, choice_.run);
+        Subject subject = find_subject(database, id_, choice_.run);
+        ops_.read(subject.run);
+        if (subject.vector.op->origin != Origin::kCatalogue) {
+            load_own_op(subject);
+        }
         std::vector<Vector> earlier;
         earlier.reserve(after_.size());
         for (const std::string& id : after_) {
@@ -59,16 +66,30 @@ public:
                        rerun_line(subject.run, subject.stored.id, choice_.database));
         }
         if (markdown_) {
-            const std::optional<Damage> damage = subject.result ? parse_damage(subject.result->damage) : std::nullopt;
-            const std::string picture = draw_cores(subject.vector.output_placement(), chip_of(subject.run),
-                                                   damage ? damage->cores : std::vector<Core>{});
             write(fmt::format("ticket_{}.md", short_id(vector_id(subject.vector))),
-                  repro_ticket(subject, earlier, picture));
+                  ticket_text(subject, earlier, nullptr, draw_damage(subject), true));
         }
         return kExitOk;
     }
 
 private:
+    // Code that only the database names is not run. Without its reference, the test compares with the twin alone.
+    void load_own_op(Subject& subject) {
+        const std::string name(subject.vector.op->name);
+        if (!python_.empty() || ops_.was_given()) {
+            const auto stored = subject.run.settings.find("python");
+            ops_.connect(
+                {name}, {.device = "ttnn",
+                         .python = python_.empty() && stored != subject.run.settings.end() ? stored->second : python_});
+        } else if (subject.result && subject.result->status == Status::kFail &&
+                   subject.result->blame != Blame::kPlacement) {
+            throw InputError(
+                fmt::format("this test needs the reference of {}: give --ops FILE, or --python EXE", name));
+        }
+        const bool has_file = subject.run.settings.contains("ops");
+        subject.vector = has_file ? runnable_vector(subject.stored.json) : parse_vector_text(subject.stored.json);
+    }
+
     void write(const std::string& name, const std::string& content) const {
         const std::filesystem::path path = (std::filesystem::path(folder_) / name).lexically_normal();
         std::error_code seen_below;
@@ -85,6 +106,8 @@ private:
     std::string id_;
     RunChoice choice_;
     std::string folder_ = ".";
+    std::string python_;
+    OpFlags ops_;
     bool markdown_ = false;
     std::vector<std::string> after_;
 };

@@ -10,10 +10,12 @@
 #include "harness/cli/text/report.h"
 #include "harness/cli/text/terminal.h"
 #include "harness/devices/target_chip.h"
+#include "harness/investigate/probe.h"
 #include "harness/process/host.h"
 #include "harness/process/stop.h"
 #include "harness/run/worker_pool.h"
 #include "results/reports/rates.h"
+#include "results/store/probes.h"
 #include "results/store/progress.h"
 #include "results/triage/finding_history.h"
 #include "results/triage/triage.h"
@@ -56,6 +58,9 @@ class RunCommand final : public Command {
                   "A file of skips and expected failures, or a shipped one's name; repeatable");
         flags.add("--budget", budget_, "Start no vector after this long (30m), and take the most telling first");
         flags.add("--resume", request_.resume, "Finish the latest run of the same command, if there is one");
+        flags.add("--last-failed", last_failed_, "Run what was red in the series' latest run");
+        flags.add("--probes", probes_, "The most vectors to try for the causes of a red run; 0 for none", 0,
+                  10'000'000);
         flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
         flags.add("--night", request_.run.night, "A label that the partitions of one night share");
         flags.add("--series", request_.run.series, "A label for a series of its own, apart from the other runs");
@@ -70,16 +75,24 @@ class RunCommand final : public Command {
         if (!budget_.empty()) {
             request_.deadline = in_seconds(parse_seconds(budget_));
         }
+        selection_.read_ops(!last_failed_);
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const DeviceOptions options = device_.resolve();
         const KnownIssues known(known_files_);
         compile_.check();
+        selection_.connect_ops(choice_.database, options);
         std::optional<WorkerPool> pool(std::in_place, options, device_.device_ids, jobs_);
         // Opening a card takes seconds, so a typing error is found first.
-        if (options.device != "model") {
+        if (options.device != "model" && !last_failed_) {
             selection_.check(choice_.database);
         }
         describe_target(options, *pool);
+        if (last_failed_) {
+            select_last_failed(options);
+        }
+        Worker& first = pool->workers().front();
+        selection_.ops.find_dtypes([&](const Vector& vector) { return first.try_vector(vector); });
+        std::ranges::copy(selection_.ops.notes(), std::back_inserter(request_.notes));
         std::ranges::copy(known.warnings(), std::back_inserter(request_.notes));
         const Run& wanted = request_.run;
         const RunFacts facts{wanted.device, wanted.chip, wanted.runtime, wanted.arch, wanted.platform};
@@ -90,21 +103,63 @@ class RunCommand final : public Command {
             });
         // An empty partition is stored all the same, or its merge would miss it.
         if (plan.empty() && outcome.partition_count == 1) {
-            fmt::print(stderr, "error: the selection holds no vector, so there is nothing to run\n");
+            fmt::print(
+                stderr, "error: {}, so there is nothing to run\n",
+                last_failed_ ? "no such vector was red in the series' latest run" : "the selection holds no vector");
             return kExitNothingToRun;
         }
         describe_run(options, known, outcome, std::ssize(plan));
+        if (request_.deadline) {
+            request_.hints.quick = selection_.quick_ids(find_chip(wanted.chip));
+        }
         Database database = open_database(choice_.database, IfMissing::kCreate);
         const Run run = [&] {
             Terminal terminal(choice_.database, request_.deadline);
             return execute_run(database, request_, plan, known, pool->workers(), terminal);
         }();
         plan = {};
+        if (run.state == RunState::kFinished) {
+            seek_causes(database, run, first, known, facts);
+        }
         pool.reset();
         if (options.device != "model") {
             compile_.prune();
         }
         return conclude(database, run);
+    }
+
+    void select_last_failed(const DeviceOptions& options) {
+        Database database = open_database(choice_.database);
+        selection_.stored_only = last_red(database, request_.run);
+        selection_.connect_ops(choice_.database, options);
+    }
+
+    // The run stands whatever becomes of this.
+    void seek_causes(Database& database, const Run& run, Worker& worker, const KnownIssues& known,
+                     const RunFacts& facts) const {
+        const RunTotals totals = totals_of(database, run.number);
+        TrialBudget trials{
+            .run = [&](const Vector& vector) { return worker.try_vector(vector); },
+            .restart = [&] { worker.close(); },
+            .calls_left = probes_.value_or(std::clamp(totals.judged / 8, kCallsForOneCause, 4 * kCallsForOneCause)),
+            .deadline = request_.deadline.value_or(Clock::time_point::max())};
+        if (totals.red == 0 || trials.calls_left == 0 || stop_requested() ||
+            !experiments_of(database, run.number).empty()) {
+            return;
+        }
+        if (run.device != "model") {
+            fmt::print(stderr, "Seeking the causes with up to {} probes (--probes 0 leaves this out)\n",
+                       trials.calls_left);
+        }
+        try {
+            probe_failures(database, run, trials, request_.rules.chip, [&](const Vector& vector) {
+                return !request_.rules.check(vector) && !known.skips(vector, facts);
+            });
+        } catch (const Interrupted&) {
+            // The user has waited long enough.
+        } catch (const MachineError& error) {
+            fmt::print(stderr, "warning: the probes ended early: {}\n", printable(error.what()));
+        }
     }
 
     void describe_target(const DeviceOptions& options, WorkerPool& pool) {
@@ -114,6 +169,7 @@ class RunCommand final : public Command {
         if (std::string note = release_note(request_.rules.runtime); !note.empty()) {
             request_.notes.push_back(std::move(note));
         }
+        request_.hints.compiled_keys = target.compiled_keys;
         if (target.extensions.contains("compile")) {
             request_.helpers = {compile_.helpers(pool.workers().size()), options};
             request_.helpers.device.compile_for = compile_target(target.arch, target.grid_x, target.grid_y);
@@ -146,7 +202,7 @@ class RunCommand final : public Command {
         run.settings = {{"python", options.python},       {"fault", options.fault},
                         {"allow", options.allow},         {"runtime", options.runtime},
                         {"verdict", by_pcc ? "pcc" : ""}, {"suite", suite_judges ? selection_.selection.suite : ""},
-                        {"known", known.fingerprint()}};
+                        {"known", known.fingerprint()},   {"ops", selection_.ops.setting()}};
         std::erase_if(run.settings, [](const auto& setting) { return setting.second.empty(); });
     }
 
@@ -182,6 +238,8 @@ class RunCommand final : public Command {
     std::optional<std::int64_t> jobs_;
     std::vector<std::string> known_files_;
     std::string budget_;
+    bool last_failed_ = false;
+    std::optional<std::int64_t> probes_;
 };
 
 const Registration<RunCommand> kRun("run", "Run vectors on a device, and record their verdicts");

@@ -5,6 +5,7 @@
 
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/investigate/subject.h"
+#include "results/store/probes.h"
 #include "results/triage/triage.h"
 #include "sweeps/json/json_input.h"
 
@@ -31,19 +32,24 @@ public:
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
-        const Subject subject = find_subject(database, id_, choice_.run);
-        TrialBudget trials = flags_.open(subject.run, {.model = 5000, .ttnn = 200});
+        Subject subject = find_subject(database, id_, choice_.run);
+        TrialBudget trials =
+            flags_.open(subject.run, {std::string(subject.vector.op->name)}, {.model = 5000, .ttnn = 200});
+        subject.vector = runnable_vector(subject.stored.json);
         const std::int64_t budget = trials.calls_left;
         const std::optional<Shrunk> shrunk = shrink(database, subject, trials);
         if (!shrunk) {
             return kExitNothingToRun;
         }
-        // Stored without a result, so that `run --vector`, `show` and `repro` know their ids.
+        // Stored, so that `run --vector`, `show` and `repro` know their ids.
         WriteTransaction transaction(database);
         ResultWriter writer(database);
         for (const Vector& vector : shrunk->vectors) {
             writer.add_vector(vector);
         }
+        Result last = shrunk->result;
+        last.message += shrunk->vectors.size() > 1 ? " (it passes alone)" : "";
+        store_shrunk(database, subject.run.number, shrunk->vectors.back(), last);
         transaction.commit();
         if (json_) {
             print_json(*shrunk, budget - trials.calls_left, trials.ran_out);
@@ -91,6 +97,10 @@ private:
         std::string line = "sweep repro " + command_id(id_of(shrunk.vectors.back()));
         for (const Vector& vector : std::span(shrunk.vectors).first(shrunk.vectors.size() - 1)) {
             line += " --after " + command_id(id_of(vector));
+        }
+        const std::map<std::string, std::string>& settings = flags_.as_opened().settings;
+        if (shrunk.vectors.back().op->origin == Origin::kUser) {
+            line += " --python " + shell_word(interpreter_of({.python = settings.at("python")}));
         }
         return line + database_flag(choice_.database);
     }

@@ -8,6 +8,7 @@
 #include "harness/cli/text/findings_text.h"
 #include "harness/investigate/probe.h"
 #include "results/reports/rates.h"
+#include "results/triage/finding_history.h"
 #include "results/triage/known_entries.h"
 #include "results/triage/owners.h"
 #include "shard_spec/error.h"
@@ -26,7 +27,7 @@ public:
         flags.add("--owners", owners_file_, "A file of SQL conditions and their owners");
         flags.add("--write-known", known_file_, "Add the findings to this file of expected failures, or make it");
         flags.add("--ticket", ticket_, "The ticket of the entries that --write-known adds");
-        flags.add("--probe", probe_, "Test each condition on new vectors; the flags below choose another device");
+        flags.add("--probe", probe_, "Experiment on what is not confirmed; the flags below choose another device");
         trials_.declare(flags);
     }
 
@@ -39,8 +40,19 @@ public:
         const Run run = find_run(database, choice_.run);
         Triage sorted = triage(database, run.number);
         if (probe_ && sorted.failures > 0) {
-            TrialBudget trials = trials_.open(run, {.model = 600, .ttnn = 60});
-            sorted = triage_with_probes(database, run, trials, trials_.rules());
+            std::vector<std::string> ops;
+            for (const FailureGroup& group : sorted.unexplained) {
+                std::ranges::copy(group.ops, std::back_inserter(ops));
+            }
+            for (const Finding& finding : sorted.findings) {
+                std::ranges::copy(finding.ops, std::back_inserter(ops));
+            }
+            TrialBudget trials = trials_.open(run, ops, {.model = 4 * kCallsForOneCause, .ttnn = kCallsForOneCause});
+            const RuleBook& rules = trials_.rules();
+            probe_failures(database, run, trials, rules.chip,
+                           [&](const Vector& vector) { return !rules.check(vector); });
+            sorted = triage(database, run.number);
+            remember_findings(database, run.number, sorted);
         }
         owners.assign(database, run.number, sorted);
         if (!known_file_.empty()) {

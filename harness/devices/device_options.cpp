@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cstdlib>
 #include "shard_spec/comma_list.h"
 
 namespace sweep {
@@ -21,6 +22,14 @@ Chip chip_of(const Target& target) {
 }
 
 }  // namespace
+
+std::string interpreter_of(const DeviceOptions& options) {
+    const char* usual = std::getenv("SWEEP_PYTHON");
+    if (!options.python.empty()) {
+        return options.python;
+    }
+    return usual != nullptr && *usual != '\0' ? usual : "python3";
+}
 
 RuleBook rules_for(const DeviceOptions& options, const Target& info) {
     const std::vector<std::string> allowed = split_at_commas(options.allow);

@@ -52,6 +52,9 @@ struct Target {
     std::string compiled_keys{};
 };
 
+// --python, or else $SWEEP_PYTHON or python3.
+std::string interpreter_of(const DeviceOptions& options);
+
 RuleBook rules_for(const DeviceOptions& options, const Target& info);
 
 }  // namespace sweep

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include <algorithm>
-#include "kernels/ops/catalogue.h"
+#include "kernels/ops/own_ops.h"
 #include "sweeps/vector/scalar_json.h"
 
 namespace sweep {
@@ -42,11 +42,11 @@ void transfer(Archive& archive, Value& value) {
         for_each_field(value, [&](const char* /*name*/, auto& field) { each(field); });
         each(value.output_hash);
     } else if constexpr (std::is_same_v<Plain, Vector>) {
-        auto op = static_cast<std::uint16_t>(Archive::kReads ? 0 : value.op - catalogue().data());
+        auto op = static_cast<std::uint32_t>(Archive::kReads ? 0 : number_of(*value.op));
         each(op);
         std::apply(each, fields_of(value));
         if constexpr (Archive::kReads) {
-            value.op = &catalogue()[op];
+            value.op = &op_numbered(op);
         }
         // The place of a stored value means nothing to another process.
         for (std::size_t slot = 0; slot < value.op->scalars.size(); ++slot) {

@@ -1,184 +1,213 @@
 #include "harness/investigate/probe.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
 #include <set>
+#include <unordered_set>
 
-#include "harness/investigate/smaller.h"
-#include "results/conditions/condition.h"
-#include "results/triage/observations.h"
-#include "sweeps/suites/selection.h"
+#include "harness/devices/twins.h"
+#include "harness/investigate/hypothesis.h"
+#include "harness/investigate/variations.h"
+#include "kernels/ops/catalogue.h"
+#include "results/triage/blamed_causes.h"
+#include "results/triage/confirmation.h"
+#include "results/triage/triage.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
 
-using Vectors = std::vector<Vector>;
-
-// A shard larger than the whole tensor is rare in a suite, and common among its smallest vectors. Its facts promise
-// more pages than hold data, so such a probe would pass for a reason that has nothing to do with the question.
-bool overhangs(const Vector& vector) {
-    const Placement placement = vector.input_placement();
-    return placement.is_sharded() &&
-           (placement.shard.height > placement.physical.height || placement.shard.width > placement.physical.width);
-}
-
-// Failures, and the conditions that could account for them.
-struct Question {
-    const FailureGroup* group;
-    std::vector<std::string> conditions;
-};
+// Each costs a whole timeout, and on a card a reset.
+constexpr int kMostProbeHangs = 8;
+// The rest of an experiment's calls are kept for twins and controls.
+constexpr std::int64_t kMostProbes = kCallsForOneCause - 10;
 
 class Prober {
 public:
-    Prober(Database& database, const Run& run, TrialBudget& trials, const RuleBook& rules)
-        : database_(database), run_(run), trials_(trials), rules_(rules) {
-        for_each_result(database, run.number, [&](const StoredResult& stored) {
-            used_.insert(stored.vector.id);
-            ops_.insert(stored.op);
-        });
-    }
+    Prober(Database& database, const Run& run, TrialBudget& trials, const Chip& chip,
+           const std::function<bool(const Vector&)>& may_run)
+        : database_(database), run_(run), trials_(trials), chip_(chip), may_run_(may_run), random_(run.seed) {}
 
-    // In rounds, since a probe can bring a rival to the top that has rivals of its own.
-    Triage probe() {
-        constexpr int kRounds = 5;
-        Triage sorted = triage(database_, run_.number, observations_);
-        for (int rounds_left = kRounds; rounds_left > 0; --rounds_left) {
-            const std::vector<Question> questions = questions_of(sorted);
-            std::int64_t open = std::ssize(questions);
-            std::int64_t calls = divide_up(trials_.calls_left, rounds_left);
-            for (const Question& question : questions) {
-                if (calls > 0) {
-                    const Vectors chosen = choose(question, divide_up(calls, open--));
-                    calls -= std::ssize(chosen);
-                    std::ranges::for_each(chosen, [&](const Vector& vector) { try_vector(vector, sorted); });
-                }
+    void probe(std::optional<VectorKey> only) {
+        for (const Experiment& experiment : experiments_of(database_, run_.number)) {
+            for (const Probe& probe : experiment.probes) {
+                used_.insert(vector_id(probe.vector));
             }
-            sorted = triage(database_, run_.number, observations_);
         }
-        return sorted;
+        Triage sorted = triage(database_, run_.number);
+        while (const FailureGroup* group = has_calls() ? next_group(sorted, only) : nullptr) {
+            std::ranges::copy(group->members, std::inserter(tried_, tried_.end()));
+            if (experiment_on(*group, sorted)) {
+                sorted = triage(database_, run_.number);
+            }
+        }
     }
 
 private:
-    Vector example_of(const FailureGroup& group) const {
-        return parse_vector_text(find_vector(database_, group.example).json);
+    bool has_calls() const {
+        return trials_.calls_left > 0 && hangs_ < kMostProbeHangs && Clock::now() < trials_.deadline;
     }
 
-    std::vector<Question> questions_of(const Triage& sorted) const {
-        constexpr std::size_t kMostUnexplained = 2;
-        std::vector<Question> questions;
+    const FailureGroup* next_group(const Triage& sorted, std::optional<VectorKey> only) const {
+        std::vector<const FailureGroup*> groups;
         for (const Finding& finding : sorted.findings) {
-            questions.push_back({&finding, finding.rivals});
-            questions.back().conditions.push_back(finding.condition);
+            groups.insert(groups.end(), finding.confirmed ? 0 : 1, &finding);
         }
-        // With no condition to test, the plainest traits of the example are the suspects.
-        for (const FailureGroup& group :
-             std::span(sorted.unexplained).first(std::min(kMostUnexplained, sorted.unexplained.size()))) {
-            const Vector example = example_of(group);
-            const std::vector<FactValue> facts = facts_of(example);
-            questions.push_back({&group, {}});
-            for (const std::string_view name : {"op", "dtype", "layout", "memory"}) {
-                questions.back().conditions.push_back(
-                    fmt::format("{} = '{}'", name, std::get<std::string>(facts[mining::fact_index(name)])));
-            }
-        }
-        std::erase_if(questions, [](const Question& question) { return !question.group->expected.empty(); });
-        return questions;
+        std::ranges::transform(sorted.unexplained, std::back_inserter(groups),
+                               [](const auto& group) { return &group; });
+        std::erase_if(groups, [&](const FailureGroup* group) {
+            return (only ? !std::ranges::binary_search(group->members, *only) : !group->expected.empty()) ||
+                   group->blame == Blame::kPlatform || tried_.contains(find_vector(database_, group->example).key);
+        });
+        const auto best = std::ranges::min_element(groups, {}, [](const FailureGroup* group) {
+            return std::pair(mining::twin_fails_too(group->blame), -std::ssize(group->members));
+        });
+        return best == groups.end() ? nullptr : *best;
     }
 
-    // The example's near neighbours, and the nightly suite under other seeds, for a few ops in and out of the finding.
-    Vectors candidates_for(const FailureGroup& finding) const {
-        constexpr std::size_t kOpsOfEachSide = 2;
-        constexpr int kSeeds = 2;
-        const Vector example = example_of(finding);
-        Vectors candidates;
-        for (const Reduction& reduction : reductions()) {
-            std::ranges::move(reduction(example, rules_.chip), std::back_inserter(candidates));
-        }
-        Selection selection{.ops = {std::string(example.op->name)}, .chip = &rules_.chip};
-        std::map<bool, std::size_t> taken;
-        for (const std::string& op : ops_) {
-            if (op != example.op->name && taken[std::ranges::binary_search(finding.ops, op)]++ < kOpsOfEachSide) {
-                selection.ops.push_back(op);
+    // The example, and then a sample of the run's results that no confirmed finding accounts for.
+    std::vector<Probe> known_results(const FailureGroup& group, const Triage& sorted) {
+        constexpr std::int64_t kMostKnown = 4000;
+        std::set<VectorKey> explained;
+        for (const Finding& finding : sorted.findings) {
+            if (finding.confirmed) {
+                explained.insert(finding.members.begin(), finding.members.end());
             }
         }
-        for (int seed = 1; seed <= kSeeds; ++seed) {
-            selection.seed = (run_.seed + seed) % kMaxSeed;
-            select_vectors(selection, [&](Vector&& vector) {
-                // Other data would bring in faults that the run could not have seen.
-                vector.stimulus = example.stimulus;
-                candidates.push_back(std::move(vector));
-            });
+        std::vector<Probe> known(1);
+        const auto take = [&](const StoredResult& stored) {
+            const bool is_example = stored.vector.id == group.example;
+            if (is_example || (!explained.contains(stored.vector.key) && random_.below(sorted.judged) < kMostKnown)) {
+                Probe& probe = is_example ? known[0] : known.emplace_back();
+                probe = {parse_vector_text(stored.vector.json), stored.result, ProbeRole::kRun};
+                used_.insert(vector_id(probe.vector));
+            }
+        };
+        for_each_result(database_, run_.number, take, "status NOT IN ('invalid', 'not_run')");
+        return known;
+    }
+
+    Result call(const Vector& vector) {
+        --trials_.calls_left;
+        Result result = trials_.run(vector);
+        hangs_ += result.status == Status::kTimeout ? 1 : 0;
+        return result;
+    }
+
+    // What an earlier call left behind can make a sound vector fail, so an unforeseen failure is tried again.
+    Result probe(const Vector& vector, const std::function<bool(const Result&)>& is_surprise, Experiment& experiment) {
+        used_.insert(vector_id(vector));
+        Result result = call(vector);
+        if (result.status != Status::kTimeout && is_failure(result.status) && is_surprise(result) && has_calls()) {
+            result = call(vector);
         }
+        if (has_verdict(result.status) && !result.weak) {
+            experiment.probes.push_back({vector, result});
+        }
+        return result;
+    }
+
+    // The plainest vector that still fails.
+    Vector simplify(Experiment& experiment) {
+        const Result origin = experiment.probes[0].result;
+        Vector plainest = experiment.probes[0].vector;
+        for (const Simplification& simplification : simplifications()) {
+            const std::vector<Vector> offers = simplification(plainest, chip_, random_);
+            const auto offer = std::ranges::find_if(offers, may_run_);
+            if (offer != offers.end() && vector_id(*offer) != vector_id(plainest) && has_calls() &&
+                strikes_like(origin, probe(
+                                         *offer, [](const Result&) { return false; }, experiment)) == true) {
+                plainest = *offer;
+            }
+        }
+        return plainest;
+    }
+
+    // Then the op is wrong for this dtype and these scalars, and no tensor has a part in it.
+    bool fails_on_whole_tiles(const Vector& plainest, Experiment& experiment) {
+        Vector larger = twin_of(plainest);
+        larger.shape = {{4 * kTileSide, 4 * kTileSide}};
+        return !has_calls() ||
+               (may_run_(larger) && is_failure(probe(
+                                                   larger, [](const Result&) { return false; }, experiment)
+                                                   .status));
+    }
+
+    std::vector<Vector> candidates_for(const Vector& plainest, const FailureGroup& group) {
+        constexpr std::size_t kMostOtherOps = 5;
+        std::vector<const UnaryOp*> ops{&find_op("neg"), &find_op("exp")};
+        for (const std::string& name : group.ops) {
+            if (const UnaryOp* op = look_up_op(name);
+                op != nullptr && op->origin == Origin::kCatalogue && ops.size() < kMostOtherOps) {
+                ops.push_back(op);
+            }
+        }
+        if (tensors_.empty()) {
+            tensors_ = varied_tensors(chip_, (run_.seed + 1) % kMaxSeed);
+        }
+        std::vector<Vector> candidates = variations_of(plainest, tensors_, ops, chip_, random_);
+        std::unordered_set<VectorId> offered;
         std::erase_if(candidates, [&](const Vector& vector) {
-            return rules_.check(vector).has_value() || (overhangs(vector) && !overhangs(example));
+            const VectorId id = vector_id(vector);
+            return used_.contains(id) || !offered.insert(id).second || !may_run_(vector);
         });
-        std::ranges::stable_sort(candidates, {}, size_of);
         return candidates;
     }
 
-    // Takes in turn from each way that the conditions can vote, the split votes first.
-    Vectors choose(const Question& question, std::int64_t most) {
-        std::vector<Condition> conditions;
-        conditions.reserve(question.conditions.size());
-        for (const std::string& sql : question.conditions) {
-            conditions.emplace_back(sql, Condition::Scope::kVector);
-        }
-        std::map<std::pair<bool, std::vector<bool>>, Vectors> by_vote;
-        for (Vector& vector : candidates_for(*question.group)) {
-            std::vector<bool> votes;
-            votes.reserve(conditions.size());
-            for (const Condition& condition : conditions) {
-                votes.push_back(condition.holds(vector));
+    void test_conditions(std::vector<Probe> known, const Vector& plainest, const FailureGroup& group,
+                         std::int64_t calls_to_keep, Experiment& experiment) {
+        // More than it takes to confirm a condition, since a rare exception shows only among more.
+        constexpr std::size_t kPlentyOfPredictions = 24;
+        known.insert(known.end(), experiment.probes.begin() + 1, experiment.probes.end());
+        Hypothesis hypothesis(known, plainest, candidates_for(plainest, group));
+        while (has_calls() && trials_.calls_left > calls_to_keep && !hypothesis.has_predicted(kPlentyOfPredictions)) {
+            const Vector* vector = hypothesis.choose(random_);
+            if (vector == nullptr) {
+                break;
             }
-            const bool unanimous = std::ranges::count(votes, votes[0]) == std::ssize(votes);
-            by_vote[{unanimous, votes}].push_back(std::move(vector));
+            hypothesis.learn(probe(
+                *vector, [&](const Result& result) { return hypothesis.is_surprised_by(result); }, experiment));
         }
-        Vectors chosen;
-        for (std::size_t turn = 0, offered = 1; offered > 0; ++turn) {
-            offered = 0;
-            for (const auto& [vote, vectors] : by_vote) {
-                // Squares, so that the picks are small and yet not all alike.
-                if (const std::size_t index = turn * turn; index < vectors.size() && std::ssize(chosen) < most) {
-                    ++offered;
-                    if (used_.insert(id_text(vector_id(vectors[index]))).second) {
-                        chosen.push_back(vectors[index]);
-                    }
-                }
-            }
+        if (hypothesis.has_predicted(mining::kEnoughPredictions)) {
+            hypothesis.conclude(experiment);
         }
-        return chosen;
     }
 
-    void try_vector(const Vector& vector, const Triage& sorted) {
-        --trials_.calls_left;
-        Result result = trials_.run(vector);
-        for (const Finding& finding : sorted.findings) {
-            if (!finding.expected.empty() && finding.status == result.status &&
-                Condition(finding.condition, Condition::Scope::kVector).holds(vector)) {
-                result.expected = finding.expected;
-            }
+    // Returns whether anything was stored.
+    bool experiment_on(const FailureGroup& group, const Triage& sorted) {
+        const Vector origin = parse_vector_text(find_vector(database_, group.example).json);
+        if (mining::tries_values(origin.stimulus) || !origin.after.empty() || origin.op->origin == Origin::kStored) {
+            return false;
         }
-        if (!result.weak && has_verdict(result.status)) {
-            observations_[0].push_back({vector, result});
+        const std::int64_t calls_to_keep = trials_.calls_left - kMostProbes;
+        const std::vector<Probe> known = known_results(group, sorted);
+        Experiment experiment{{known[0]}};
+        const Vector plainest = simplify(experiment);
+        if (!mining::twin_fails_too(known[0].result.blame) || !fails_on_whole_tiles(plainest, experiment)) {
+            test_conditions(known, plainest, group, calls_to_keep, experiment);
         }
+        WriteTransaction transaction(database_);
+        store_experiment(database_, run_.number, experiment);
+        transaction.commit();
+        return true;
     }
 
     Database& database_;
     const Run& run_;
     TrialBudget& trials_;
-    const RuleBook& rules_;
-    std::vector<Experiment> observations_{{}};
-    std::set<std::string> used_;
-    std::set<std::string> ops_;
+    const Chip& chip_;
+    const std::function<bool(const Vector&)>& may_run_;
+    Random random_;
+    std::vector<Vector> tensors_;
+    std::unordered_set<VectorId> used_;
+    std::set<VectorKey> tried_;
+    int hangs_ = 0;
 };
 
 }  // namespace
 
-Triage triage_with_probes(Database& database, const Run& run, TrialBudget& trials, const RuleBook& rules) {
-    return Prober(database, run, trials, rules).probe();
+void probe_failures(Database& database, const Run& run, TrialBudget& trials, const Chip& chip,
+                    const std::function<bool(const Vector&)>& may_run, std::optional<VectorKey> only) {
+    Prober(database, run, trials, chip, may_run).probe(only);
 }
 
 }  // namespace sweep

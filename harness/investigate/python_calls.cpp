@@ -19,7 +19,9 @@ std::string placing_arguments(const Vector& vector, DType dtype, std::string_vie
 
 std::string python_import(const UnaryOp& op) {
     const std::size_t colon = op.function().find(':');
-    return colon == std::string_view::npos ? "" : fmt::format("import {}\n", op.function().substr(0, colon));
+    return colon == std::string_view::npos ? ""
+                                           : fmt::format("import sys\n\nsys.path.append({})\nimport {}\n",
+                                                         dump_json(op.module_folder), op.function().substr(0, colon));
 }
 
 std::string python_host_dtype(DType dtype) {

@@ -3,6 +3,7 @@
 
 #include "harness/investigate/subject.h"
 #include "kernels/judge/criteria.h"
+#include "results/triage/triage.h"
 
 namespace sweep {
 
@@ -14,6 +15,8 @@ std::string repro_data_name(const Vector& vector);
 std::string repro_test(const Subject& subject, const std::vector<Vector>& earlier);
 std::string repro_test_name(const Vector& vector);
 
-std::string repro_ticket(const Subject& subject, const std::vector<Vector>& earlier, const std::string& core_picture);
+// In Markdown. `has_files` says that the two files above go with it.
+std::string ticket_text(const Subject& subject, const std::vector<Vector>& earlier, const Finding* finding,
+                        const std::string& core_picture, bool has_files);
 
 }  // namespace sweep

@@ -97,6 +97,13 @@ poison = torch.full_like(values, 123)
 ttnn.deallocate(ttnn.from_torch(poison, {0}))
 )";
 
+// "experimental.gate" is "experimental_gate".
+std::string python_word(const UnaryOp& op) {
+    std::string word(op.name);
+    std::ranges::replace(word, '.', '_');
+    return word;
+}
+
 std::string load(const Vector& vector, std::string_view targets) {
     return fmt::format("{} = load(\"{}\", [{}], {})\n", targets, repro_data_name(vector),
                        fmt::join(vector.shape.dims, ", "), python_host_dtype(vector.dtype));
@@ -155,7 +162,7 @@ std::string comment(std::string_view text) {
 }  // namespace
 
 std::string repro_test_name(const Vector& vector) {
-    return fmt::format("test_{}_{}.py", vector.op->name, short_id(vector_id(vector)));
+    return fmt::format("test_{}_{}.py", python_word(*vector.op), short_id(vector_id(vector)));
 }
 
 std::string repro_test(const Subject& subject, const std::vector<Vector>& earlier) {
@@ -199,7 +206,7 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
     const bool poisoned = !guarded && !in_transfer && (result.status == Status::kFail || !is_failure(result.status));
     const bool has_twin =
         !is_plain(vector) && (unknown || (result.status == Status::kFail && result.blame == Blame::kPlacement));
-    const std::string op(vector.op->name);
+    const std::string op = python_word(*vector.op);
     add_test(op, before +
                      call_and_check(vector, guarded    ? kGuardsBefore
                                             : poisoned ? kPoison

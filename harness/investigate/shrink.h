@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "harness/process/process.h"
 #include "results/conditions/rule_book.h"
 #include "results/store/result.h"
 
@@ -17,6 +18,8 @@ struct TrialBudget {
     std::int64_t calls_left = 0;
     // Something was left untried for want of calls.
     bool ran_out = false;
+    // No probe starts after this.
+    Clock::time_point deadline = Clock::time_point::max();
 
     // Runs them in a fresh worker, and gives the last one's result. Empty if too few calls are left.
     std::optional<Result> run_afresh(const std::vector<Vector>& vectors);

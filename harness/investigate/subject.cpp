@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "results/reports/rates.h"
+#include "results/store/probes.h"
 #include "results/triage/triage.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
@@ -23,6 +24,10 @@ Subject find_subject(Database& database, std::string_view id_prefix, std::option
             result = entry.result;
             number = entry.run;
         }
+    }
+    if (const std::optional<ProbeResult> probe = result ? std::nullopt : find_probe(database, stored.key, run)) {
+        result = probe->result;
+        number = probe->run;
     }
     Run found = find_run(database, number);
     if (!result && !history.empty()) {

@@ -14,7 +14,7 @@ struct Subject {
     std::vector<StoredResult> history;
     // The run that was asked for, or the latest in which it failed, or the latest that has it, or the latest.
     Run run;
-    // Empty for a vector that `sweep shrink` made and no run has taken.
+    // Of that run, or else of a probe or of `sweep shrink`. Empty if there is none.
     std::optional<Result> result;
 };
 

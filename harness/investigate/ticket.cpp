@@ -4,6 +4,9 @@
 
 #include "harness/investigate/python_calls.h"
 #include "harness/investigate/repro.h"
+#include "harness/investigate/snippet.h"
+#include "sweeps/json/json_input.h"
+#include "sweeps/vector/ttnn_call.h"
 
 namespace sweep {
 namespace {
@@ -29,29 +32,51 @@ std::string table_row(std::string_view name, std::string_view value) {
 
 }  // namespace
 
-std::string repro_ticket(const Subject& subject, const std::vector<Vector>& earlier, const std::string& core_picture) {
+std::string ticket_text(const Subject& subject, const std::vector<Vector>& earlier, const Finding* finding,
+                        const std::string& core_picture, bool has_files) {
     const Vector& vector = subject.vector;
-    std::string text = fmt::format("# `ttnn.{}`{}: `{}`\n\n| | |\n|---|---|\n", vector.op->function(),
-                                   subject.result ? ", " + describe_status(*subject.result) : "", describe(vector));
-    text += table_row("Device", describe_device(subject.run));
-    text += table_row("Chip", subject.run.chip);
-    text += table_row("Runtime version", subject.run.runtime);
+    const Run& run = subject.run;
+    const Result result = subject.result.value_or(Result{});
+    std::string text = fmt::format("# `{}`{}: `{}`\n\n| | |\n|---|---|\n", python_function(*vector.op),
+                                   subject.result ? ", " + describe_status(result) : "", describe(vector));
+    text += table_row("Device", describe_device(run));
+    text += table_row("Chip", run.chip);
+    text += table_row("Runtime version",
+                      run.runtime + (run.runtime_commit.empty() ? "" : ", tt-metal " + run.runtime_commit));
     text += table_row("Input shard spec", describe_placement(vector.input_placement()));
     text += table_row("Output shard spec", describe_placement(vector.output_placement()));
     text += table_row("Scalars", params_json(vector));
     text += table_row("Vector id", subject.stored.id) + "\n";
-    if (subject.result && !subject.result->message.empty()) {
-        text += "## What happens\n\n" + fenced("text", subject.result->message);
+    if (finding != nullptr) {
+        text += fmt::format("## When\n\n{}\n\n",
+                            finding->confirmed ? "This condition is confirmed." : "This condition is a guess.");
+        text += fenced("sql", finding->condition);
+        text += fenced("text", fmt::format("{}\n{}\nops: {}", describe_counts(*finding), finding->evidence,
+                                           name_ops(finding->ops)));
+    }
+    if (!result.message.empty()) {
+        text += "## What happens\n\n" + fenced("text", result.message);
+    }
+    if (const Json worst = Json::parse(result.worst, nullptr, false); worst.is_object()) {
+        text += "| The worst element | |\n|---|---|\n";
+        for (const char* key : {"index", "input", "got", "want"}) {
+            const Json value = worst.value(key, Json());
+            text += table_row(key, value.is_string() ? value.get<std::string>() : dump_json(value));
+        }
+        text += "\n";
     }
     if (!core_picture.empty()) {
         text +=
             "The output's shard on each core; `*` marks those with wrong elements.\n\n" + fenced("text", core_picture);
     }
-    text += "## To reproduce\n\n" + fenced("python", python_upload(vector) + python_call(vector));
-    text += fmt::format("Put the attached `{0}` and `{1}` in one folder, and run `pytest {0}`.\n\n",
-                        repro_test_name(vector), repro_data_name(vector));
+    text += "## To reproduce\n\n" + fenced("python", python_snippet(vector, result, earlier));
+    if (has_files) {
+        text += fmt::format(
+            "For the very same values, put the attached `{0}` and `{1}` in one folder, and run `pytest {0}`.\n\n",
+            repro_test_name(vector), repro_data_name(vector));
+    }
     if (!earlier.empty()) {
-        text += "It passes alone. The test first runs these, whose input files are attached too:\n\n";
+        text += "It passes alone. These run first:\n\n";
         for (const Vector& other : earlier) {
             text += fmt::format("- `{} {}`\n", other.op->name, describe(other));
         }

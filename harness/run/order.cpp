@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "harness/run/compile_costs.h"
 #include "results/reports/rates.h"
 #include "sweeps/suites/coverage_order.h"
 
@@ -50,14 +51,19 @@ void order_for_reuse(std::vector<const Task*>& tasks) {
 }
 
 void order_for_budget(std::vector<const Task*>& tasks, const std::unordered_map<VectorKey, bool>& last_failed,
-                      std::uint64_t seed) {
-    std::array<std::vector<const Task*>, 3> tiers;
+                      const BudgetHints& hints, std::uint64_t seed) {
+    std::array<std::vector<const Task*>, 4> tiers;
     for (const Task* task : std::exchange(tasks, {})) {
         const auto last = last_failed.find(task->key);
-        tiers.at(last == last_failed.end() ? 1 : (last->second ? 0 : 2)).push_back(task);
+        const std::size_t usual = last == last_failed.end() ? 2 : 3;
+        const bool failed = last != last_failed.end() && last->second;
+        tiers.at(failed ? 0 : (hints.quick.contains(task->id) ? 1 : usual)).push_back(task);
     }
+    CompileCosts costs(hints.compiled_keys);
     for (const auto& tier : tiers) {
-        for (const std::size_t index : coverage_order(vectors_of(tier), seed)) {
+        const std::vector<Vector> vectors = vectors_of(tier);
+        const std::vector<std::size_t> order = coverage_order(vectors, seed);
+        for (const std::size_t index : hints.compiled_keys.empty() ? order : costs.weigh(vectors, order)) {
             tasks.push_back(tier[index]);
         }
     }

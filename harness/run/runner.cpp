@@ -30,7 +30,8 @@ public:
     Run execute(Plan& plan, std::span<Worker> workers) {
         const bool resumed = begin();
         std::vector<const Task*> tasks = admit(plan);
-        request_.deadline ? order_for_budget(tasks, last_failed(database_, run_), run_.seed) : order_for_reuse(tasks);
+        request_.deadline ? order_for_budget(tasks, last_failed(database_, run_), request_.hints, run_.seed)
+                          : order_for_reuse(tasks);
         listener_.on_start(run_, std::ssize(tasks), resumed);
         record(notes_from(request_.notes));
 

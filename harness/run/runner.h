@@ -6,6 +6,7 @@
 #include "harness/devices/worker.h"
 #include "harness/run/compile_helpers.h"
 #include "harness/run/events.h"
+#include "harness/run/order.h"
 #include "results/conditions/known_issues.h"
 #include "results/store/runs.h"
 
@@ -27,6 +28,7 @@ struct RunRequest {
     bool resume = false;
     // With a budget: no vector starts after this.
     std::optional<Clock::time_point> deadline{};
+    BudgetHints hints{};
     HelperOptions helpers{};
     // Warnings from before the run began.
     std::vector<std::string> notes{};

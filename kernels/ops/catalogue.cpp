@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernels/ops/family.h"
+#include "kernels/ops/own_ops.h"
 
 namespace sweep {
 namespace {
@@ -24,6 +25,11 @@ struct Index {
         }
     }
 };
+
+const Index& catalogue_index() {
+    static const Index index;
+    return index;
+}
 
 bool remove_prefix(std::string_view& text, std::string_view prefix) {
     const bool found = equal_ignoring_case(text.substr(0, prefix.size()), prefix);
@@ -71,9 +77,33 @@ std::span<const UnaryOp> catalogue() {
     return ops;
 }
 
-const UnaryOp& find_op(std::string_view name) {
-    static const Index index;
-    return *index.ops[index_of_name("op", plain_spelling(name), index.names)];
+std::vector<const UnaryOp*> known_ops() {
+    std::vector<const UnaryOp*> ops;
+    std::ranges::transform(catalogue(), std::back_inserter(ops), [](const UnaryOp& op) { return &op; });
+    std::ranges::copy(declared_ops(), std::back_inserter(ops));
+    return ops;
+}
+
+const UnaryOp* look_up_op(std::string_view name) {
+    const std::string plain = plain_spelling(name);
+    const auto is_it = [&](std::string_view known) { return equal_ignoring_case(known, plain); };
+    const Index& index = catalogue_index();
+    if (const auto found = std::ranges::find_if(index.names, is_it); found != index.names.end()) {
+        return index.ops[found - index.names.begin()];
+    }
+    const std::vector<UnaryOp*> declared = declared_ops();
+    const auto found = std::ranges::find_if(declared, is_it, &UnaryOp::name);
+    return found == declared.end() ? nullptr : *found;
+}
+
+const UnaryOp& find_op(std::string_view name, std::span<const std::string> others) {
+    if (const UnaryOp* op = look_up_op(name)) {
+        return *op;
+    }
+    std::vector<std::string_view> names = catalogue_index().names;
+    std::ranges::transform(declared_ops(), std::back_inserter(names), &UnaryOp::name);
+    names.insert(names.end(), others.begin(), others.end());
+    throw_unknown("op", plain_spelling(name), names);
 }
 
 }  // namespace sweep

@@ -170,6 +170,11 @@ struct UnaryOp {
     // For an op of the user's, in place of `reference`: replaces each input by its answer. It may have neither.
     std::function<void(std::span<double>, const Scalars&)> outside_reference{};
     Origin origin = Origin::kCatalogue;
+    // For an op of the user's. The releases say this of the catalogue's.
+    bool takes_output_tensor = true;
+    bool takes_sub_core_grids = true;
+    // Where Python also looks for the op's modules: beside the file that declares it.
+    std::string_view module_folder{};
 
     bool has_reference() const { return reference != nullptr || outside_reference != nullptr; }
     // By whichever reference it has; NaN with none.

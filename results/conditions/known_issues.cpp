@@ -92,14 +92,9 @@ bool is_beyond_values(const std::optional<Damage>& damage) {
     return damage && (damage->pattern == kMismatchPattern || damage->pattern == kTrespassPattern);
 }
 
-const std::vector<std::string_view>& op_names() {
-    static const std::vector<std::string_view> names = [] {
-        std::vector<std::string_view> list;
-        for (const UnaryOp& op : catalogue()) {
-            list.emplace_back(op.name);
-        }
-        return list;
-    }();
+std::vector<std::string_view> op_names() {
+    std::vector<std::string_view> names;
+    std::ranges::transform(known_ops(), std::back_inserter(names), &UnaryOp::name);
     return names;
 }
 
@@ -163,7 +158,7 @@ void KnownIssues::warn_of_unknown_names(const Json& entry, const std::string& ti
         warn("op", text, op_names());
     }
     for (const std::string& text : parse_names(entry, "ops").value_or(std::vector<std::string>{})) {
-        if (std::ranges::find(op_names(), text) == op_names().end()) {
+        if (std::ranges::count(op_names(), text) == 0) {
             warn("op", text, op_names());
         }
     }

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "results/compare/side_by_side.h"
 #include "results/dashboard/accuracy_data.h"
 #include "results/dashboard/op_details.h"
 #include "results/dashboard/vector_list.h"
 #include "results/reports/rates_json.h"
+#include "results/triage/owners.h"
 #include "results/triage/triage.h"
 
 namespace sweep {
@@ -47,16 +49,34 @@ Json group_json(const FailureGroup& group, const std::string& label, VectorList&
             {"damage", cut(group.damage, kMostTextBytes)},
             {"expected", cut(group.expected, kMostTextBytes)},
             {"ops", group.ops},
+            {"owner", group.owner},
             {"example", group.example}};
 }
 
-void add_findings(Json& overview, const Triage& causes, VectorList& list) {
+// For each run of `sides`: how many of the finding's vectors fail there, and how many have a verdict.
+Json targets_with(const Finding& finding, const SideBySide& sides) {
+    const auto found = std::ranges::find_if(sides.findings, [&](const SharedFinding& shared) {
+        return std::ranges::includes(shared.finding.members, finding.members);
+    });
+    return found == sides.findings.end()
+               ? Json()
+               : Json{{"own_failed", found->counts.own_failed}, {"own_judged", found->counts.own_judged}};
+}
+
+void add_findings(Json& overview, const Triage& causes, const SideBySide& sides, VectorList& list) {
     Json& findings = overview["findings"] = Json::array();
     for (const Finding& finding : causes.findings) {
         Json json = group_json(finding, std::to_string(findings.size() + 1), list);
         json["condition"] = finding.condition;
         json["words"] = finding.words;
-        json["tentative"] = finding.tentative;
+        json.update({{"id", finding.id},
+                     {"tentative", finding.tentative},
+                     {"evidence", finding.evidence},
+                     {"since",
+                      {{"run", finding.first_seen.run},
+                       {"time", finding.first_seen.time},
+                       {"commit", finding.first_seen.commit}}},
+                     {"targets", targets_with(finding, sides)}});
         json["counts"] = {{"failed", finding.failed},
                           {"matched", finding.matched},
                           {"failed_elsewhere", finding.failed_elsewhere},
@@ -110,6 +130,7 @@ std::int64_t changes_of_op(const std::optional<Diff>& diff, ChangeKind kind, con
 }  // namespace
 
 std::filesystem::path write_dashboard(Database& database, const Run& run, const DashboardOptions& options) {
+    const Owners owners(options.owners);
     const Rates rates = count_rates(database, run.number);
     const std::optional<Run> base = options.base ? options.base : previous_run(database, run);
     const std::optional<Diff> diff = base ? std::optional(diff_runs(database, *base, run)) : std::nullopt;
@@ -131,7 +152,12 @@ std::filesystem::path write_dashboard(Database& database, const Run& run, const 
                   {"statuses", status_names()},
                   {"unlisted", list.left_out},
                   {"vectors_per_file", VectorList::kVectorsPerFile}};
-    add_findings(overview, triage(database, run.number), list);
+    const std::vector<Run> targets = other_targets_of(database, run);
+    const SideBySide sides = targets.size() > 1 ? set_side_by_side(database, targets) : SideBySide{};
+    overview["targets"] = targets.size() > 1 ? side_by_side_json(sides) : Json();
+    Triage causes = triage(database, run.number);
+    owners.assign(database, run.number, causes);
+    add_findings(overview, causes, sides, list);
     std::map<std::string, std::int64_t> listed = write_vectors(site, database, run, list, history, options.database);
 
     write_accuracy(site, database, run, diff);

@@ -15,6 +15,8 @@ struct DashboardOptions {
     std::int64_t nights = 100;
     // The run to compare with; by default the one that `sweep diff` takes.
     std::optional<Run> base{};
+    // A file of conditions and their owners, if there is one.
+    std::filesystem::path owners{};
 };
 
 // Returns the path of its first page. Throws InputError if the folder is a file, or holds another site.

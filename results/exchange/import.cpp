@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "kernels/ops/catalogue.h"
 #include "results/exchange/result_json.h"
 #include "results/exchange/tt_metal_import.h"
 #include "results/reports/rates.h"
@@ -121,7 +122,11 @@ Run import_results(const ImportRequest& request, const std::filesystem::path& da
     const auto take_line = [&](const Json& line) {
         required_key(line, "a result", "vector");
         learn_run(line, request.run, run);
-        const Vector vector = parse_vector(line);
+        // Only its id shows that an unknown op is a user's own, and not a misspelt one.
+        const Vector vector = parse_vector(line, {.is_stored = true});
+        if (vector.op->origin == Origin::kStored && line.value("id", Json()) != id_text(vector_id(vector))) {
+            find_op(vector.op->name);
+        }
         staging.put(vector, parse_result(line));
     };
     for (const std::filesystem::path& file : result_files) {

@@ -1,6 +1,8 @@
 #include "results/reports/rates_json.h"
 
 #include <nlohmann/json.hpp>
+#include "results/reports/combinations.h"
+#include "results/store/progress.h"
 
 namespace sweep {
 
@@ -62,6 +64,8 @@ Json unjudged_json(const std::vector<Unjudged>& groups) {
 
 Json report_json(Database& database, const Run& run, const RateQuery& query) {
     const Rates rates = count_rates(database, run.number, query);
+    const auto [judged, unjudged] = combinations_in(database, run.number);
+    const RunTotals totals = totals_of(database, run.number);
     Json groups = Json::array();
     for (const auto& [name, counts] : rates.groups) {
         groups.push_back(counts_json(counts));
@@ -74,6 +78,8 @@ Json report_json(Database& database, const Run& run, const RateQuery& query) {
             {"invalid", {{"runtime", rates.runtime_rules}, {"policy", rates.policy_rules}}},
             {"not_run", rates.not_run_reasons},
             {"unjudged", unjudged_json(rates.unjudged)},
+            {"combinations", {{"judged", judged}, {"unjudged", unjudged}}},
+            {"kernels_ready", {{"ready", totals.kernels_ready}, {"reported", totals.kernels_reported}}},
             {"warnings", rates.warnings},
             {"expected_failures", rates.expected_failures},
             {"unexpected_passes", rates.unexpected_passes},

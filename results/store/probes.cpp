@@ -17,20 +17,26 @@ auto probe_fields(SomeResult& result) {
 }
 
 std::vector<Experiment> read_probes(Database& database, std::int64_t run) {
-    SQLite::Statement row(database, fmt::format("SELECT origin_key, vector, role, {} FROM probes p JOIN vectors v ON "
-                                                "v.key = vector_key WHERE run = {} ORDER BY origin_key, step",
-                                                kProbeFields, run));
+    SQLite::Statement row(database,
+                          fmt::format("SELECT origin_key, condition, words, evidence, vector, role, {} FROM probes p "
+                                      "JOIN vectors v ON v.key = vector_key LEFT JOIN experiments USING (run, "
+                                      "origin_key) WHERE run = {} ORDER BY origin_key, step",
+                                      kProbeFields, run));
     std::vector<Experiment> experiments;
     for (VectorKey origin = 0, last = 0; row.executeStep(); last = origin) {
+        Experiment next;
         Probe probe;
         std::string json;
-        std::apply([&](auto&... fields) { read_row(row, origin, json, probe.role, fields...); },
-                   probe_fields(probe.result));
+        std::apply(
+            [&](auto&... fields) {
+                read_row(row, origin, next.condition, next.words, next.evidence, json, probe.role, fields...);
+            },
+            probe_fields(probe.result));
         probe.vector = parse_vector_text(json);
         if (experiments.empty() || origin != last) {
-            experiments.emplace_back();
+            experiments.push_back(std::move(next));
         }
-        experiments.back().push_back(std::move(probe));
+        experiments.back().probes.push_back(std::move(probe));
     }
     return experiments;
 }
@@ -39,24 +45,37 @@ std::vector<Experiment> read_probes(Database& database, std::int64_t run) {
 
 std::vector<Experiment> experiments_of(Database& database, std::int64_t run) {
     std::vector<Experiment> experiments = read_probes(database, run);
-    std::erase_if(experiments, [](const Experiment& experiment) {
-        return experiment[0].role != ProbeRole::kRun || !is_failure(experiment[0].result.status);
-    });
+    std::erase_if(experiments, [](const Experiment& one) { return one.probes[0].role != ProbeRole::kRun; });
     return experiments;
 }
 
 void store_experiment(Database& database, std::int64_t run, const Experiment& experiment) {
     ResultWriter writer(database);
-    const VectorKey origin = writer.add_vector(experiment.at(0).vector);
-    database.exec(fmt::format("DELETE FROM probes WHERE run = {} AND origin_key = {}", run, origin));
-    SQLite::Statement insert(database, "INSERT INTO probes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    for (std::int64_t step = 0; const Probe& probe : experiment) {
+    const VectorKey origin = writer.add_vector(experiment.probes.at(0).vector);
+    for (const char* table : {"probes", "experiments"}) {
+        database.exec(fmt::format("DELETE FROM {} WHERE run = {} AND origin_key = {}", table, run, origin));
+    }
+    const auto insert = [&](SQLite::Statement& statement, const auto&... values) {
         int index = 0;
-        const auto bind = [&](const auto&... values) { (bind_value(insert, ++index, values), ...); };
-        bind(run, origin, step++, writer.add_vector(probe.vector), probe.role);
-        std::apply(bind, probe_fields(probe.result));
-        insert.exec();
-        insert.reset();
+        (bind_value(statement, ++index, values), ...);
+        statement.exec();
+        statement.reset();
+    };
+    SQLite::Statement probes(database, "INSERT INTO probes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    for (std::int64_t step = 0; const Probe& probe : experiment.probes) {
+        const VectorKey key = writer.add_vector(probe.vector);
+        std::apply([&](const auto&... fields) { insert(probes, run, origin, step++, key, probe.role, fields...); },
+                   probe_fields(probe.result));
+    }
+    if (!experiment.condition.empty()) {
+        SQLite::Statement conclusion(database, "INSERT INTO experiments VALUES (?, ?, ?, ?, ?)");
+        insert(conclusion, run, origin, experiment.condition, experiment.words, experiment.evidence);
+    }
+}
+
+void store_shrunk(Database& database, std::int64_t run, const Vector& vector, const Result& result) {
+    if (!find_probe(database, ResultWriter(database).add_vector(vector), run)) {
+        store_experiment(database, run, {{{vector, result, ProbeRole::kShrunk}}});
     }
 }
 

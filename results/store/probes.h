@@ -1,4 +1,5 @@
-// The `probes` table: vectors that were tried beside a run. They are not in `facts`, and count in no pass rate.
+// The `probes` and `experiments` tables: vectors that were tried beside a run. They are not in `facts`, and count in no
+// pass rate.
 #pragma once
 
 #include <optional>
@@ -11,28 +12,34 @@ namespace sweep {
 enum class ProbeRole : std::uint8_t {
     // A result of the run itself, which cost no call.
     kRun,
-    // The experiment's condition is fitted to it.
-    kFit,
-    // It ran after the condition was fixed.
-    kTest,
+    // A vector that the experiment chose.
+    kProbe,
     // The answer of `sweep shrink`, which belongs to no experiment.
     kShrunk,
 };
 template <>
-inline constexpr auto kNames<ProbeRole> = std::to_array<std::string_view>({"run", "fit", "test", "shrunk"});
+inline constexpr auto kNames<ProbeRole> = std::to_array<std::string_view>({"run", "probe", "shrunk"});
 
 struct Probe {
     Vector vector;
     // Only its status, stage, blame, message, wrong, worst and damage are stored.
     Result result;
-    ProbeRole role = ProbeRole::kFit;
+    ProbeRole role = ProbeRole::kProbe;
 };
 
-// The first is the failure of the run that the others were chosen to explain.
-using Experiment = std::vector<Probe>;
+struct Experiment {
+    // The first is the failure of the run that the others were chosen to explain.
+    std::vector<Probe> probes{};
+    // Empty unless the probes confirmed one. SQL over `facts`, the same in words, and a clause on what it predicted.
+    std::string condition{};
+    std::string words{};
+    std::string evidence{};
+};
 
 std::vector<Experiment> experiments_of(Database& database, std::int64_t run);
 
+// For a vector that `sweep shrink` made. The caller holds a WriteTransaction.
+void store_shrunk(Database& database, std::int64_t run, const Vector& vector, const Result& result);
 // Replaces one that starts from the same failure. The caller holds a WriteTransaction.
 void store_experiment(Database& database, std::int64_t run, const Experiment& experiment);
 

@@ -39,6 +39,17 @@ std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& l
     return failed;
 }
 
+std::vector<std::string> last_red(Database& database, const Run& like) {
+    const std::vector<Run> runs = series_of(database, like);
+    std::vector<std::string> vectors;
+    if (!runs.empty()) {
+        for_each_result(
+            database, runs.back().number, [&](const StoredResult& stored) { vectors.push_back(stored.vector.json); },
+            "red");
+    }
+    return vectors;
+}
+
 std::unordered_set<VectorKey> judged_in(Database& database, std::int64_t run) {
     SQLite::Statement query(database,
                             "SELECT vector_key FROM results WHERE run = ? AND status NOT IN ('invalid', 'not_run')");

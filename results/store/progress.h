@@ -16,6 +16,9 @@ std::optional<Run> find_resumable(Database& database, const Run& wanted);
 // For each vector that has a verdict in the series: whether the latest one was a failure, or unstable.
 std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like);
 
+// The JSON of the vectors that were red in the series' latest run.
+std::vector<std::string> last_red(Database& database, const Run& like);
+
 std::unordered_set<VectorKey> judged_in(Database& database, std::int64_t run);
 
 struct RunTotals {

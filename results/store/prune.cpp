@@ -47,6 +47,7 @@ Pruned drop_old_runs(Database& database, std::optional<std::int64_t> keep, std::
     drop_orphans("notes");
     drop_orphans("parts");
     drop_orphans("probes");
+    drop_orphans("experiments");
     drop_orphans("findings");
     std::vector<std::string> uses;
     for (const ResultColumn& column : result_columns()) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <sstream>
 #include "results/store/binding.h"
 #include "shard_spec/chip.h"
 #include "shard_spec/error.h"
@@ -173,6 +174,12 @@ std::string rerun_line(const Run& run, std::string_view id, const std::string& d
     for (const char* flag : {"python", "fault", "verdict", "suite", "runtime", "allow"}) {
         if (const auto setting = run.settings.find(flag); setting != run.settings.end()) {
             add(flag, setting->second, "");
+        }
+    }
+    if (const auto files = run.settings.find("ops"); files != run.settings.end()) {
+        std::istringstream lines(files->second);
+        for (std::string file; std::getline(lines, file);) {
+            add("ops", file, "");
         }
     }
     add("db", database, kDefaultDatabase);

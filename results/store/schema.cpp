@@ -40,6 +40,9 @@ CREATE TABLE probes (
     run INTEGER NOT NULL, origin_key INTEGER NOT NULL, step INTEGER NOT NULL, vector_key INTEGER NOT NULL,
     role TEXT NOT NULL, status TEXT NOT NULL, stage TEXT, blame TEXT, message TEXT, wrong INTEGER, worst TEXT,
     damage TEXT, PRIMARY KEY (run, origin_key, step));
+CREATE TABLE experiments (
+    run INTEGER NOT NULL, origin_key INTEGER NOT NULL, condition TEXT NOT NULL, words TEXT, evidence TEXT,
+    PRIMARY KEY (run, origin_key));
 CREATE TABLE findings (
     run INTEGER NOT NULL, id TEXT NOT NULL, condition TEXT NOT NULL, status TEXT NOT NULL, blame TEXT,
     first_run INTEGER NOT NULL, first_time TEXT, first_commit TEXT, PRIMARY KEY (run, id));

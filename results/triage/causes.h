@@ -14,7 +14,6 @@ struct Cause {
         kGuess,
         // They list what the members have in common. It is blame that makes these one cause.
         kBlame,
-        kExperiment,
     };
     // It strikes where any of them holds.
     std::vector<Rule> rules{};

@@ -15,7 +15,6 @@ namespace sweep::mining {
 namespace {
 
 constexpr std::uint64_t kFolds = 3;
-constexpr std::size_t kRowsForEachMiss = 25;
 
 class HoldOut {
 public:

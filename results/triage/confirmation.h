@@ -7,6 +7,8 @@ namespace sweep::mining {
 
 // The right predictions that confirm a condition, on each side of it.
 constexpr std::int64_t kEnoughPredictions = 12;
+// A condition may be wrong about one row in so many.
+constexpr std::size_t kRowsForEachMiss = 25;
 
 struct Confirmation {
     bool confirmed = false;

@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include <xxhash.h>
+#include "results/conditions/condition.h"
+#include "results/conditions/run_condition.h"
 #include "results/store/binding.h"
 #include "results/store/damage_json.h"
 #include "shard_spec/error.h"
@@ -107,7 +109,7 @@ std::string_view family_of(std::string_view pattern) {
     return telling ? pattern : "";
 }
 
-Observations::Observations(Database& database, std::int64_t run) {
+Observations::Observations(Database& database, std::int64_t run) : database_(database), run_(run) {
     std::string columns;
     for (const Fact& fact : vector_facts()) {
         columns += fmt::format("{}, ", fact.name);
@@ -128,12 +130,34 @@ Observations::Observations(Database& database, std::int64_t run) {
         read(result.status, result.stage, result.message, result.damage, result.unstable, result.first_attempt,
              result.expected, result.blame, vector.key, vector.id);
         add(facts, result, vector.key, std::move(vector.id));
+        keys_.resize(likenesses_.size(), vector.key);
     }
     run_rows_ = likenesses_.size();
 }
 
 void Observations::add(const Probe& probe) {
     add(facts_of(probe.vector), probe.result, 0, id_text(vector_id(probe.vector)));
+    probed_.push_back(&probe.vector);
+}
+
+Rows Observations::rows_where(const std::string& condition) const {
+    const Condition about_vector(condition, Condition::Scope::kVector);
+    check_run_condition(database_, run_, condition);
+    SQLite::Statement query(
+        database_, fmt::format("SELECT vector_key FROM facts WHERE run = {} AND ({}\n) ORDER BY 1", run_, condition));
+    Rows rows;
+    while (query.executeStep()) {
+        const VectorKey key = query.getColumn(0).getInt64();
+        if (const auto found = std::ranges::lower_bound(keys_, key); found != keys_.end() && *found == key) {
+            rows.push_back(found - keys_.begin());
+        }
+    }
+    for (Row row = 0; row < probed_.size(); ++row) {
+        if (about_vector.holds(*probed_[row])) {
+            rows.push_back(run_rows_ + row);
+        }
+    }
+    return rows;
 }
 
 void Observations::add(const std::vector<FactValue>& facts, const Result& result, VectorKey key, std::string id) {

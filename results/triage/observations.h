@@ -64,8 +64,11 @@ class Observations {
 public:
     Observations(Database& database, std::int64_t run);
 
-    // A probe. Its row comes after those of the run.
+    // A probe, which must outlive this. Its row comes after those of the run.
     void add(const Probe& probe);
+
+    // The rows that meet a condition about the vector. Throws InputError if it is none.
+    Rows rows_where(const std::string& condition) const;
 
     FactTable table() const { return facts_.build(); }
     // Every other row of the table passed.
@@ -79,6 +82,11 @@ public:
 private:
     void add(const std::vector<FactValue>& facts, const Result& result, VectorKey key, std::string id);
 
+    Database& database_;
+    std::int64_t run_;
+    // For the run's rows, and then for the probes'.
+    std::vector<VectorKey> keys_;
+    std::vector<const Vector*> probed_;
     FactTable::Builder facts_;
     std::vector<Likeness> likenesses_;
     Row run_rows_ = 0;

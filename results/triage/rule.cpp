@@ -180,4 +180,17 @@ std::string to_words(const FactTable& table, const Rule& rule) {
     return fmt::format("{}", fmt::join(parts, " and "));
 }
 
+std::string to_sql(const FactTable& table, const std::vector<Rule>& rules) {
+    std::vector<std::string> parts;
+    std::ranges::transform(rules, std::back_inserter(parts), [&](const Rule& rule) { return to_sql(table, rule); });
+    // In brackets as a whole too, so that it can be pasted after an AND.
+    return parts.size() == 1 ? parts[0] : fmt::format("(({}))", fmt::join(parts, ") OR ("));
+}
+
+std::string to_words(const FactTable& table, const std::vector<Rule>& rules) {
+    std::vector<std::string> parts;
+    std::ranges::transform(rules, std::back_inserter(parts), [&](const Rule& rule) { return to_words(table, rule); });
+    return fmt::format("{}", fmt::join(parts, ", or where "));
+}
+
 }  // namespace sweep::mining

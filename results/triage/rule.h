@@ -40,5 +40,8 @@ Rows rows_meeting(const FactTable& table, const Rule& rule, const Rows& rows);
 // True or false for every row of the table, never NULL.
 std::string to_sql(const FactTable& table, const Rule& rule);
 std::string to_words(const FactTable& table, const Rule& rule);
+// For the condition that any of them holds.
+std::string to_sql(const FactTable& table, const std::vector<Rule>& rules);
+std::string to_words(const FactTable& table, const std::vector<Rule>& rules);
 
 }  // namespace sweep::mining

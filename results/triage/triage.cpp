@@ -58,15 +58,8 @@ std::vector<std::string> arguments_of(const FactTable& table, const Cause& cause
 }
 
 void state_condition(const FactTable& table, const Cause& cause, Finding& finding) {
-    std::vector<std::string> sql;
-    std::vector<std::string> words;
-    for (const Rule& rule : cause.rules) {
-        sql.push_back(to_sql(table, rule));
-        words.push_back(to_words(table, rule));
-    }
-    finding.words = fmt::format("{}", fmt::join(words, ", or where "));
-    // In brackets as a whole too, so that it can be pasted after an AND.
-    finding.condition = sql.size() == 1 ? sql[0] : fmt::format("(({}))", fmt::join(sql, ") OR ("));
+    finding.words = to_words(table, cause.rules);
+    finding.condition = to_sql(table, cause.rules);
     finding.arguments = arguments_of(table, cause, finding.ops);
     if (cause.rules.size() == 1 && cause.source != Cause::Source::kBlame) {
         for (const Rule& rival : rivals_of(table, cause.rules[0], {cause.members, cause.passing})) {
@@ -74,6 +67,13 @@ void state_condition(const FactTable& table, const Cause& cause, Finding& findin
         }
     }
 }
+
+// An experiment's confirmed condition, the rows that meet it, and the failures that it accounts for.
+struct Tested {
+    const Experiment* experiment;
+    Rows matched;
+    Rows members;
+};
 
 class Sorter {
 public:
@@ -88,14 +88,20 @@ public:
         }
     }
 
-    Triage sort() {
+    Triage sort(const std::vector<Experiment>& experiments) {
         const Rows passed = rows_without(rows_, failed_);
         // An output that equals its twin's was placed rightly, however wrong both are.
         Rows placed_rightly = by_twin_;
         std::erase_if(placed_rightly, [&](Row row) { return failures_.at(row).signature.status != Status::kFail; });
-        causes_ = find_causes(table_, failures_, {by_placement_, rows_of_either(passed, placed_rightly)});
+        const Rows not_misplaced = rows_of_either(passed, placed_rightly);
+        std::vector<Tested> tested;
+        for (const Experiment& experiment : experiments) {
+            const bool by_twin = twin_fails_too(experiment.probes[0].result.blame);
+            claim(experiment, by_twin ? by_twin_ : by_placement_, by_twin ? passed : not_misplaced, tested);
+        }
+        causes_ = find_causes(table_, failures_, {by_placement_, not_misplaced});
         std::ranges::move(find_blamed_causes(table_, failures_, {by_twin_, passed}), std::back_inserter(causes_));
-        unexplained_ = failed_;
+        unexplained_ = rows_of_either(by_placement_, by_twin_);
         for (const Cause& cause : causes_) {
             unexplained_ = rows_without(unexplained_, cause.members);
         }
@@ -105,6 +111,12 @@ public:
             if (cause.members[0] < observations_.run_rows()) {
                 result.findings.push_back(finding_of(cause));
             }
+        }
+        for (const auto& [experiment, matched, members] : tested) {
+            Finding& finding = result.findings.emplace_back(Finding{summarise(failures_at(members))});
+            finding.condition = experiment->condition;
+            finding.words = experiment->words;
+            conclude(matched, {true, experiment->evidence}, finding);
         }
         rank(result.findings);
         result.unexplained = group_by_look(failures_at(unexplained_));
@@ -123,10 +135,32 @@ private:
         return list;
     }
 
+    // Takes the failures that the experiment's condition accounts for, unless the rest of the run refutes it.
+    void claim(const Experiment& experiment, Rows& failing, const Rows& passing, std::vector<Tested>& tested) const {
+        if (experiment.condition.empty()) {
+            return;
+        }
+        Rows matched = observations_.rows_where(experiment.condition);
+        Rows members = rows_of_both(matched, failing);
+        std::erase_if(members, [&](Row row) { return !failures_.at(row).signature.expected.empty(); });
+        if (rows_of_both(matched, passing).size() * kRowsForEachMiss > rows_of_both(matched, failed_).size()) {
+            return;
+        }
+        failing = rows_without(failing, members);
+        if (!members.empty() && members[0] < observations_.run_rows()) {
+            tested.push_back({&experiment, std::move(matched), std::move(members)});
+        }
+    }
+
     Finding finding_of(const Cause& cause) const {
         Finding finding{summarise(failures_at(cause.members))};
         state_condition(table_, cause, finding);
-        const Rows matched = rows_meeting(table_, cause, rows_);
+        conclude(rows_meeting(table_, cause, rows_), confirm_by_holding_out(table_, observations_, cause, causes_),
+                 finding);
+        return finding;
+    }
+
+    void conclude(const Rows& matched, const Confirmation& confirmation, Finding& finding) const {
         finding.matched = std::ssize(matched);
         finding.failed = std::ssize(rows_of_both(matched, failed_));
         finding.elsewhere = std::ssize(rows_) - finding.matched;
@@ -134,11 +168,9 @@ private:
             const Signature& signature = failures_.at(row).signature;
             return signature.status == finding.status && signature.stage == finding.stage;
         });
-        const Confirmation confirmation = confirm_by_holding_out(table_, observations_, cause, causes_);
         finding.confirmed = confirmation.confirmed;
         finding.tentative = !confirmation.confirmed;
         finding.evidence = confirmation.evidence;
-        return finding;
     }
 
     const Observations& observations_;
@@ -157,27 +189,24 @@ private:
 
 namespace sweep {
 
-Triage triage(Database& database, std::int64_t run, const std::vector<Experiment>& experiments) {
+Triage triage(Database& database, std::int64_t run) {
+    const std::vector<Experiment> experiments = experiments_of(database, run);
     mining::Observations observations(database, run);
     std::int64_t probes = 0;
     for (const Experiment& experiment : experiments) {
-        for (const Probe& probe : experiment) {
+        for (const Probe& probe : experiment.probes) {
             if (probe.role != ProbeRole::kRun) {
                 observations.add(probe);
                 ++probes;
             }
         }
     }
-    Triage sorted = mining::Sorter(observations).sort();
+    Triage sorted = mining::Sorter(observations).sort(experiments);
     sorted.probes = probes;
     sorted.failures =
         std::ranges::count_if(observations.failures(), [](const auto& entry) { return entry.second.key != 0; });
     trace_findings(database, find_run(database, run), sorted.findings);
     return sorted;
-}
-
-Triage triage(Database& database, std::int64_t run) {
-    return triage(database, run, experiments_of(database, run));
 }
 
 }  // namespace sweep

@@ -100,9 +100,8 @@ struct Triage {
 // The most frequent first.
 std::vector<WarningGroup> warnings_of(Database& database, std::int64_t run);
 
-// With the run's stored experiments, or with these in their place.
+// With the run's stored experiments.
 Triage triage(Database& database, std::int64_t run);
-Triage triage(Database& database, std::int64_t run, const std::vector<Experiment>& experiments);
 
 // "96 of 96 vectors fail where the dtype is bfloat8_b; 0 of 672 elsewhere", after "a guess: " if it is one.
 std::string describe_counts(const Finding& finding);

@@ -94,6 +94,16 @@ Reason sub_cores_fit_chip(const Call& call) {
                        chip.name);
 }
 
+Reason op_has_keywords(const Call& call) {
+    if (call.vector.output != OutputMode::kNew && !call.op.takes_output_tensor) {
+        return fmt::format("{} does not take output_tensor", call.op.name);
+    }
+    if (call.vector.sub_core_grids && !call.op.takes_sub_core_grids) {
+        return fmt::format("{} does not take sub_core_grids", call.op.name);
+    }
+    return std::nullopt;
+}
+
 Reason both_tensors_fit_l1(const Call& call) {
     const std::int64_t bytes =
         call.input.l1_bytes(call.limits.chip) +
@@ -114,6 +124,7 @@ constexpr auto kFormRules = std::to_array<OpRule>({
     {"output-dtype", op_makes_output_dtype},
     {"in-place", in_place_output_is_input},
     {"sub-cores-too-large", sub_cores_fit_chip},
+    {"own-op-keyword", op_has_keywords},
 });
 constexpr OpRule kL1Rule{"l1-overflow-with-output", both_tensors_fit_l1};
 

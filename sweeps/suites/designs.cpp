@@ -100,7 +100,7 @@ std::vector<Vector> illegal_calls(const Vector& legal) {
 // A combination that is dealt to an op with rules of its own may be lost as invalid.
 bool takes_every_form(const UnaryOp& op) {
     const std::string name = "'" + std::string(op.name) + "'";
-    return op.conversion == Conversion::kNone &&
+    return op.conversion == Conversion::kNone && op.takes_output_tensor && op.takes_sub_core_grids &&
            std::ranges::none_of(newest_release().rules,
                                 [&](const ReleaseRule& rule) { return rule.where.find(name) != std::string::npos; });
 }

@@ -93,7 +93,7 @@ std::vector<const UnaryOp*> chosen_ops(const Selection& selection) {
         add(find_op(name));
     }
     if (selection.all) {
-        std::ranges::for_each(catalogue(), add);
+        std::ranges::for_each(known_ops(), [&](const UnaryOp* op) { add(*op); });
     }
     return ops;
 }
@@ -160,11 +160,11 @@ public:
             read_vectors(path);
         }
         Designs designs(ops_, expansion_.dtypes, expansion_.chip, expansion_.seed);
- for (const std::string& name : selection_.ops) {
- generate(find_op(name), name, designs);
+        for (const std::string& name : selection_.ops) {
+            generate(find_op(name), name, designs);
         }
-        for (const UnaryOp& op : selection_.all ? catalogue() : std::span<const UnaryOp>()) {
-            generate(op, op.name, designs);
+        for (const UnaryOp* op : selection_.all ? known_ops() : std::vector<const UnaryOp*>()) {
+            generate(*op, op->name, designs);
         }
         overrides_.check_all_used(false);
         return remarks_;
@@ -238,11 +238,7 @@ private:
     }
 
     void take_if_chosen(Vector&& vector) {
-        const std::vector<DType>& dtypes = expansion_.dtypes;
-        const bool memory_is_chosen =
-            selection_.sharded == selection_.interleaved || selection_.sharded == vector.memory.sharding.has_value();
-        if (is_chosen(vector.op) && is_chosen(vector.layout) && memory_is_chosen &&
-            (dtypes.empty() || std::ranges::find(dtypes, vector.dtype) != dtypes.end())) {
+        if (selection_.admits(vector)) {
             if (vector.op != nullptr) {
                 vector.params = overrides_.replace(*vector.op, vector.params);
             }
@@ -261,6 +257,17 @@ private:
 };
 
 }  // namespace
+
+bool Selection::admits(const Vector& vector) const {
+    const auto names = [](const std::vector<std::string>& given, const auto& is_it) {
+        return given.empty() || std::ranges::any_of(given, is_it);
+    };
+    return (all || names(ops, [&](const std::string& name) { return &find_op(name) == vector.op; })) &&
+           names(dtypes, [&](const std::string& name) { return parse_name<DType>("dtype", name) == vector.dtype; }) &&
+           names(layouts,
+                 [&](const std::string& name) { return parse_name<Layout>("layout", name) == vector.layout; }) &&
+           (sharded == interleaved || sharded == vector.memory.sharding.has_value());
+}
 
 std::vector<std::string> select_vectors(const Selection& selection, const VectorSink& take) {
     return Selector(selection, take).select();

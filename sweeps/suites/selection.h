@@ -30,6 +30,8 @@ struct Selection {
     // For `explain`, which also takes a tensor alone.
     bool op_is_optional = false;
 
+    // Whether the ops, dtypes, layouts and memory that it names let a given vector through. Throws InputError.
+    bool admits(const Vector& vector) const;
     bool names_vectors() const { return all || !ops.empty() || !vector_files.empty() || !shapes.empty(); }
 };
 

@@ -109,9 +109,9 @@ Group parse_group(const Json& json) {
         group.tensor = parse_tensor(json["tensor"]);
     } else {
         expect_keys(json, "group",
-                    {"kind", "tensor", "design", "count", "strategies", "orientations", "tile_layout", "ranks", "layouts",
-                     "buffers", "grid_side", "tiles_per_core", "least_tiles_down", "dtypes", "scalars", "stimuli",
-                     "max_cost", "on_request"});
+                    {"kind", "tensor", "design", "count", "strategies", "orientations", "tile_layout", "ranks",
+                     "layouts", "buffers", "grid_side", "tiles_per_core", "least_tiles_down", "dtypes", "scalars",
+                     "stimuli", "max_cost", "on_request"});
         read_draws(json, group);
     }
     const Json* dtypes = optional_key(json, "dtypes");
@@ -209,8 +209,8 @@ Suite parse_suite(const Json& json) {
     read_flag(json, "legal_only", suite.legal_only);
     read_integer(json, "shardings_per_shape", suite.shardings_per_shape, kMaxCount);
     if (const Json* least = optional_key(json, "least_pcc")) {
-        for (const UnaryOp& op : catalogue()) {
-            suite.criteria.least_pcc[std::string(op.name)] = parse_least_pcc(*least);
+        for (const UnaryOp* op : known_ops()) {
+            suite.criteria.least_pcc[std::string(op->name)] = parse_least_pcc(*least);
         }
     }
     if (const Json* ops = optional_key(json, "ops")) {

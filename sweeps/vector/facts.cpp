@@ -1,7 +1,9 @@
 #include "sweeps/vector/facts.h"
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
+#include "kernels/ops/stored_values.h"
+#include "sweeps/json/json_input.h"
 
 namespace sweep {
 namespace {
@@ -23,12 +25,17 @@ FactValue flag(bool value) {
 FactValue scalar(Source source, std::size_t slot) {
     const double value = source.vector.params.at(slot);
     const std::vector<ScalarSpec>& specs = source.vector.op->scalars;
+    if (slot < specs.size() && specs[slot].kind == ScalarKind::kJson) {
+        const Json given = parse_json(stored_value(value).json);
+        return given.is_number() ? FactValue{given.get<double>()} : FactValue{};
+    }
     return slot < specs.size() && specs[slot].kind == ScalarKind::kNumber && !std::isnan(value) ? FactValue{value}
                                                                                                 : FactValue{};
 }
 
 std::int64_t cores_used(const Placement& placement) {
-    return placement.is_nd() ? std::min<std::int64_t>(placement.shard_count(), placement.sharding().grid.core_count()) : placement.shard_count();
+    return placement.is_nd() ? std::min<std::int64_t>(placement.shard_count(), placement.sharding().grid.core_count())
+                             : placement.shard_count();
 }
 
 // DRAM, L1, or the strategy.
@@ -244,7 +251,7 @@ std::span<const Fact> input_facts() {
          .type = FactType::kCount,
          .words = "the number of cores used",
          .value = [](Source s) { return count(cores_used(s.input)); },
- .needs_shards = true},
+         .needs_shards = true},
         {.name = "idle_cores",
          .type = FactType::kCount,
          .words = "the number of idle cores",

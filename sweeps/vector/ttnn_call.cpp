@@ -158,6 +158,9 @@ bool helper_can_say(const Placement& placement) {
 
 Json op_call(const Vector& vector) {
     Json call{{"function", vector.op->function()}, {"keywords", Json::object()}};
+    if (!vector.op->module_folder.empty()) {
+        call["folder"] = vector.op->module_folder;
+    }
     for (auto& [keyword, value] : ttnn_arguments(vector)) {
         if (keyword.empty()) {
             call["arguments"].push_back(std::move(value));

@@ -229,7 +229,7 @@ Scalars parse_params(const Json& json, const UnaryOp& op) {
 }
 
 Vector parse_vector_text(std::string_view text) {
-    return parse_vector(parse_json(text));
+    return parse_vector(parse_json(text), {.is_stored = true});
 }
 
 }  // namespace sweep

@@ -15,10 +15,13 @@ struct VectorDefaults {
     const UnaryOp* op = nullptr;
     std::uint64_t seed = 0;
     bool op_is_optional = false;
+    // The vector was stored, so an op that nobody has declared is no typing error.
+    bool is_stored = false;
 };
 
 // Takes a vector, or an object with one under "vector".
 Vector parse_vector(const Json& json, const VectorDefaults& defaults = {});
+// For a stored vector.
 Vector parse_vector_text(std::string_view text);
 
 Shape parse_shape(const Json& json);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/ops/catalogue.h"
+#include "kernels/ops/own_ops.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {
@@ -26,7 +27,7 @@ std::string in_quotes(std::string_view name) {
 constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
     {"after", [](const Vector& v) { return v.after.empty() ? "" : canonical_json(v.after.front()); },
      [](const Json& json, Vector& v) {
-         v.after = {parse_vector(json, {v.op, v.seed})};
+         v.after = {parse_vector(json, {v.op, v.seed, false, v.op != nullptr && v.op->origin != Origin::kCatalogue})};
          if (!v.after.front().after.empty()) {
              throw InputError("the vector under 'after' cannot have an 'after' of its own");
          }
@@ -39,7 +40,7 @@ constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
      [](const Json& json, Vector& v) { v.memory = parse_memory(json); }, true},
     {"op", [](const Vector& v) { return v.op == nullptr ? "" : in_quotes(v.op->name); },
      [](const Json& json, Vector& v) {
-         v.op = &find_op(as_text(json, "op"));
+         v.op = v.op != nullptr && v.op->name == as_text(json, "op") ? v.op : &find_op(as_text(json, "op"));
          v.params = narrow_to_name(as_text(json, "op"), *v.op, v.op->default_scalars());
      }},
     {"output", [](const Vector& v) { return v.output == OutputMode::kNew ? "" : in_quotes(name_of(v.output)); },
@@ -91,6 +92,22 @@ constexpr auto kVectorKeyNames = [] {
 }();
 static_assert(std::ranges::is_sorted(kVectorKeyNames));
 
+// Null for an op of the catalogue.
+const UnaryOp* own_op_named_in(const Json& fields) {
+    const Json* name = optional_key(fields, "op");
+    const UnaryOp* known = name == nullptr ? nullptr : look_up_op(as_text(*name, "op"));
+    if (name == nullptr || (known != nullptr && known->origin == Origin::kCatalogue)) {
+        return nullptr;
+    }
+    std::vector<std::string> names;
+    if (const Json* params = optional_key(fields, "params"); params != nullptr && params->is_object()) {
+        for (const auto& item : params->items()) {
+            names.push_back(item.key());
+        }
+    }
+    return &stored_op(as_text(*name, "op"), std::move(names));
+}
+
 }  // namespace
 
 std::string canonical_json(const Vector& vector) {
@@ -108,7 +125,8 @@ std::string canonical_json(const Vector& vector) {
 Vector parse_vector(const Json& json, const VectorDefaults& defaults) {
     const Json& fields = json.is_object() && json.contains("vector") ? json["vector"] : json;
     expect_keys(fields, "vector", kVectorKeyNames);
-    Vector vector{.op = defaults.op, .seed = defaults.seed};
+    const UnaryOp* own = defaults.is_stored ? own_op_named_in(fields) : nullptr;
+    Vector vector{.op = own != nullptr ? own : defaults.op, .seed = defaults.seed};
     if (vector.op != nullptr) {
         vector.params = vector.op->default_scalars();
     } else if (!defaults.op_is_optional || optional_key(fields, "params") != nullptr) {

@@ -30,8 +30,13 @@ std::string canonical_list(const std::vector<std::string>& lists, std::string_vi
 }  // namespace
 
 void DeviceFlags::declare(Flags& flags) {
-    flags.add("--device", options.device, "model (the default; no hardware runs) or ttnn");
     flags.add("--python", options.python, "The interpreter that has ttnn; by default $SWEEP_PYTHON or python3");
+    declare_without_python(flags);
+}
+
+void DeviceFlags::declare_without_python(Flags& flags) {
+    flags.add("--device", options.device, "model (the default; no hardware runs) or ttnn");
+
     flags.add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
     flags.add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
     flags.add("--timeout", options.timeout_seconds,

@@ -14,6 +14,7 @@ struct DeviceFlags {
     std::string verdict{};
 
     void declare(Flags& flags);
+    void declare_without_python(Flags& flags);
     // Checked, with defaults filled in. Throws InputError.
     DeviceOptions resolve() const;
     // The same, where what was not given comes from a stored run: its device, chip, interpreter, fault and criteria.

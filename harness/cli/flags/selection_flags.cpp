@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <unordered_set>
 #include "harness/process/stop.h"
+#include "kernels/ops/own_ops.h"
 #include "results/store/store.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
@@ -22,6 +23,12 @@ int whole_number(std::string_view text) {
     int value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     return error == std::errc{} && end == text.data() + text.size() ? value : 0;
+}
+
+// Plain tensors share a few readers and writers, and differ in their compute kernels.
+std::uint64_t dearest_kernel_key(const Vector& vector) {
+    const bool is_plain = vector.layout == Layout::kTile && !vector.memory.sharding && !vector.output_memory;
+    return is_plain && vector.op != nullptr ? compute_kernel_key(vector) : tensor_kernel_key(vector);
 }
 
 SelectionFlags::Outcome parse_partition(std::string_view text) {
@@ -41,7 +48,8 @@ SelectionFlags::Outcome parse_partition(std::string_view text) {
 }  // namespace
 
 void SelectionFlags::declare(Flags& flags) {
-    flags.add("--op", selection.ops, "An op, by its TT-NN or its ATen name; may be repeated");
+    flags.add("--op", selection.ops, "An op, by its TT-NN or its ATen name, or any function of ttnn; may be repeated");
+    ops.declare(flags);
     flags.add("--all", selection.all, "Every op");
     flags.add("--sharded", selection.sharded, "Sharded inputs");
     flags.add("--interleaved", selection.interleaved, "Inputs interleaved in DRAM and L1; with neither flag, both");
@@ -56,7 +64,35 @@ void SelectionFlags::declare(Flags& flags) {
     flags.add("--param", selection.params, "A scalar of the op, as NAME=VALUE; may be repeated");
     flags.add("--seed", selection.seed, "Changes shapes and data", 0, kMaxSeed);
     flags.add("--where", where, "Only the vectors that meet this SQL condition over `facts`");
-    flags.add("--partition", partition, "K/N: only the Kth of N parts, split by vector id");
+    flags.add("--partition", partition, "K/N: only the Kth of N parts");
+    flags.add("--split", split, "What --partition splits by: id (the default), or tensor, so that parts compile less");
+}
+
+void SelectionFlags::read_ops(bool may_select) {
+    ops.read();
+    if (may_select && !selection.all && selection.ops.empty() && selection.vector_files.empty() && vector_ids.empty()) {
+        std::ranges::transform(declared_ops(), std::back_inserter(selection.ops),
+                               [](const UnaryOp* op) { return std::string(op->name); });
+    }
+}
+
+void SelectionFlags::connect_ops(const std::string& database, const DeviceOptions& options) {
+    std::vector<std::string> names = selection.ops;
+    if (selection.all || (names.empty() && !selection.vector_files.empty())) {
+        std::ranges::transform(declared_ops(), std::back_inserter(names),
+                               [](const UnaryOp* op) { return std::string(op->name); });
+    }
+    if (!vector_ids.empty()) {
+        Database stored = open_database(database);
+        for (const std::string& prefix : vector_ids) {
+            names.emplace_back(parse_vector_text(find_vector(stored, prefix).json).op->name);
+        }
+    }
+    for (const std::string& json :
+         selection.ops.empty() ? stored_only.value_or(std::vector<std::string>{}) : std::vector<std::string>{}) {
+        names.emplace_back(parse_vector_text(json).op->name);
+    }
+    ops.connect(names, options);
 }
 
 void SelectionFlags::check(const std::string& database) const {
@@ -78,12 +114,25 @@ void SelectionFlags::check(const std::string& database) const {
     }
 }
 
+std::unordered_set<VectorId> SelectionFlags::quick_ids(const Chip& chip) const {
+    std::unordered_set<VectorId> ids;
+    if (selection.shapes.empty() && selection.vector_files.empty() && selection.names_vectors()) {
+        Selection quick = selection;
+        quick.suite = "quick";
+        quick.chip = &chip;
+        select_vectors(quick, [&](Vector&& vector) { ids.insert(vector_id(vector)); });
+    }
+    return ids;
+}
+
 SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::string& database, const RunFacts& run,
                                                  const std::function<void(Vector&&, VectorId)>& take) const {
-    if (!selection.names_vectors() && vector_ids.empty()) {
+    if (!selection.names_vectors() && vector_ids.empty() && !stored_only) {
         throw InputError("say what to sweep: --op NAME, --all, --vectors FILE or --vector ID");
     }
     Outcome outcome = parse_partition(partition);
+    constexpr auto kSplits = std::to_array<std::string_view>({"id", "tensor"});
+    const bool by_tensor = !split.empty() && index_of_name("split", split, kSplits) == 1;
     std::optional<Condition> condition;
     if (!where.empty()) {
         condition.emplace(where, Condition::Scope::kVector);
@@ -102,24 +151,32 @@ SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::st
             return;
         }
         id_sum += id;
-        if (static_cast<int>(id % outcome.partition_count) + 1 == outcome.partition_index) {
+        if (static_cast<int>((by_tensor ? dearest_kernel_key(vector) : id) % outcome.partition_count) + 1 ==
+            outcome.partition_index) {
             take(std::move(vector), id);
         }
     };
     if (!vector_ids.empty()) {
         Database stored = open_database(database);
         for (const std::string& prefix : vector_ids) {
-            offer(parse_vector_text(find_vector(stored, prefix).json));
+            offer(runnable_vector(find_vector(stored, prefix).json));
         }
     }
-    if (selection.names_vectors()) {
+    if (stored_only) {
+        for (const std::string& json : *stored_only) {
+            if (selection.admits(parse_vector_text(json))) {
+                offer(runnable_vector(json));
+            }
+        }
+    } else if (selection.names_vectors()) {
         Selection on_chip = selection;
         on_chip.chip = &chip;
         for (const std::string& remark : select_vectors(on_chip, offer)) {
             fmt::print(stderr, "note: {}\n", remark);
         }
     }
-    outcome.selection_hash = id_text(id_sum);
+    // Parts that were split in different ways must not be merged.
+    outcome.selection_hash = id_text(id_sum) + (by_tensor && outcome.partition_count > 1 ? "-tensor" : "");
     return outcome;
 }
 

@@ -10,18 +10,23 @@ namespace sweep {
 void TrialFlags::declare(Flags& flags) {
     flags.add("--calls", calls_, "The most vectors to try on the device", 1, 10'000'000);
     device_.declare(flags);
+    ops_.declare(flags);
 }
 
-TrialBudget TrialFlags::open(const Run& run, DefaultCalls calls) {
+TrialBudget TrialFlags::open(const Run& run, const std::vector<std::string>& ops, DefaultCalls calls) {
+    ops_.read(run);
     const DeviceOptions options = device_.resolve_like(run);
+    ops_.connect(ops, options);
     stop_on_signals();
     std::signal(SIGPIPE, SIG_IGN);
     const Target target = worker_.emplace(options).open();
+    ops_.find_dtypes([&](const Vector& vector) { return worker_->try_vector(vector); });
     rules_ = rules_for(options, target);
     opened_ = run;
     opened_.device = options.device;
     opened_.chip = chip_for(options, target).name;
     opened_.settings["python"] = options.python;
+    opened_.settings["ops"] = ops_.setting();
     opened_.settings["fault"] = options.fault;
     opened_.settings["allow"] = options.allow;
     opened_.settings["runtime"] = options.runtime;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cli/flags/device_flags.h"
+#include "harness/cli/flags/op_flags.h"
 #include "harness/devices/worker.h"
 #include "harness/investigate/shrink.h"
 
@@ -16,8 +17,9 @@ public:
     };
 
     void declare(Flags& flags);
-    // Opens the device, which stays open as long as this object lives. Throws InputError or MachineError.
-    TrialBudget open(const Run& run, DefaultCalls calls);
+    // Opens the device for these ops, and it stays open as long as this object lives. Throws InputError or
+    // MachineError.
+    TrialBudget open(const Run& run, const std::vector<std::string>& ops, DefaultCalls calls);
 
     // These two are for after open().
     const RuleBook& rules() const { return rules_; }
@@ -26,6 +28,7 @@ public:
 
 private:
     DeviceFlags device_;
+    OpFlags ops_;
     std::optional<std::int64_t> calls_;
     std::optional<Worker> worker_;
     RuleBook rules_;

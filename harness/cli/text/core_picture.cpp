@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "results/store/damage_json.h"
 
 namespace sweep {
 
@@ -30,6 +31,12 @@ std::string draw_cores(const Placement& placement, const Chip& chip, const std::
         }
     }
     return text + '\n';
+}
+
+std::string draw_damage(const Subject& subject) {
+    const std::optional<Damage> damage = subject.result ? parse_damage(subject.result->damage) : std::nullopt;
+    return draw_cores(subject.vector.output_placement(), chip_of(subject.run),
+                      damage ? damage->cores : std::vector<Core>{});
 }
 
 }  // namespace sweep

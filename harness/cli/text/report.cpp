@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "results/reports/combinations.h"
 #include "results/reports/rates.h"
 #include "results/store/progress.h"
 
@@ -158,6 +159,11 @@ std::string format_report(Database& database, const Run& run, const RateQuery& q
     text += list_unjudged(rates.unjudged) + "\n";
     for (const std::string& note : run_notes(database, run.number)) {
         text += fmt::format("note: {}\n", one_line(note));
+    }
+    if (const auto [judged, unjudged] = combinations_in(database, run.number); !judged.empty() && query.where.empty()) {
+        text += fmt::format("{} of the selection's {} combinations of forms were judged{}\n",
+                            with_commas(std::ssize(judged)), with_commas(std::ssize(judged) + std::ssize(unjudged)),
+                            unjudged.empty() ? "" : " (`sweep report --combinations` lists them)");
     }
     if (const RunTotals totals = run.device == "model" ? RunTotals() : totals_of(database, run.number);
         totals.kernels_reported > 0) {

@@ -46,13 +46,7 @@ private:
         std::int64_t prepare_us = 0;
     };
 
-    std::string python() const {
-        const char* usual = std::getenv("SWEEP_PYTHON");
-        if (!options().python.empty()) {
-            return options().python;
-        }
-        return usual != nullptr && *usual != '\0' ? usual : "python3";
-    }
+    std::string python() const { return interpreter_of(options()); }
 
     std::unique_ptr<Process> start_process() override {
         const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
@@ -156,6 +150,9 @@ private:
     bool has_room() const override { return jobs().size() < slots_.size() && !examiner_.may_need_call(jobs().front()); }
 
     void submit(const Job& job) override {
+        if (job.vector.op->origin == Origin::kStored) {
+            throw InputError(fmt::format("no file of --ops declares {} with these params", job.vector.op->name));
+        }
         const std::size_t index = (oldest_ + jobs().size()) % slots_.size();
         if (options().compile_for) {
             // No kernel depends on the values.

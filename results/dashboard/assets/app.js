@@ -8,6 +8,7 @@ const PAGES = new Map([
   ["vectors", vectorsPage],
   ["vector", vectorPage],
   ["accuracy", accuracyPage],
+  ["targets", targetsPage],
   ["runs", runsPage],
 ]);
 

@@ -1,0 +1,118 @@
+// sweep warm: compile the kernels of a selection, and launch nothing.
+#include <fmt/format.h>
+
+#include <thread>
+
+#include <csignal>
+#include "harness/cli/flags/compile_flags.h"
+#include "harness/cli/flags/device_flags.h"
+#include "harness/cli/flags/selection_flags.h"
+#include "harness/devices/target_chip.h"
+#include "harness/devices/ttnn/ttnn_process.h"
+#include "harness/process/stop.h"
+#include "harness/run/compile_helpers.h"
+#include "harness/run/order.h"
+#include "results/conditions/known_issues.h"
+#include "results/reports/rates.h"
+
+namespace sweep {
+namespace {
+
+class WarmCommand final : public Command {
+    void declare(Flags& flags) override {
+        selection_.declare(flags);
+        device_.declare(flags);
+        compile_.declare(flags);
+        choice_.declare_database(flags);
+        flags.add("--jobs", jobs_, "The same as --compile-jobs", 1, 256);
+        flags.add("--known", known_files_, "A file whose skips are left out; repeatable");
+    }
+
+    ExitStatus run() override {
+        stop_on_signals();
+        set_stop_check(stop_requested);
+        std::signal(SIGPIPE, SIG_IGN);
+        selection_.read_ops();
+        device_.options.criteria = suite_criteria(selection_.selection.suite);
+        DeviceOptions options = device_.resolve();
+        const KnownIssues known(known_files_);
+        compile_.check();
+        selection_.connect_ops(choice_.database, options);
+        selection_.check(choice_.database);
+        if (options.device == "model") {
+            fmt::print("The model has no kernels to compile; --device ttnn has.\n");
+            return kExitOk;
+        }
+
+        const Chip* given = options.chip.empty() ? nullptr : &find_chip(options.chip);
+        options.compile_for = given == nullptr ? "" : compile_target(given->arch, given->grid_x, given->grid_y);
+        std::unique_ptr<WorkerProcess> first = make_ttnn_process(options);
+        const Target target = first->open();
+        if (!target.extensions.contains("compile")) {
+            throw InputError("this worker cannot compile ahead: it lacks the extension `compile`");
+        }
+        selection_.ops.find_dtypes([&](const Vector& vector) {
+            std::optional<Result> at_once = first->send({vector});
+            Result result = at_once ? std::move(*at_once) : first->receive();
+            // Nothing was launched, so nothing is known to be right.
+            result.status = result.status == Status::kPass ? Status::kNotRun : result.status;
+            return result;
+        });
+        const Plan plan = legal_vectors(options, target, known);
+        if (plan.empty()) {
+            fmt::print(stderr, "error: the selection holds no legal vector, so there is nothing to compile\n");
+            return kExitNothingToRun;
+        }
+        options.compile_for = compile_target(target.arch, target.grid_x, target.grid_y);
+        const CompileHelpers::Progress done = compile(plan, options, std::move(first));
+        compile_.prune();
+        fmt::print("{} vectors for {} on TT-NN {}: {} calls compiled, {} were ready, {} were refused, {} were lost\n",
+                   with_commas(std::ssize(plan)), *options.compile_for, target.runtime, with_commas(done.compiled),
+                   with_commas(done.ready), with_commas(done.refused), with_commas(done.lost));
+        if (done.tasks_left > 0 || stop_requested()) {
+            throw MachineError(fmt::format("{} vectors are left cold: {}",
+                                           with_commas(static_cast<std::int64_t>(done.tasks_left)),
+                                           stop_requested() ? "it was interrupted" : done.complaint));
+        }
+        return kExitOk;
+    }
+
+    Plan legal_vectors(const DeviceOptions& options, const Target& target, const KnownIssues& known) const {
+        const RuleBook rules = rules_for(options, target);
+        const Chip& chip = chip_for(options, target);
+        const RunFacts facts{options.device, std::string(chip.name), target.runtime, target.arch, target.platform};
+        Plan plan;
+        selection_.for_each(chip, choice_.database, facts, [&](Vector&& vector, VectorId id) {
+            if (!rules.check(vector) && !known.skips(vector, facts)) {
+                plan.push_back({id, encode(vector)});
+            }
+        });
+        return plan;
+    }
+
+    CompileHelpers::Progress compile(const Plan& plan, const DeviceOptions& options,
+                                     std::unique_ptr<WorkerProcess> first) const {
+        std::vector<const Task*> tasks;
+        std::ranges::transform(plan, std::back_inserter(tasks), [](const Task& task) { return &task; });
+        order_for_reuse(tasks);
+        const std::size_t count = jobs_ ? *jobs_ : std::max<std::size_t>(1, compile_.helpers(0));
+        CompileHelpers helpers(
+            {count, options}, tasks, [] { return std::pair<std::size_t, std::size_t>(); }, std::move(first));
+        while (helpers.progress().helpers_left > 0 && !stop_requested()) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        }
+        return helpers.progress();
+    }
+
+    SelectionFlags selection_;
+    DeviceFlags device_;
+    CompileFlags compile_;
+    RunChoice choice_;
+    std::optional<std::int64_t> jobs_;
+    std::vector<std::string> known_files_;
+};
+
+const Registration<WarmCommand> kWarm("warm", "Compile the kernels that a run will need, without a card");
+
+}  // namespace
+}  // namespace sweep

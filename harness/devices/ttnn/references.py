@@ -1,0 +1,90 @@
+"""A process that looks up functions and evaluates references for ops outside the catalogue. It opens no device.
+
+Requests and answers are lines of JSON on descriptor 3, and values are doubles in the memory of descriptor 4.
+"""
+
+from __future__ import annotations
+
+import inspect
+import json
+import mmap
+import re
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import expressions
+import torch
+import ttnn
+
+CHANNEL, MEMORY = 3, 4
+KEYWORDS = ("output_tensor", "sub_core_grids")
+
+Json = dict[str, Any]
+
+
+def golden_function(function: Any) -> Any:
+    try:
+        return ttnn.get_golden_function(function)
+    except (AttributeError, RuntimeError, KeyError):
+        return None
+
+
+def keywords_of(function: Any) -> list[str]:
+    """TT-NN's own functions hide their signatures, and list them in their docstrings."""
+    words = inspect.signature(function).parameters if inspect.isfunction(function) else function.__doc__ or ""
+    return [keyword for keyword in KEYWORDS if keyword in words]
+
+
+def is_unary(function: Any) -> bool:
+    text = function.__doc__ or ""
+    arguments = re.search(r"Args:(.*?)(Keyword [Aa]rg|Returns:|\Z)", text, re.DOTALL)
+    tensors = re.findall(r"\w+ \((?:Complex|ttnn\.)Tensor\)", arguments[1]) if arguments else []
+    return len(tensors) == 1 and bool(re.search(r"element-?wise", text, re.IGNORECASE))
+
+
+def list_functions(_request: Json) -> Json:
+    functions = {name: value for name, value in vars(ttnn).items() if callable(value) and not inspect.isclass(value)}
+    functions = {name: value for name, value in functions.items() if name[0] != "_"}
+    return {"names": sorted(functions), "unary": sorted(name for name in functions if is_unary(functions[name]))}
+
+
+def reference_of(request: Json) -> Any:
+    name, folder = request["reference"], request["folder"]
+    return expressions.find(name, folder) if name else golden_function(expressions.find(request["function"], folder))
+
+
+def describe(request: Json) -> Json:
+    function = expressions.find(request["function"], request["folder"])
+    if not callable(function) or inspect.isclass(function):
+        raise TypeError(f"{request['function']} is not a function")
+    return {"keywords": keywords_of(function), "has_reference": reference_of(request) is not None}
+
+
+def evaluate(request: Json) -> Json:
+    count = request["count"]
+    shared = torch.frombuffer(mmap.mmap(MEMORY, count * 8), dtype=torch.float64)
+    answer = reference_of(request)(shared.clone(), **request["params"])
+    if not hasattr(answer, "shape"):
+        raise TypeError(f"it returned a {type(answer).__name__}, not a tensor")
+    if list(answer.shape) != [count]:
+        raise ValueError(f"it returned the shape {list(answer.shape)} for the shape {[count]}")
+    shared.copy_(torch.as_tensor(answer))
+    return {}
+
+
+def main() -> None:
+    requests: dict[str, Callable[[Json], Json]] = {"list": list_functions, "describe": describe, "evaluate": evaluate}
+    channel = socket.socket(fileno=CHANNEL)
+    channel.sendall(b'{"event": "references"}\n')
+    for line in channel.makefile("rb"):
+        request = json.loads(line)
+        try:
+            answer = requests[request["ask"]](request)
+        except (Exception, SystemExit) as error:
+            answer = {"error": f"{type(error).__name__}: {error}"[:2000]}
+        channel.sendall(json.dumps(answer).encode() + b"\n")
+
+
+if __name__ == "__main__":
+    main()
