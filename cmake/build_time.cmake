@@ -10,6 +10,8 @@ endif()
 # So names in unnamed namespaces must differ within a folder.
 function(compile_by_folder target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${SWEEP_UNITY} UNITY_BUILD_MODE GROUP)
+    # GCC takes a source that another includes for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
         # Highway compiles a file once for each SIMD path, by including it again.

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include <nlohmann/json.hpp>
 #include "harness/cli/command.h"
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/op_flags.h"

@@ -71,7 +71,8 @@ void Flags::add(const char* name, std::vector<std::int64_t>& values, const char*
             values.push_back(parse_number(name, text, least, most));
         }
     };
-    app_.add_option_function<std::vector<std::string>>(name, set, help)->type_name("N")->allow_extra_args(false);
+    CLI::Option* option = app_.add_option_function<std::vector<std::string>>(name, set, help)->type_name("N");
+    option->allow_extra_args(option->get_positional());
 }
 
 void Flags::add(const char* name, std::optional<double>& value, const char* help, double least, double most) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <nlohmann/json.hpp>
 #include "harness/cli/command.h"
 #include "harness/cli/text/columns.h"
 #include "results/compare/side_by_side.h"

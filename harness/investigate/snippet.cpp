@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nlohmann/json.hpp>
 #include "harness/devices/job.h"
 #include "harness/devices/twins.h"
 #include "harness/investigate/python_calls.h"

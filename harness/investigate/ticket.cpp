@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "harness/investigate/python_calls.h"
 #include "harness/investigate/repro.h"
 #include "harness/investigate/snippet.h"

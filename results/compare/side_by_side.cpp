@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include <nlohmann/json.hpp>
 #include "results/reports/rates_json.h"
 #include "results/store/progress.h"
 #include "results/store/series.h"

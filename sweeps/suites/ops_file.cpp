@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "kernels/ops/own_ops.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/json/json_place.h"

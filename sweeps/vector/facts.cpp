@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include "kernels/ops/stored_values.h"
 #include "sweeps/json/json_input.h"
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include <nlohmann/json.hpp>
 #include "harness/devices/one_tile.h"
 #include "harness/devices/ttnn/python_reference.h"
 #include "kernels/ops/catalogue.h"

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include <nlohmann/json.hpp>
 #include "sweeps/vector/scalar_json.h"
 
 namespace sweep {

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <system_error>
 
+#include <nlohmann/json.hpp>
 #include "shard_spec/error.h"
 
 namespace sweep {

@@ -1,9 +1,12 @@
 """The little of PyTorch that the worker and the repro scripts use, over NumPy."""
 
+from types import SimpleNamespace
+
 import ml_dtypes
 import numpy as np
 
 bfloat16, float32, float64, int32 = ml_dtypes.bfloat16, np.float32, np.float64, np.int32
+int16, uint8 = np.int16, np.uint8
 
 
 class Tensor(np.ndarray):
@@ -13,8 +16,8 @@ class Tensor(np.ndarray):
     def double(self):
         return self.astype(float64)
 
-    def chunk(self, count):
-        return np.split(self, count)
+    def clone(self):
+        return self.copy()
 
     def copy_(self, other):
         self[...] = other
@@ -42,3 +45,26 @@ def full(shape, value, dtype):
 
 def full_like(tensor, value):
     return full(tensor.shape, value, tensor.dtype)
+
+
+def as_tensor(values):
+    return np.asarray(values).view(Tensor)
+
+
+def equal(left, right):
+    return np.array_equal(left, right)
+
+
+def manual_seed(seed):
+    np.random.seed(seed)
+
+
+def rand(shape):
+    return as_tensor(np.random.random(shape))
+
+
+def assert_close(got, want, rtol, atol, equal_nan):
+    np.testing.assert_allclose(np.asarray(got), np.asarray(want), rtol=rtol, atol=atol, equal_nan=equal_nan)
+
+
+testing = SimpleNamespace(assert_close=assert_close)

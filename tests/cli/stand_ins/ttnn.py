@@ -25,6 +25,7 @@ CARDS = PLAN.get("cards", 1)
 __version__ = PLAN.get("version", "0.81.1")
 
 bfloat16, bfloat8_b, bfloat4_b, float32, int32 = "bfloat16", "bfloat8_b", "bfloat4_b", "float32", "int32"
+uint8, uint16, uint32 = "uint8", "uint16", "uint32"
 TILE_LAYOUT, ROW_MAJOR_LAYOUT = "TILE", "ROW_MAJOR"
 DRAM_MEMORY_CONFIG, L1_MEMORY_CONFIG = "DRAM", "L1"
 Arch = enum.Enum("Arch", "WORMHOLE_B0 BLACKHOLE")
@@ -33,6 +34,7 @@ ClusterType = enum.Enum("ClusterType", "N150 P150")
 ShardStrategy = enum.Enum("ShardStrategy", "HEIGHT WIDTH BLOCK")
 ShardOrientation = enum.Enum("ShardOrientation", "ROW_MAJOR COL_MAJOR")
 CoreGrid = create_sharded_memory_config_ = SimpleNamespace
+CoreCoord = CoreRange = CoreRangeSet = lambda *parts: parts
 BLACKHOLE = PLAN.get("blackhole", False)
 cluster = SimpleNamespace(get_cluster_type=lambda: ClusterType.P150 if BLACKHOLE else ClusterType.N150)
 
@@ -171,12 +173,24 @@ def unary(name, function):
         is_wrong = device.wedged.exists() or "wrong" in acts
         misbehave(acts, device)
         values = function(np.asarray(tensor.values, dtype=np.float64), **scalars) + is_wrong * 1000
+        values *= 1 + ("inexact" in acts) / 64
         values = values.astype(tensor.values.dtype).view(torch.Tensor)
         return Tensor(values, tensor.dtype, tensor.layout, device, memory_config)
 
+    op.__doc__ = f"Applies {name} element-wise.\n\nArgs:\n    input_tensor (ttnn.Tensor): the input."
+    op.golden_function = function
     return op
+
+
+def get_golden_function(op):
+    return op.golden_function
 
 
 heaviside = unary("heaviside", lambda x, value: np.heaviside(x, value))
 trunc = unary("trunc", np.trunc)
 relu = unary("relu", lambda x: np.maximum(x, 0))
+identity = unary("identity", lambda x: x + 0)
+neg = unary("neg", np.negative)
+# The catalogue lacks these two.
+halve = unary("halve", lambda x: x / 2)
+running_sum = unary("running_sum", np.cumsum)
