@@ -23,45 +23,72 @@ env:
   DEVICE: ${{ vars.SWEEP_DEVICE || 'model' }}
   NIGHT: night-${{ github.run_number }}
   PARTS: 4
+  PYTHON: ${{ vars.SWEEP_PYTHON }}
+  CHIP: ${{ vars.SWEEP_CHIP }}
+  KNOWN: ${{ vars.SWEEP_KNOWN }}
 
 jobs:
-  # Always on the model and a hosted runner: a pull request's code must not reach the team's machines.
-  smoke:
-    if: github.event_name == 'pull_request'
+  wheel:
     runs-on: ubuntu-24.04
     container: debian:12
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/build
+      - run: scripts/wheel
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel
+          path: dist/*.whl
+          overwrite: true
+          retention-days: 7
+
+  # Always on the model and a hosted runner: a pull request's code must not reach the team's machines.
+  smoke:
+    if: github.event_name == 'pull_request'
+    needs: wheel
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/install
       - id: sweep
-        run: build/sweep run --all --suite smoke --device model
+        run: sweep run --all --suite smoke --device model
       - if: ${{ !cancelled() && steps.sweep.outcome != 'skipped' }}
-        run: build/sweep export --format markdown >>"$GITHUB_STEP_SUMMARY"
+        run: sweep export --format markdown >>"$GITHUB_STEP_SUMMARY"
+
+  # A host with many cores and no card fills the kernel cache that the cards' runners share with it.
+  warm:
+    if: github.event_name != 'pull_request' && vars.SWEEP_WARM_RUNNER
+    needs: wheel
+    runs-on: ${{ vars.SWEEP_WARM_RUNNER }}
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/install
+      - run: |
+          sweep-nightly --device "$DEVICE" --warm-only \
+            ${CHIP:+--chip "$CHIP"} ${PYTHON:+--python "$PYTHON"} ${KNOWN:+--known "$KNOWN"}
 
   part:
-    if: github.event_name != 'pull_request'
+    needs: [wheel, warm]
+    if: ${{ !cancelled() && needs.wheel.result == 'success' && github.event_name != 'pull_request' }}
     strategy:
       fail-fast: false
       matrix:
         part: [1, 2, 3, 4] # As many as PARTS.
     runs-on: ${{ vars.SWEEP_RUNNER || 'ubuntu-24.04' }}
-    container: ${{ !vars.SWEEP_RUNNER && 'debian:12' || '' }}
     timeout-minutes: 360
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/build
+      - uses: ./.github/install
       - name: Run this part
         timeout-minutes: 320 # Leaves time to upload what was done.
         env:
           PART: ${{ matrix.part }}
-          PYTHON: ${{ vars.SWEEP_PYTHON }}
-          KNOWN: ${{ vars.SWEEP_KNOWN }}
-          CHIP: ${{ vars.SWEEP_CHIP }}
           SERIES: ${{ vars.SWEEP_SERIES }}
         # Failures (1) are for the report job to show, and a part may hold nothing (4).
         run: |
-          scripts/nightly --device "$DEVICE" --night "$NIGHT" --part "$PART/$PARTS" \
+          sweep-nightly --device "$DEVICE" --night "$NIGHT" --part "$PART/$PARTS" \
             ${CHIP:+--chip "$CHIP"} ${SERIES:+--series "$SERIES"} \
             ${PYTHON:+--python "$PYTHON"} ${KNOWN:+--known "$KNOWN"} || [[ $? == [14] ]]
       - if: ${{ !cancelled() }}
@@ -76,15 +103,13 @@ jobs:
     needs: part
     if: ${{ !cancelled() && github.event_name != 'pull_request' }}
     runs-on: ubuntu-24.04
-    container: debian:12
     timeout-minutes: 45
     permissions:
       contents: read
       actions: read
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/build
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates gh unzip
+      - uses: ./.github/install
       - name: Take over a history that an older workflow left in the cache
         uses: actions/cache/restore@v4
         with:
@@ -95,14 +120,18 @@ jobs:
         id: history
         env:
           GH_TOKEN: ${{ github.token }}
-        run: .github/restore-history build/sweep history.db
+        run: .github/restore-history sweep history.db
       - uses: actions/download-artifact@v4
         with:
           pattern: part-*
           merge-multiple: true
           path: nightly/parts
       - name: Merge and report
-        run: scripts/nightly --device "$DEVICE" --night "$NIGHT" --join "$PARTS" --db history.db --keep 100
+        env:
+          OWNERS: ${{ vars.SWEEP_OWNERS }}
+        run: |
+          sweep-nightly --device "$DEVICE" --night "$NIGHT" --join "$PARTS" --db history.db --keep 100 \
+            ${OWNERS:+--owners "$OWNERS"}
       - if: ${{ !cancelled() && hashFiles('nightly/summary.md') != '' }}
         run: cat nightly/summary.md >>"$GITHUB_STEP_SUMMARY"
       # A red night belongs to the history too.

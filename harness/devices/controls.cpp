@@ -1,5 +1,6 @@
 #include "harness/devices/controls.h"
 
+#include <fmt/format.h>
 #include "harness/devices/twins.h"
 #include "harness/devices/verdict.h"
 #include "kernels/ops/catalogue.h"
