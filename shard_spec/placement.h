@@ -23,6 +23,7 @@ struct Placement {
     std::int64_t shards_across;
 
     bool is_sharded() const { return memory.sharding.has_value(); }
+    bool is_sharded_in_l1() const { return is_sharded() && memory.buffer == Buffer::kL1; }
     bool is_nd() const { return is_sharded() && sharding().strategy == Strategy::kNd; }
     bool is_tiled() const { return layout == Layout::kTile; }
     const Sharding& sharding() const { return memory.sharding.value(); }

@@ -18,10 +18,6 @@ struct Output {
     std::vector<Core> trespassed_cores{};
 };
 
-// Damage::pattern for those two.
-constexpr std::string_view kMismatchPattern = "wrong-config";
-constexpr std::string_view kTrespassPattern = "out-of-bounds";
-
 // `place` is like "after the output". A guard in DRAM has no core.
 std::string describe_trespass(std::string_view place, std::optional<Core> core);
 

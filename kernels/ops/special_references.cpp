@@ -95,8 +95,13 @@ double polygamma(int order, double x) {
     if (order == 0) {
         return digamma(x);
     }
-    if (x < 0 || order < 0 || order > kHighestOrder) {
+    if (order < 0 || order > kHighestOrder || (x < 0 && x == std::floor(x))) {
         return kNan;
+    }
+    // The series' terms at negative points mirror those of two positive arguments.
+    if (x < 0) {
+        const double mirrored = polygamma(order, std::ceil(x) - x) - polygamma(order, 1 - x);
+        return polygamma(order, x - std::floor(x)) + (order % 2 == 1 ? mirrored : -mirrored);
     }
     // The Hurwitz zeta function: its first terms, then Euler-Maclaurin's formula for the rest.
     double sum = 0;

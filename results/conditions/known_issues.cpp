@@ -7,7 +7,7 @@
 
 #include <cmath>
 #include <map>
-#include "harness/devices/verdict.h"
+
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/condition_literals.h"
 #include "results/store/damage_json.h"

@@ -1,3 +1,7 @@
+// Damage::pattern for an output that is not the one asked for, and for a write to a guard.
+constexpr std::string_view kMismatchPattern = "wrong-config";
+constexpr std::string_view kTrespassPattern = "out-of-bounds";
+
 // Damage as it is stored in a result: {"pattern", "words", "cores": [[x, y]], "classes", "intervals": [[low, high]]}.
 #pragma once
 

@@ -145,6 +145,10 @@ void SeenFailures::bound_errors(Json& entry) const {
             entry[key] = rounded(std::abs(*error) * room, inputs_of_next_run_ == Inputs::kSame ? 3 : 2);
         }
     }
+    // A bound in ULPs excuses no lost result, and their count grows with the tensor. The absolute bound holds them.
+    if (inputs_of_next_run_ == Inputs::kOther && lost_ > 0) {
+        entry.erase("max_ulp_error");
+    }
 }
 
 void SeenFailures::bound_counts(Json& entry) const {

@@ -1,9 +1,9 @@
 // The facts of a vector's output, of how it differs from the input, and of the forms of the call.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "sweeps/vector/facts.h"
 #include "sweeps/vector/forms.h"
-#include <algorithm>
 
 namespace sweep {
 namespace {
@@ -74,9 +74,11 @@ void add_mirrored(std::span<const Fact> of_input, std::vector<Fact>& facts) {
     for (const auto& [name, words] : kMirrors) {
         const Fact& original = *std::ranges::find(of_input, name.substr(kPrefixLength), &Fact::name);
         const auto value = [&original](const FactSource& source) {
-            return original.needs_shards && !source.output.is_sharded() ? FactValue{} : original.value({source.vector, source.output, source.output});
+            return original.needs_shards && !source.output.is_sharded()
+                       ? FactValue{}
+                       : original.value({source.vector, source.output, source.output});
         };
-        facts.push_back({name, original.type, words, value, {}, Likelihood::kRare});
+        facts.push_back({name, original.type, words, value, {}, Likelihood::kRare, false, original.needs_shards});
     }
 }
 
@@ -102,7 +104,10 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
              [](Source s) {
                  const std::optional<Grid>& given = s.vector.sub_core_grids;
                  const std::int64_t cores = given ? given->core_count() : kUsualCores;
-                 const std::int64_t holders = s.input.is_sharded() ? std::min<std::int64_t>(s.input.shard_count(), s.input.sharding().grid.core_count()) : cores;
+                 const std::int64_t holders =
+                     s.input.is_sharded()
+                         ? std::min<std::int64_t>(s.input.shard_count(), s.input.sharding().grid.core_count())
+                         : cores;
                  return divide_up(page_count(s.input), holders);
              },
          .likelihood = Likelihood::kLow},
@@ -154,12 +159,16 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
         {.name = "output_page_differs",
          .type = FactType::kFlag,
          .words = "the output's pages have another width than the input's",
-         .value = [](Source s) { return as_flag_fact(!s.input.is_tiled() && s.input.shard.width != s.output.shard.width); },
+         .value =
+             [](Source s) { return as_flag_fact(!s.input.is_tiled() && s.input.shard.width != s.output.shard.width); },
          .opposite = "the output's pages are as wide as the input's"},
         {.name = "output_shard_differs",
          .type = FactType::kFlag,
          .words = "both are sharded, and the shards have different shapes",
-         .value = [](Source s) { return as_flag_fact(s.input.is_sharded() && s.output.is_sharded() && s.input.shard != s.output.shard); },
+         .value =
+             [](Source s) {
+                 return as_flag_fact(s.input.is_sharded() && s.output.is_sharded() && s.input.shard != s.output.shard);
+             },
          .opposite = "the shards do not differ in shape"},
     };
     add_mirrored(of_input, facts);

@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "sweeps/vector/vector.h"
 #include <functional>
+#include "sweeps/vector/vector.h"
 
 namespace sweep {
 
@@ -43,6 +43,8 @@ struct Fact {
     Likelihood likelihood = Likelihood::kUsual;
     // It is NULL for an interleaved input, and `value` is called only for a sharded one.
     bool needs_shards = false;
+    // It is NULL for an interleaved output.
+    bool needs_output_shards = false;
 
     FactValue of(const FactSource& source) const {
         return needs_shards && !source.input.is_sharded() ? FactValue{} : value(source);

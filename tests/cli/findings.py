@@ -3,6 +3,8 @@
 import json
 
 JUDGED = "status NOT IN ('invalid', 'not_run')"
+# The forms whose bytes the model lays out as the runtime does, and so those that a fault of placement is sure to meet.
+LAID_OUT = "tile = '32x32' AND 'ND' NOT IN (memory, coalesce(output_strategy, '')) AND NOT output_dtype_differs"
 
 
 def triage(sweep, *flags):

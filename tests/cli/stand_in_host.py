@@ -23,7 +23,8 @@ class Host:
         write_lines(self.sweep.folder / name, vectors)
 
     def command(self, *flags, vectors="vectors.jsonl"):
-        return ["run", "--vectors", vectors, "--device", "ttnn", "--python", sys.executable, *flags]
+        probes = [] if "--probes" in flags else ["--probes", 0]
+        return ["run", "--vectors", vectors, "--device", "ttnn", "--python", sys.executable, *probes, *flags]
 
     def environment(self, *faults, simulator=False, **plan):
         folder = str(self.sweep.folder)

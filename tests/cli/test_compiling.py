@@ -69,7 +69,7 @@ def test_the_least_recently_used_kernels_are_pruned(host):
     oldest, unused = run(2), run(4)
     (host.sweep.folder / "sweep" / "notes.txt").write_text("the user's")
     # Seven kernels of 200 KiB: five readers, relu and the health check. There is room for five.
-    run(2, "--cache-limit", "1.3M")
+    run(2, "--cache-limit", "1.15M")
     assert readers_in_cache(host) == oldest
     assert unused and (host.sweep.folder / "sweep" / "notes.txt").exists()
 

@@ -3,10 +3,11 @@
 import json
 
 import pytest
+from findings import LAID_OUT
 
 
 def plant(sweep, fault, op, *flags, status=1):
-    return sweep("run", "--op", op, "--sharded", "--fault", fault, *flags, status=status)
+    return sweep("run", "--op", op, "--sharded", "--fault", fault, "--probes", 0, *flags, status=status)
 
 
 def ids(sweep, condition):
@@ -30,7 +31,7 @@ TRIGGERED = [
     ("drop-tail", "hardswish", "uneven", 1, "op", "wrong"),
     ("overrun", "hardswish", "shard_pages % 2 = 1", 1, "op", "guard tensor after the output on core"),
     ("pad-exponent", "hardswish", "dtype = 'bfloat8_b' AND width % 16 != 0", 1, "op", "wrong"),
-    ("nan-blind", "isnan", "dtype != 'bfloat8_b'", 1, "op", "inputs of class nan"),
+    ("nan-blind", "isnan", "dtype IN ('bfloat16', 'float32')", 1, "op", "inputs of class nan"),
     ("bad-range", "hardswish", "1", 0.9, "op", "input"),
     ("int-as-float", "bitwise_not", "dtype = 'int32'", 1, "op", "wrong"),
     ("ignore-scalar", "softshrink", "NOT default_params", 0.9, "op", "wrong"),
@@ -41,7 +42,8 @@ TRIGGERED = [
 @pytest.mark.parametrize(("fault", "op", "trigger", "share", "stage", "words"), TRIGGERED)
 def test_a_wrong_output_fails_where_the_fault_is_met(sweep, fault, op, trigger, share, stage, words):
     # The facts describe the input's shards, so an output of its own is left to the fault that is about one.
-    plant(sweep, fault, op, "--partition", "1/4", "--where", "1" if "output" in trigger else "NOT output_differs")
+    where = LAID_OUT if "output" in trigger else f"{LAID_OUT} AND NOT output_differs"
+    plant(sweep, fault, op, "--partition", "1/4", "--where", where)
     red, met = ids(sweep, "red"), ids(sweep, trigger)
     assert red <= met
     assert len(red) >= share * len(met) > 0

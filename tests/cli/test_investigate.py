@@ -3,6 +3,7 @@
 import ast
 import json
 import math
+import re
 import shlex
 
 import numpy as np
@@ -108,7 +109,8 @@ def test_a_repro_holds_the_run_s_input_and_the_right_answers(sweep):
     assert f'load("{files[".bin"].name}", [64, 160], torch.float32)' in source
     assert "ttnn.hardtanh(tensor, min_val=-1.0, max_val=1.0, memory_config=config)" in source
 
-    values, low, high = np.fromfile(files[".bin"], dtype=np.float32).reshape(3, 64, 160)
+    values = np.fromfile(files[".bin"], dtype=np.float32, count=64 * 160).reshape(64, 160)
+    low, high = np.fromfile(files[".bin"], dtype=np.float64, offset=values.nbytes).reshape(2, 64, 160)
     worst = json.loads(sweep.sql("SELECT worst FROM facts")[0]["worst"])
     assert values[tuple(worst["index"])] == worst["input"]
     # The op is exact, but for a subnormal that may be flushed.
@@ -152,7 +154,9 @@ def test_show_marks_the_wrong_shard_and_lists_the_history(sweep):
     printed = sweep("show", key[:8], "--run", 1).stdout
     rows = [line.split("|")[1].split()[:4] for line in printed.splitlines() if line.startswith("  y")]
     assert rows[:3] == [["0", "1", "2", "."], ["3", "4", "*5", "."], [".", ".", ".", "."]]
-    assert [line.split(maxsplit=4)[4] for line in printed.split("History\n")[1].splitlines()] == ["fail at op", "pass"]
+    assert re.fullmatch(
+        r".* 0.81.1 .* n150 +fail at op .*\n.* 0.81.1 .* n150 +pass .*\n", printed.split("History\n")[1]
+    )
     assert "*" not in sweep("show", key).stdout
 
 

@@ -76,7 +76,7 @@ def cards_of_tasks(sweep, *flags, status=4):
     """What each task's program is shown. It has nothing to run, so no device opens."""
     program = write_program(sweep.folder / "spy", '#!/bin/sh\necho "$TT_VISIBLE_DEVICES" >>cards\nexit 4\n')
     (sweep.folder / "cards").touch()
-    nightly(sweep, "--device", "ttnn", "--slurm", 2, *flags, program=program, status=status)
+    nightly(sweep, "--device", "ttnn", "--slurm", 2, "--no-warm", *flags, program=program, status=status)
     return sorted((sweep.folder / "cards").read_text().splitlines())
 
 

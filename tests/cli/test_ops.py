@@ -1,9 +1,11 @@
-"""The whole catalogue: its suites on the model, its page, and the example of expected failures."""
+"""The whole catalogue: its suites on the model, its page, and a shipped file of expected failures."""
 
 import json
 
 import pytest
 from conftest import ROOT
+
+BITWISE = ("not", "and", "or", "xor", "left_shift", "right_shift")
 
 
 def op_names(sweep):
@@ -15,18 +17,21 @@ def op_names(sweep):
     [
         (["--suite", "smoke", "--seed", 1], set()),
         (["--suite", "special"], set()),
-        (["--suite", "exhaustive"], {"bitwise_not"}),
+        (["--suite", "exhaustive"], {f"bitwise_{name}" for name in BITWISE}),
+        (["--suite", "accuracy"], set()),
+        (["--suite", "quick"], set()),
         (["--sharded", "--partition", "1/30", "--seed", 2], set()),
         (["--interleaved", "--partition", "1/8", "--seed", 3], set()),
     ],
-    ids=["smoke", "special", "exhaustive", "nightly sharded", "nightly interleaved"],
+    ids=["smoke", "special", "exhaustive", "accuracy", "quick", "nightly sharded", "nightly interleaved"],
 )
+@pytest.mark.statistical
 def test_every_op_passes_on_the_model(sweep, flags, left_out):
     sweep("run", "--all", *flags)
     assert {row["status"] for row in sweep.sql("SELECT DISTINCT status FROM facts")} <= {"pass", "invalid"}
     passed = {row["op"] for row in sweep.sql("SELECT DISTINCT op FROM facts WHERE status = 'pass'")}
     assert passed == op_names(sweep) - left_out
-    assert len(passed | left_out) == 91
+    assert len(passed | left_out) == 122
 
 
 def test_the_page_of_ops_ends_with_the_catalogue(sweep):
@@ -45,8 +50,8 @@ def test_an_int32_fill_truncates_as_tt_langs_simulator_does(sweep, value, whole)
         assert f"got -2, want {whole}" in sweep("run", *fill, "--fault", "ignore-scalar", status=1).stdout
 
 
-def test_the_example_excuses_the_fault_that_it_names_and_no_worse_one(sweep):
-    known = ["--suite", "exhaustive", "--known", ROOT / "examples" / "expected-failures-ttnn-0.59.json"]
+def test_the_shipped_file_excuses_the_fault_that_it_names_and_no_worse_one(sweep):
+    known = ["--suite", "exhaustive", "--known", "ttnn-0.59-wormhole"]
     predicates = [word for op in ("isfinite", "isinf", "isnan", "isneginf", "isposinf") for word in ("--op", op)]
     sweep("run", *predicates, *known, "--fault", "nan-blind")
     assert sweep.sql("SELECT count(*) AS n FROM facts WHERE status = 'fail' AND expected LIKE '%always%'") == [{"n": 5}]

@@ -84,15 +84,18 @@ def test_a_terminal_gets_a_progress_bar(sweep):
     assert "\r\033[K[" in shown
 
 
-def test_a_budget_takes_failures_first_and_then_what_never_ran(sweep):
+def test_a_budget_takes_failures_first_then_the_quick_suite_then_what_never_ran(sweep):
     small = ["run", "--op", "frac", "--sharded", "--jobs", 1, "--where"]
     sweep(*small, "tiles <= 16 AND rank < 4", "--fault", "refuse-legal", status=1)
     assert "0 were left out" in sweep(*small, "tiles <= 16", "--budget", "1h").stdout
     before = {row["id"]: row["status"] for row in sweep.sql("SELECT id, status FROM facts WHERE run = 1")}
     order = sweep.sql("SELECT id FROM facts WHERE run = 2 AND status = 'pass' ORDER BY position")
-    tiers = [{"error": 0, None: 1, "pass": 2}[before.get(row["id"])] for row in order]
+    sweep("run", "--op", "frac", "--sharded", "--suite", "quick")
+    quick = {row["id"] for row in sweep.sql("SELECT id FROM facts WHERE run = 3")}
+    last = [(before.get(row["id"]), row["id"] in quick) for row in order]
+    tiers = [0 if status == "error" else 1 if is_quick else 3 if status else 2 for status, is_quick in last]
     assert tiers == sorted(tiers)
-    assert set(tiers) == {0, 1, 2}
+    assert set(tiers) == {0, 1, 2, 3}
 
 
 def test_what_a_budget_leaves_out_is_not_run_until_a_resumption(sweep):

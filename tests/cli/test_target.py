@@ -33,6 +33,7 @@ def test_chip_and_runtime_choose_vectors_and_rules_but_the_true_target_is_stored
 
 
 def test_a_mock_device_is_no_card(host, sweep):
+    (sweep.folder / "n150.yaml").touch()
     host.run(env={"TT_METAL_MOCK_CLUSTER_DESC_PATH": "n150.yaml"})
     assert sweep.sql("SELECT platform FROM runs") == [{"platform": "mock"}]
 

@@ -11,7 +11,7 @@ import pytest
 from findings import fit, ids, plant, triage
 from result_files import load, result, vector, write_lines
 
-SCRAMBLED = "shards_across > 1 AND pages_down > 1"
+SCRAMBLED = "output_shards_across > 1 AND output_pages_down > 1"
 RAGGED_BLOCKS = "dtype = 'bfloat8_b' AND width % 16 != 0"
 HALF = ("--partition", "1/2")
 

@@ -57,7 +57,10 @@ def test_partitions_split_by_id_whatever_else_is_chosen(sweep):
     whole = sweep("generate", "--op", "frac").stdout.splitlines()
     assert sorted(line for k in (1, 2, 3) for line in part(k)) == sorted(whole)
     assert len(whole) / 4 < len(part(2)) < len(whole) / 2
-    assert part(2, "--sharded") < part(2) < part(2, "--op", "trunc")
+    assert part(2, "--sharded") < part(2)
+    # The quick suite's tensors are dealt among the ops, so only the others are sure to stay.
+    together = sweep("generate", "--op", "frac", "--op", "trunc").stdout.splitlines()
+    assert part(2) & set(together) == part(2, "--op", "trunc") & set(whole) != set()
 
 
 def test_where_keeps_the_vectors_that_meet_it(sweep):

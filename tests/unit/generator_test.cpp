@@ -164,11 +164,11 @@ TEST(CoverageOrder, MeetsThePlantedFaultsInHalfTheVectorsOfARandomOrder) {
 }
 
 TEST(CoverageOrder, CountsPairsOfTheFactsThatVary) {
-    // Two dtypes of one size by two stimuli: four pairs.
+    // Two ops by two stimuli: four pairs.
     std::vector<Vector> vectors;
-    for (const DType dtype : {DType::kFloat32, DType::kInt32}) {
+    for (const char* op : {"abs", "neg"}) {
         for (const auto kind : {Stimulus::Kind::kDefault, Stimulus::Kind::kUniform}) {
-            vectors.push_back({.op = &find_op("fill"), .shape = {{32, 32}}, .dtype = dtype, .stimulus = {kind}});
+            vectors.push_back({.op = &find_op(op), .shape = {{32, 32}}, .stimulus = {kind}});
         }
     }
     const PairCoverage coverage = pair_coverage(vectors, {true, false, true, true});

@@ -1,4 +1,4 @@
-// The ops' references against PyTorch's values, which scripts/sample-pytorch wrote.
+// The ops' references against PyTorch's and mpmath's values, which scripts/sample-pytorch and sample-mpmath wrote.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -49,6 +49,27 @@ TEST(Reference, GivesPyTorchsValues) {
                                << want;
         }
     });
+}
+
+TEST(Reference, IsWithinAQuarterOfFloat32sLastPlaceOfMpmath) {
+    std::set<std::string> sampled;
+    read_json_lines("tests/data/mpmath_samples.jsonl", [&](const Json& sample) {
+        const UnaryOp& op = find_op(sample["op"].get<std::string>());
+        const Scalars scalars = parse_params(sample["params"], op);
+        const std::vector<double> inputs = numbers(sample["x"]);
+        const std::vector<double> outputs = numbers(sample["y"]);
+        ASSERT_EQ(inputs.size(), outputs.size());
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            const double got = op.reference(static_cast<float>(inputs[i]), op.in_effect(scalars, DType::kFloat32));
+            const double want = outputs[i];
+            const bool overflows = std::abs(want) > 0x1p128;
+            EXPECT_TRUE(overflows ? got * std::copysign(1.0, want) > 0x1p128
+                                  : std::abs(got - want) <= std::abs(want) * 0x1p-26 + 0x1p-151)
+                << op.name << sample["params"] << " of " << inputs[i] << " is " << got << ", not " << want;
+        }
+        sampled.emplace(op.name);
+    });
+    EXPECT_GE(sampled.size(), 48U);
 }
 
 TEST(Reference, AnInt32SquareWrapsAround) {

@@ -26,7 +26,7 @@ struct Program {
     std::vector<std::int64_t> skipped_shards{};
 };
 
-// Up to 1,024 elements on their way through a kernel; int32 as its bits. A tile's are in face order.
+// Elements on their way through a kernel; int32 as its bits. A tile's are in face order.
 struct Chunk {
     const Vector& vector;
     std::span<float> input;

@@ -12,9 +12,15 @@ DeviceMemory::DeviceMemory(const TensorLimits& limits)
 
 DeviceTensor DeviceMemory::allocate(Placement placement, std::int64_t margin_bytes, int slot) {
     if (placement.memory.buffer == Buffer::kDram) {
-        const std::int64_t bytes = placement.shard_count() * placement.shard_bytes();
-        std::byte* start = dram_.at(slot).reserve(bytes + 2 * margin_bytes) + margin_bytes;
-        return {std::move(placement), 0, bytes, {{start, {}}}};
+        const std::int64_t count = placement.is_sharded() ? placement.shard_count() : 1;
+        const std::int64_t bytes = placement.shard_count() / count * placement.shard_bytes();
+        const std::int64_t pitch = bytes + 2 * margin_bytes;
+        std::byte* start = dram_.at(slot).reserve(count * pitch) + margin_bytes;
+        std::vector<Region> regions(count);
+        for (std::int64_t i = 0; i < count; ++i) {
+            regions[i].start = start + i * pitch;
+        }
+        return {std::move(placement), 0, bytes, std::move(regions)};
     }
     const std::int64_t bytes = placement.l1_bytes(chip_);
     if (bytes + 2 * margin_bytes > free_l1_bytes()) {

@@ -47,31 +47,50 @@ void check_guards(const DeviceTensor& tensor, std::string_view name, Output& out
     }
 }
 
-// The model lays out interleaved tensors and two-dimensional L1 shards, in the usual tiles. DRAM stands in for the
-// rest.
+// The model lays out interleaved tensors and two-dimensional L1 shards, in the usual tiles. Other shards that cut the
+// tensor in two dimensions are blocks in DRAM, so that a planted fault meets them too. The rest is interleaved there.
 Placement laid_out(const Placement& asked) {
-    const bool known = asked.tile == kUsualTile && !asked.is_nd() && asked.memory.buffer == Buffer::kL1;
-    return {asked.shape, asked.dtype, asked.layout, known ? asked.memory : Memory{}};
+    const bool flat =
+        !asked.is_nd() || (asked.shard_depth() == 1 && (asked.shape.batches() == 1 || asked.remainder().height == 0));
+    if (asked.tile != kUsualTile || !flat) {
+        return {asked.shape, asked.dtype, asked.layout, Memory{}};
+    }
+    if (!asked.is_nd()) {
+        return asked;
+    }
+    const Sharding blocks{.strategy = Strategy::kBlock, .grid = asked.sharding().grid, .shard_shape = asked.shard};
+    return {asked.shape, asked.dtype, asked.layout, {Buffer::kDram, blocks}};
 }
 
 // The host computes an op whose output has another dtype.
-void convert(const Vector& vector, const Program& program, const DeviceTensor& output, std::byte* host) {
+void convert(const Vector& vector, const Program& program, const DeviceTensor& output, std::byte* host,
+             const Faults& faults) {
     InputSpec spec = vector.input_spec();
     spec.scalars = program.scalars;
     Reference reference;
     reference.choose(spec);
     const Shape& shape = vector.shape;
+    std::vector<float> inputs(shape.elements());
     std::vector<float> values(shape.elements());
+    const Chunk chunk{vector, inputs, values, kTileSide};
+    unpack_elements(vector.dtype, host, shape.elements(), inputs.data());
+    for (const auto& fault : faults) {
+        fault->before_kernel(chunk);
+    }
+    pack_elements(vector.dtype, inputs.data(), shape.elements(), host);
     reference.apply(host, shape.elements(), values.data());
     for (std::int64_t row = 0; vector.op->kept_columns != nullptr && row < shape.rows(); ++row) {
         keep_columns(spec, shape, row, &values[row * shape.width()]);
+    }
+    for (const auto& fault : faults) {
+        fault->before_store(chunk);
     }
     pack_elements(vector.result_dtype(), values.data(), shape.elements(), host);
     upload(host, output);
 }
 
 bool lie_alike(const DeviceTensor& input, const DeviceTensor& output) {
-    return input.placement.is_sharded() && output.placement.is_sharded() &&
+    return input.placement.is_sharded_in_l1() && output.placement.is_sharded_in_l1() &&
            input.placement.shard == output.placement.shard &&
            std::ranges::equal(input.regions, output.regions, {}, &Region::core, &Region::core);
 }
@@ -110,7 +129,7 @@ void Model::call_op(const Vector& vector, const DeviceTensor& input, const Devic
     }
     if (vector.output_dtype) {
         download(input, host.data(), rules_.limits());
-        convert(vector, program, output, host.data());
+        convert(vector, program, output, host.data(), faults_);
     } else if (program.no_copy) {
         const auto on_own_core = [&](std::int64_t shard) {
             return memory_.l1(output.regions[shard].core) + input.address;

@@ -57,7 +57,7 @@ struct Overrun : Fault {
 class StaleProgram : public Fault {
     void before_launch(const Vector& vector, const DeviceTensor& output, Program& program) override {
         const Placement& placement = output.placement;
-        if (!placement.is_sharded()) {
+        if (!placement.is_sharded_in_l1()) {
             return;
         }
         const Key key{vector.op->name, vector.dtype, vector.layout, placement.shard.height, placement.shard.width};
