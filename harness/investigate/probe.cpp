@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_set>
 
+#include <tuple>
 #include "harness/devices/twins.h"
 #include "harness/investigate/hypothesis.h"
 #include "harness/investigate/variations.h"
@@ -56,10 +57,11 @@ private:
                                [](const auto& group) { return &group; });
         std::erase_if(groups, [&](const FailureGroup* group) {
             return (only ? !std::ranges::binary_search(group->members, *only) : !group->expected.empty()) ||
-                   group->blame == Blame::kPlatform || tried_.contains(find_vector(database_, group->example).key);
+                   tried_.contains(find_vector(database_, group->example).key);
         });
         const auto best = std::ranges::min_element(groups, {}, [](const FailureGroup* group) {
-            return std::pair(mining::twin_fails_too(group->blame), -std::ssize(group->members));
+            return std::tuple(group->blame == Blame::kPlatform, mining::twin_fails_too(group->blame),
+                              -std::ssize(group->members));
         });
         return best == groups.end() ? nullptr : *best;
     }

@@ -16,11 +16,12 @@ constexpr VectorId kRetryOneIn = 32;
 std::string kind_of(const Task& task, const Result& result) {
     const std::optional<Damage> damage = parse_damage(result.damage);
     const Vector vector = task.vector();
-    // Wrong values for special inputs are one kind across ops, or a chip's way with NaN would cost a restart for each.
+    // Wrong values for special inputs are one kind across ops, and so is an error with one message. Otherwise a chip's
+    // way with NaN, or a fault that all ops share, would cost restarts for each op.
     const Stimulus::Kind inputs = vector.stimulus.kind;
     const bool special = damage && inputs != Stimulus::Kind::kDefault && inputs != Stimulus::Kind::kUniform;
-    return fmt::format("{} {} {}", special ? "" : vector.op->name, name_of(result.status),
-                       damage ? damage->pattern : mask_numbers(result.message));
+    return fmt::format("{} {} {}", special || result.status == Status::kError ? "" : vector.op->name,
+                       name_of(result.status), damage ? damage->pattern : mask_numbers(result.message));
 }
 
 }  // namespace

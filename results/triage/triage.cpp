@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "kernels/ops/catalogue.h"
 #include "results/triage/blamed_causes.h"
 #include "results/triage/causes.h"
@@ -105,6 +106,7 @@ public:
         for (const Cause& cause : causes_) {
             unexplained_ = rows_without(unexplained_, cause.members);
         }
+        fold_guesses();
         Triage result{.judged = observations_.run_rows() + std::ssize(observations_.unstable()),
                       .failures = std::ssize(failed_)};
         for (const Cause& cause : causes_) {
@@ -150,6 +152,28 @@ private:
         if (!members.empty() && members[0] < observations_.run_rows()) {
             tested.push_back({&experiment, std::move(matched), std::move(members)});
         }
+    }
+
+    // Failures that a confirmed condition predicts need no guess of their own, however unlike its others they look.
+    void fold_guesses() {
+        std::vector<bool> confirmed;
+        std::ranges::transform(causes_, std::back_inserter(confirmed), [&](const Cause& cause) {
+            return confirm_by_holding_out(table_, observations_, cause, causes_).confirmed;
+        });
+        const auto kind = [&](const Cause& cause) {
+            const Failure& first = failures_.at(cause.members[0]);
+            return std::pair(twin_fails_too(first.blame), first.signature.expected);
+        };
+        for (std::size_t guess = 0; guess < causes_.size(); ++guess) {
+            Rows& members = causes_[guess].members;
+            for (std::size_t host = 0; !confirmed[guess] && !members.empty() && host < causes_.size(); ++host) {
+                if (confirmed[host] && kind(causes_[host]) == kind(causes_[guess]) &&
+                    rows_meeting(table_, causes_[host], members) == members) {
+                    causes_[host].members = rows_of_either(causes_[host].members, std::exchange(members, {}));
+                }
+            }
+        }
+        std::erase_if(causes_, [](const Cause& cause) { return cause.members.empty(); });
     }
 
     Finding finding_of(const Cause& cause) const {

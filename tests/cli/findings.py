@@ -4,7 +4,10 @@ import json
 
 JUDGED = "status NOT IN ('invalid', 'not_run')"
 # The forms whose bytes the model lays out as the runtime does, and so those that a fault of placement is sure to meet.
-LAID_OUT = "tile = '32x32' AND 'ND' NOT IN (memory, coalesce(output_strategy, '')) AND NOT output_dtype_differs"
+LAID_OUT = (
+    "tile = '32x32' AND 'ND' NOT IN (memory, coalesce(output_strategy, '')) AND NOT output_dtype_differs"
+    " AND buffer = 'L1' AND (output_buffer = 'L1' OR NOT output_sharded)"
+)
 
 
 def triage(sweep, *flags):

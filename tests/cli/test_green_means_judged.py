@@ -35,7 +35,7 @@ def test_a_stop_that_a_plain_tensor_does_not_cause_is_a_crash_after_two_attempts
     host.run(faults=[{"act": "stop", "sharded": True, "words": words}], simulator=True, status=1)
     assert host.outcomes() == [(96, "crash", None)]
     assert words.partition("] ")[2] in host.results()[0]["message"]
-    assert host.record("calls").count("relu bfloat16 96") == 2
+    assert host.record("calls").count("relu bfloat16 96") == 3  # The third is its twin.
 
 
 @pytest.mark.parametrize("words", [UNDEFINED, UNSUPPORTED])

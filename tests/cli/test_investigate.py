@@ -154,9 +154,7 @@ def test_show_marks_the_wrong_shard_and_lists_the_history(sweep):
     printed = sweep("show", key[:8], "--run", 1).stdout
     rows = [line.split("|")[1].split()[:4] for line in printed.splitlines() if line.startswith("  y")]
     assert rows[:3] == [["0", "1", "2", "."], ["3", "4", "*5", "."], [".", ".", ".", "."]]
-    assert re.fullmatch(
-        r".* 0.81.1 .* n150 +fail at op .*\n.* 0.81.1 .* n150 +pass .*\n", printed.split("History\n")[1]
-    )
+    assert re.fullmatch(r".* model +n150 +fail at op .*\n.* model +n150 +pass +0 ULP\n", printed.split("History\n")[1])
     assert "*" not in sweep("show", key).stdout
 
 

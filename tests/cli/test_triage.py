@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from findings import fit, ids, plant, triage
+from findings import LAID_OUT, fit, ids, plant, triage
 from result_files import load, result, vector, write_lines
 
 SCRAMBLED = "output_shards_across > 1 AND output_pages_down > 1"
@@ -20,7 +20,7 @@ HALF = ("--partition", "1/2")
 def unseen(module_sweep):
     """A clean run under another seed."""
     ops = [word for op in ("heaviside", "frac", "softshrink") for word in ("--op", op)]
-    module_sweep("run", *ops, "--sharded", "--seed", 7)
+    module_sweep("run", *ops, "--sharded", "--seed", 7, "--where", LAID_OUT)
     return module_sweep.folder / "sweep.db"
 
 
@@ -36,8 +36,9 @@ def unseen(module_sweep):
         ("crash", "layout = 'ROW_MAJOR' AND width <= 64", "crash at upload", "SIGSEGV"),
     ],
 )
+@pytest.mark.statistical
 def test_a_fault_is_one_finding_that_is_right_on_another_seed(sweep, unseen, fault, trigger, outcome, words):
-    printed = plant(sweep, fault, flags=()).stdout
+    printed = plant(sweep, fault, flags=("--where", LAID_OUT)).stdout
     [finding] = triage(sweep)["findings"]
     assert fit(sweep, finding["condition"], trigger, unseen) >= 0.95
     # A red run ends with it.
@@ -76,6 +77,7 @@ def test_one_cause_is_one_finding_across_ops(sweep):
         {"readback-order": SCRAMBLED, "pad-exponent": RAGGED_BLOCKS},
     ],
 )
+@pytest.mark.statistical
 def test_two_faults_at_once_are_two_findings(sweep, unseen, triggers):
     plant(sweep, *triggers, ops=["frac"], flags=())
     findings = triage(sweep)["findings"]
@@ -143,7 +145,7 @@ def run_squares(sweep, fault, sides):
         for dtype in ("bfloat16", "float32", "bfloat8_b")
         for batches in {1, side}
     ]
-    sweep("run", "--vectors", write_lines(sweep.folder / "v.jsonl", lines), "--fault", fault, status=1)
+    sweep("run", "--vectors", write_lines(sweep.folder / "v.jsonl", lines), "--fault", fault, "--probes", 0, status=1)
 
 
 def test_probes_choose_between_conditions_that_the_run_cannot(sweep, unseen):
@@ -159,7 +161,8 @@ def test_probes_choose_between_conditions_that_the_run_cannot(sweep, unseen):
 
 def test_probes_explain_a_single_failure(sweep, unseen):
     lines = [vector(0, "frac"), {**vector(0, "frac", dtype="bfloat8_b"), "shape": [32, 40]}]
-    sweep("run", "--vectors", write_lines(sweep.folder / "v.jsonl", lines), "--fault", "pad-exponent", status=1)
+    vectors = write_lines(sweep.folder / "v.jsonl", lines)
+    sweep("run", "--vectors", vectors, "--fault", "pad-exponent", "--probes", 0, status=1)
     assert triage(sweep)["findings"] == []
     [finding] = triage(sweep, "--probe")["findings"]
     assert fit(sweep, finding["condition"], RAGGED_BLOCKS, unseen) >= 0.95
@@ -205,6 +208,7 @@ def test_a_device_s_message_cannot_drive_the_terminal(sweep):
     assert not {"\x1b", "\x07"} & set(printed)
 
 
+@pytest.mark.statistical
 def test_the_scoreboard_compares_the_two_ways(sweep):
     script = Path(__file__).resolve().parents[2] / "scripts" / "scoreboard"
     command = [sys.executable, script, "pad-exponent", "truncate-store", "accept-illegal"]

@@ -26,7 +26,10 @@ std::vector<double> numbers(const Json& text) {
 double reference_at(const UnaryOp& op, const Scalars& scalars, double x, std::int64_t index, std::int64_t width) {
     const ColumnSpan kept =
         op.kept_columns != nullptr ? op.kept_columns(index / width, width, scalars) : ColumnSpan{0, width};
-    const double input = op.takes(DType::kFloat32) ? static_cast<float>(x) : x;
+    if (!op.takes(DType::kBfloat16) && op.int_reference != nullptr) {
+        return static_cast<std::int32_t>(op.int_reference(static_cast<std::int64_t>(x), scalars));
+    }
+    const double input = op.takes(DType::kBfloat16) ? static_cast<float>(x) : x;
     return index % width >= kept.first && index % width < kept.last ? op.reference(input, scalars) : 0;
 }
 
@@ -42,7 +45,7 @@ TEST(Reference, GivesPyTorchsValues) {
             const double got = reference_at(op, scalars, inputs[i], static_cast<std::int64_t>(i), sample["width"]);
             const double want = outputs[i];
             // PyTorch was given the scalars as float32, and some of its formulas cancel near 0.
-            const double allowed = op.takes(DType::kFloat32) ? 1e-7 * std::abs(want) + 1e-14 : 0;
+            const double allowed = op.takes(DType::kBfloat16) ? 1e-7 * std::abs(want) + 1e-14 : 0;
             const bool right = std::isfinite(want) ? std::abs(got - want) <= allowed
                                                    : got == want || (std::isnan(got) && std::isnan(want));
             EXPECT_TRUE(right) << op.name << sample["params"] << " of " << inputs[i] << " is " << got << ", not "

@@ -66,15 +66,16 @@ TEST(Nightly, HasANearMissForEveryRule) {
     // Odd rows break two other rules of 0.59 first.
     const std::array books{RuleBook{.device_arch = "wormhole"}, RuleBook{.runtime = "0.59"},
                            RuleBook{.runtime = "0.59", .allowed = {"row-major-shard-width", "row-major-shard-size"}}};
-    select_vectors({.ops = {"relu", "heaviside", "tril", "softshrink", "hardswish", "bitwise_not", "softcap",
-                            "typecast", "lgamma", "unary_chain", "polygamma", "round"}},
-                   [&](Vector&& vector) {
-                       for (const RuleBook& book : books) {
-                           if (const auto rejection = book.check(vector)) {
-                               met.insert(rejection->rule);
-                           }
-                       }
-                   });
+    select_vectors(
+        {.ops = {"relu", "heaviside", "tril", "softshrink", "hardswish", "bitwise_not", "softcap", "typecast", "lgamma",
+                 "unary_chain", "polygamma", "clamp", "exp", "gelu", "div", "sigmoid"}},
+        [&](Vector&& vector) {
+            for (const RuleBook& book : books) {
+                if (const auto rejection = book.check(vector)) {
+                    met.insert(rejection->rule);
+                }
+            }
+        });
     for (const std::string_view rule : rule_names()) {
         EXPECT_TRUE(met.contains(rule) || rule == "own-op-keyword") << rule;
     }

@@ -77,7 +77,10 @@ void convert(const Vector& vector, const Program& program, const DeviceTensor& o
     for (const auto& fault : faults) {
         fault->before_kernel(chunk);
     }
-    pack_elements(vector.dtype, inputs.data(), shape.elements(), host);
+    // Packing would lose a NaN's payload.
+    if (vector.op->conversion != Conversion::kBits) {
+        pack_elements(vector.dtype, inputs.data(), shape.elements(), host);
+    }
     reference.apply(host, shape.elements(), values.data());
     for (std::int64_t row = 0; vector.op->kept_columns != nullptr && row < shape.rows(); ++row) {
         keep_columns(spec, shape, row, &values[row * shape.width()]);

@@ -30,7 +30,7 @@ struct ReadbackOrder : Fault {
 
 struct IgnoreOutputSharding : Fault {
     void before_launch(const Vector& vector, const DeviceTensor& output, Program& program) override {
-        program.no_copy |= vector.memory.sharding && output.placement.is_sharded() &&
+        program.no_copy |= vector.input_placement().is_sharded_in_l1() && output.placement.is_sharded_in_l1() &&
                            vector.memory.sharding->grid == output.placement.sharding().grid;
     }
 };
