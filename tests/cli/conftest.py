@@ -63,17 +63,8 @@ def module_sweep(tmp_path_factory):
     return Sweep(tmp_path_factory.mktemp("sweep"))
 
 
-def interpreter_from(variable):
-    if not os.environ.get(variable):
-        pytest.skip(f"{variable} does not name an interpreter with ttnn")
-    return os.environ[variable]
-
-
 @pytest.fixture(scope="session")
 def ttnn_python():
-    return interpreter_from("SWEEP_TTNN_PYTHON")
-
-
-@pytest.fixture(scope="session")
-def ttnn_python_as_released():
-    return interpreter_from("SWEEP_TTNN_PYTHON_AS_RELEASED")
+    if not os.environ.get("SWEEP_TTNN_PYTHON"):
+        pytest.skip("SWEEP_TTNN_PYTHON does not name an interpreter with ttnn")
+    return os.environ["SWEEP_TTNN_PYTHON"]

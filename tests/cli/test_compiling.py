@@ -22,17 +22,17 @@ def readers_in_cache(host):
 
 
 def test_helpers_compile_ahead_on_a_mock_and_no_kernel_is_compiled_twice(host):
-    choose_shards(host, 30)
-    output = host.run("--compile-jobs", 2, "--device-id", 0, "--device-id", 1, cards=2, compiles=0.15).stdout
+    choose_shards(host, 50)
+    output = host.run("--compile-jobs", 2, "--device-id", 0, "--device-id", 1, cards=2, compiles=0.3).stdout
     assert host.results() == []
     assert set(Counter(compiled_by(host)).values()) == {1}
     assert compiled_by(host, "helper")
     assert sorted(host.record("opened")) == ["0", "1"]
     assert all("of the card" in json.loads(descriptor) for descriptor in host.record("mocks"))
-    assert len([call for call in host.record("calls") if call.startswith("relu")]) == 30
+    assert len([call for call in host.record("calls") if call.startswith("relu")]) == 50
     ready = len(host.results("kernels_ready"))
     assert 0 < ready <= len(compiled_by(host, "helper"))
-    assert f"{ready} of 30 vectors found their kernels ready" in output
+    assert f"{ready} of 50 vectors found their kernels ready" in output
 
 
 def test_a_second_run_starts_no_helper_and_an_edited_kernel_is_compiled_again(host):

@@ -12,6 +12,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+pytestmark = pytest.mark.browser
 HOSTILE = '</script><img src=x onerror="window.hacked=1"><b id=injected>\'${x}`\\ é'
 DAMAGE = {"pattern": "whole-shards", "words": HOSTILE, "cores": [[1, 0], [1, 1]], "classes": [], "intervals": []}
 CURVE = [[-4, -2, 0.001, 0.5, 0], [1, 2, 0.25, 64, 9], [2, 4, 0, 0, 0]]
@@ -279,3 +280,31 @@ def test_bad_input_changes_nothing(sweep):
     (sweep.folder / "index.html").write_text("mine")
     assert "would be overwritten" in sweep("dashboard", "--out", ".", status=2).stderr
     assert (sweep.folder / "index.html").read_text() == "mine"
+
+
+def test_targets_stand_side_by_side_and_the_first_screen_says_what_was_mended_and_whose_the_rest_is(sweep, chromium):
+    store(sweep, night(broken=True), "--device", "ttnn", "--chip", "n150", "--runtime", "0.78.0")
+    store(sweep, night(broken=False), "--device", "ttnn", "--chip", "n150", "--runtime", "0.81.1")
+    (sweep.folder / "owners.json").write_text(json.dumps({"owners": [{"where": "op = 'relu'", "owner": HOSTILE}]}))
+    sweep("dashboard", "--out", "new")
+    sweep("dashboard", "--out", "old", "--run", 1, "--owners", "owners.json")
+    page = Page(chromium, sweep.folder / "new")
+    page.open()
+    assert "Mended since an earlier release" in page.find("main").text
+    page.open("#/targets")
+    assert page.texts(".big") == ["82.9%", "99.6%"]
+    page = Page(chromium, sweep.folder / "old")
+    page.open()
+    assert HOSTILE in page.texts("main")[0]
+    assert chromium.get_log("browser") == []
+
+
+def test_the_accuracy_page_draws_the_curves_before_and_after(sweep, chromium):
+    for fault in ([], ["--fault", "truncate-store"]):
+        sweep("run", "--op", "tanh", "--suite", "exhaustive", *fault)
+    sweep("dashboard", "--out", "site", "--base", 1)
+    page = Page(chromium, sweep.folder / "site")
+    page.open("#/accuracy")
+    assert "less accurate" in page.find("main").text
+    assert page.texts(".legend") == ["run 2run 1"]
+    assert chromium.get_log("browser") == []

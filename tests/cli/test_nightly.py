@@ -3,7 +3,9 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,6 +47,21 @@ def test_two_nights_leave_a_diff_a_dashboard_and_summaries(sweep):
     assert sweep.sql("SELECT run FROM runs") == [{"run": 2}]
     assert not list((out / "parts").iterdir())
     sweep(*shlex.split(log.split("rerun: sweep ")[1].splitlines()[0]), status=1)
+
+
+def test_a_night_reports_what_the_device_should_have_refused_and_stays_green(sweep):
+    nightly(sweep, "--device", "model", "--op", "frac", "--fault", "accept-illegal", "--jobs", 1, "--series", "mine")
+    assert "does not enforce: too-many-shards" in (sweep.folder / "nightly" / "summary.md").read_text()
+
+
+def test_a_night_compiles_before_it_opens_the_card(host, sweep, monkeypatch):
+    for name, value in host.environment(compiles=0).items():
+        monkeypatch.setenv(name, value)
+    flags = ["--device", "ttnn", "--python", sys.executable, "--vectors", "vectors.jsonl", "--no-audit"]
+    nightly(sweep, *flags, "--warm-only")
+    assert host.record("opened") == []
+    shutil.rmtree(sweep.folder / "sweep")
+    assert "4 of 4 vectors found their kernels ready" in nightly(sweep, *flags).stdout
 
 
 def test_a_night_with_a_missing_part_is_incomplete_until_it_comes(sweep):

@@ -28,7 +28,7 @@ def unseen(module_sweep):
     ("fault", "trigger", "outcome", "words"),
     [
         ("readback-order", SCRAMBLED, "fail at download (a transfer, not the op)", "right values in wrong places"),
-        ("ignore-output-sharding", "output_same_grid AND output_moved", "fail at op", ") got shard "),
+        ("ignore-output-sharding", "output_same_grid AND output_moved", "fail at op", "wrong places"),
         ("drop-tail", "output_uneven", "fail at op", " edge, on core ("),
         ("overrun", "shard_pages % 2 = 1", "fail at op", "neighbouring guard tensor after the output on core ("),
         ("pad-exponent", RAGGED_BLOCKS, "fail at op", "next to the padding"),

@@ -191,6 +191,7 @@ trunc = unary("trunc", np.trunc)
 relu = unary("relu", lambda x: np.maximum(x, 0))
 identity = unary("identity", lambda x: x + 0)
 neg = unary("neg", np.negative)
+tanh = unary("tanh", np.tanh)
 # The catalogue lacks these two.
 halve = unary("halve", lambda x: x / 2)
 running_sum = unary("running_sum", np.cumsum)

@@ -1,0 +1,52 @@
+"""From a finding to its ticket, its owner and its history."""
+
+import json
+import re
+import subprocess
+import sys
+
+from findings import LAID_OUT, plant, triage
+from stand_in_host import SHARDED, relu
+
+FEW = ("--suite", "quick", "--where", LAID_OUT)
+
+
+def test_a_ticket_has_the_condition_the_smallest_vector_and_the_wrong_element(sweep):
+    plant(sweep, "drop-tail", ops=["frac"], flags=FEW)
+    [finding] = triage(sweep)["findings"]
+    ticket = sweep("ticket", finding["id"]).stdout
+    assert finding["confirmed"]
+    for words in (finding["condition"], "no hardware ran", "```python", "ttnn.frac("):
+        assert words in ticket
+    assert re.search(r"(?is)input.*got.*want", ticket)
+    assert sweep("ticket", "F-000000", status=2).stderr
+
+
+def test_a_tickets_snippet_runs_as_it_stands(host, sweep):
+    fault = {"act": "wrong", "op": "relu", "sharded": True}
+    host.choose([relu(64, memory=SHARDED)])
+    host.run(faults=[fault], status=1)
+    [snippet] = re.findall(r"```python\n(.*?)```", sweep("ticket", "--no-device").stdout, re.DOTALL)
+    ran = [
+        subprocess.run([sys.executable, "-c", snippet], env=host.environment(*faults), capture_output=True, check=False)
+        for faults in ([fault], [])
+    ]
+    assert [done.returncode for done in ran] == [1, 0], ran
+    assert b"AssertionError" in ran[0].stderr
+
+
+def test_a_finding_keeps_its_id_and_its_first_commit_and_has_an_owner(sweep):
+    for commit, seed in (("aaaa", 1), ("bbbb", 1)):
+        plant(sweep, "refuse-legal", flags=(*FEW, "--commit", commit, "--seed", seed))
+    owners = [{"where": "op = 'relu'", "owner": "nobody"}, {"where": "sharded", "owner": "placement team"}]
+    (sweep.folder / "owners.json").write_text(json.dumps({"owners": owners}))
+    [then], [now] = (triage(sweep, "--run", run, "--owners", "owners.json")["findings"] for run in (1, 2))
+    assert now["id"] == then["id"]
+    assert (now["first_seen"]["run"], now["first_seen"]["commit"], now["owner"]) == (1, "aaaa", "placement team")
+
+
+def test_probes_are_kept_outside_the_pass_rate(sweep):
+    plant(sweep, "overrun", flags=("--suite", "smoke", "--probes", 60))
+    assert 0 < triage(sweep)["probes"] <= 60
+    [run] = sweep.sql("SELECT planned, (SELECT count(*) FROM facts) AS stored FROM runs")
+    assert run["planned"] == run["stored"]
