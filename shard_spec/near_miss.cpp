@@ -1,7 +1,7 @@
 #include "shard_spec/near_miss.h"
 
-#include "shard_spec/shardings.h"
 #include "shard_spec/rules.h"
+#include "shard_spec/shardings.h"
 
 namespace sweep {
 namespace {

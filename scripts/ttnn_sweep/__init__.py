@@ -15,7 +15,7 @@ def hand_over(name: str) -> NoReturn:
     # Python ignores this signal, and a program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     program = Path(__file__).with_name(name)
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execv(program, [str(program), *sys.argv[1:]])
 
 
 def sweep() -> NoReturn:

@@ -42,7 +42,8 @@ void cover_greedily(std::vector<Forms> choices, const Chip& chip, Random& random
     while (!by_gain.empty()) {
         const auto [bound, index] = by_gain.top();
         by_gain.pop();
-        const std::int64_t gain = std::ranges::count_if(combinations[index], [&](Combination one) { return !met[one]; });
+        const std::int64_t gain =
+            std::ranges::count_if(combinations[index], [&](Combination one) { return !met[one]; });
         if (gain > 0 && gain < bound) {
             by_gain.emplace(gain, index);
         } else if (std::optional<Vector> vector = gain > 0 ? draw_vector(choices[index], chip, random) : std::nullopt) {
@@ -61,7 +62,8 @@ std::vector<Forms> plainest_with_two_rare(const std::vector<DType>& dtypes) {
     for (std::size_t factor = 0; factor < kFactorCount; ++factor) {
         for (std::size_t level = 0; level < factors().at(factor).levels.size(); ++level) {
             const bool is_dtype = static_cast<Factor>(factor) == Factor::kDtype;
-            if (factors().at(factor).is_rare(level) && (!is_dtype || std::ranges::count(dtypes, static_cast<DType>(level)) > 0)) {
+            if (factors().at(factor).is_rare(level) &&
+                (!is_dtype || std::ranges::count(dtypes, static_cast<DType>(level)) > 0)) {
                 rare.emplace_back(static_cast<Factor>(factor), level);
             }
         }
@@ -99,7 +101,10 @@ std::vector<Vector> cover_combinations(const std::vector<DType>& dtypes, const C
 std::vector<Vector> cover_single_forms(const std::vector<DType>& dtypes, const Chip& chip, const Random& random) {
     const Forms plain = Forms{}.with(Factor::kDtype, dtypes.front());
     const auto between = [&](Place input, Place output, Relation relation, Order order = Order::kRowMajor) {
-        return plain.with(Factor::kInput, input).with(Factor::kOutput, output).with(Factor::kRelation, relation).with(Factor::kOrder, order);
+        return plain.with(Factor::kInput, input)
+            .with(Factor::kOutput, output)
+            .with(Factor::kRelation, relation)
+            .with(Factor::kOrder, order);
     };
     const Forms sharded = between(Place::kHeight, Place::kHeight, Relation::kSame);
     std::vector<Forms> choices{

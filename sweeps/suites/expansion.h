@@ -1,9 +1,9 @@
 // From a suite, or a shape that is given, to vectors.
 #pragma once
 
+#include "sweeps/suites/designs.h"
 #include "sweeps/suites/suite.h"
 #include "sweeps/vector/vector.h"
-#include "sweeps/suites/designs.h"
 
 namespace sweep {
 

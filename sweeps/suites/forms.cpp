@@ -106,8 +106,8 @@ private:
         const auto side = [&](std::int64_t length, std::int64_t count, std::int64_t unit) {
             return count == 1 ? length : round_up(divide_up(length, count), unit) + (random_.one_in(3) ? unit : 0);
         };
-        sharding.shard_shape = Extent{side(physical.height, room.height, unit_.height),
-                                      side(physical.width, room.width, unit_.width)};
+        sharding.shard_shape =
+            Extent{side(physical.height, room.height, unit_.height), side(physical.width, room.width, unit_.width)};
         return {buffer, std::move(sharding)};
     }
 

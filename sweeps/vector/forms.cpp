@@ -72,8 +72,9 @@ bool is_padded(const Placement& placement) {
 
 bool leaves_out_a_shard(const Grid& sub_cores, const Placement& placement) {
     const std::vector<Core> given = sub_cores.cores(Orientation::kRowMajor);
-    return placement.memory.buffer == Buffer::kL1 &&
-           std::ranges::any_of(placement.shard_cores(), [&](Core core) { return std::ranges::count(given, core) == 0; });
+    return placement.memory.buffer == Buffer::kL1 && std::ranges::any_of(placement.shard_cores(), [&](Core core) {
+               return std::ranges::count(given, core) == 0;
+           });
 }
 
 }  // namespace

@@ -6,9 +6,9 @@
 #include <span>
 #include <string_view>
 
-#include "sweeps/vector/vector.h"
 #include <string>
 #include <vector>
+#include "sweeps/vector/vector.h"
 
 namespace sweep {
 

@@ -44,7 +44,6 @@ Json describe_call(const Vector& vector, Work work, const Release& release) {
     return call;
 }
 
-
 Request make_request(const Job& job, const HostTensor& input, SharedMemory& memory, int descriptor,
                      const Release& release) {
     const Vector& vector = job.vector;

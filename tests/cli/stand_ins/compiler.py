@@ -1,4 +1,4 @@
-"""The stand-in's kernel compiler: a child process for each kernel that TT_METAL_CACHE lacks, or whose source changed."""
+"""The stand-in's compiler: a child process for each kernel that TT_METAL_CACHE lacks, or whose source changed."""
 
 import hashlib
 import os
