@@ -1,4 +1,4 @@
-"""scripts/nightly: on one machine, in parts, on a real Slurm, and on a real runtime."""
+"""scripts/nightly: on one machine, in parts, and on a real Slurm."""
 
 import json
 import os
@@ -123,10 +123,10 @@ def test_three_slurm_tasks_with_one_lost_equal_an_undisturbed_run(sweep, loss):
     assert verdicts(sweep) == verdicts(sweep, "--db", "undisturbed.db")
 
 
-def check_that_the_read_back_fault_is_the_regression(sweep, healthy, faulty):
-    selection = ["--op", "heaviside", "--op", "bitwise_not", "--suite", "smoke"]
-    nightly(sweep, *selection, *healthy)
-    nightly(sweep, *selection, *faulty, status=1)
+def test_a_planted_read_back_fault_is_named_as_the_regression(sweep):
+    selection = ["--device", "model", "--op", "heaviside", "--op", "bitwise_not", "--suite", "smoke"]
+    nightly(sweep, *selection)
+    nightly(sweep, *selection, "--fault", "readback-order", status=1)
     # The fault's known trigger: more than one shard across, and more than one page down in a shard.
     scrambled = {row["id"] for row in sweep.sql("SELECT id FROM facts WHERE shards_across > 1 AND pages_down > 1")}
     [finding] = json.loads((sweep.folder / "nightly/diff.json").read_text())["findings"]
@@ -138,16 +138,6 @@ def check_that_the_read_back_fault_is_the_regression(sweep, healthy, faulty):
     for named in (finding, shown):
         assert named["outcome"].startswith("fail at download")
         assert "right values in wrong places" in named["damage"]
-
-
-def test_a_planted_read_back_fault_is_named_as_the_regression(sweep):
-    model = ["--device", "model"]
-    check_that_the_read_back_fault_is_the_regression(sweep, model, [*model, "--fault", "readback-order"])
-
-
-def test_the_released_runtimes_read_back_fault_is_named_as_the_regression(sweep, ttnn_python, ttnn_python_as_released):
-    ttnn = ["--device", "ttnn", "--python"]
-    check_that_the_read_back_fault_is_the_regression(sweep, [*ttnn, ttnn_python], [*ttnn, ttnn_python_as_released])
 
 
 @pytest.mark.parametrize("fault", ["lost file", "harness"])

@@ -114,6 +114,20 @@ def test_purely_random_failures_are_all_unexplained(population, rate):
     assert sum(group["count"] for group in sorted_out["unexplained"]) == sorted_out["failures"] > 0
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fault_that_strikes_half_of_its_vectors_confirms_nothing(population, seed):
+    draw = random.Random(seed)
+    blocks = ids(population.sweep, "strategy = 'BLOCK'", "seen.db")
+    lines = [
+        {"vector": vector, "status": "fail" if key in blocks and draw.random() < 0.5 else "pass"}
+        for key, vector in population.vectors.items()
+    ]
+    load(population.sweep, lines)
+    sorted_out = triage(population.sweep)
+    assert sorted_out["failures"] > 100
+    assert not any(finding["confirmed"] for finding in sorted_out["findings"])
+
+
 def test_the_counts_are_those_of_the_condition_and_noise_stays_out(population):
     truth = "dtype = 'bfloat8_b' AND width % 16 != 0"
     sorted_out = population.sort_out({truth: "fail"}, 0.02, random.Random(2))
