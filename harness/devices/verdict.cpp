@@ -72,6 +72,7 @@ void record_accuracy(const Job& job, const Expected& everywhere, const HostTenso
         result.error_curve = error_curve_json(accuracy.bands);
     }
     std::vector<std::string> stretches;
+    stretches.reserve(accuracy.wrong_outside_domain.size());
     for (const auto& [low, high] : accuracy.wrong_outside_domain) {
         stretches.push_back(fmt::format("[{:.4g}, {:.4g}]", low, high));
     }

@@ -35,7 +35,7 @@ bool CompileQueue::would_wait(const Vector& vector) const {
 }
 
 std::size_t CompileQueue::choose() {
-    const auto first_free = [&](auto first, auto last) {
+    const auto first_free = [&](const auto& first, const auto& last) {
         if (first == last) {
             return *std::prev(last);
         }

@@ -12,5 +12,7 @@ void sweep::fuzz(std::string_view text) {
         group.count = std::min<std::int64_t>(group.count, 3);
     }
     const Expansion expansion{suite, chips().front()};
-    expansion.expand_suite(find_op("hardtanh"), [](Vector&& vector) { RuleBook{}.check(vector); });
+    const UnaryOp& op = find_op("hardtanh");
+    Designs designs({&op}, {}, chips().front(), 0);
+    expansion.expand_suite(op, designs, [](Vector&& vector) { RuleBook{}.check(vector); });
 }
