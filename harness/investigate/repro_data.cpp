@@ -70,7 +70,7 @@ std::string repro_data(const Vector& vector, const Criteria& criteria) {
                 append(data, expected.is_judged(index) ? expected.want[index] : toward);
                 continue;
             }
-            float bound = is_up_to_platform(vector, expected, index)
+            float bound = is_up_to_platform(vector, expected, index) || others.takes_any(expected.input[index])
                               ? toward
                               : last_right_value(expected, index, tolerance, toward);
             const double want = expected.want[index];

@@ -20,6 +20,14 @@ Scalars scalars_rounded_to(DType dtype, const InputSpec& spec) {
     return scalars;
 }
 
+// PyTorch's hardswish of -inf is NaN only because its formula multiplies an infinity by 0. The far points differ in
+// their fractions, so that a periodic function has no limit.
+std::optional<double> limit_toward(double infinity, const UnaryOp& op, const Scalars& scalars) {
+    const auto far = [&](double size) { return static_cast<float>(op.answer(std::copysign(size, infinity), scalars)); };
+    const float limit = far(0x1p100);
+    return far(0x1p40 + 0.3) == limit && far(0x1p45 + 0.7) == limit ? std::optional<double>(limit) : std::nullopt;
+}
+
 bool is_right_by(float answer, double got, std::uint8_t block_scale, DType dtype, const Tolerance& tolerance) {
     std::uint8_t scale = block_scale;
     if (!is_block_float(dtype)) {
@@ -39,6 +47,21 @@ OtherAnswers::OtherAnswers(const InputSpec& spec, const PlatformTraits& traits)
       exact_(scalars_rounded_to(DType::kFloat32, spec)),
       rounded_(scalars_rounded_to(spec.dtype, spec)) {}
 
+std::vector<double> OtherAnswers::seen_as(double input) const {
+    // An op that is there to tell NaN and infinities apart must do so on any platform.
+    const bool tells_apart = spec_.op->non_finite_inputs || spec_.op->conversion == Conversion::kBits;
+    std::vector<double> values = tells_apart ? std::vector<double>{} : traits_.stand_ins(input);
+    if (std::isinf(input) && !tells_apart) {
+        values.push_back(input);
+    }
+    return values;
+}
+
+bool OtherAnswers::takes_any(double input) const {
+    const auto is_outside = [&](double seen) { return std::isinf(seen) && !spec_.op->domain.contains(seen); };
+    return spec_.stimulus.covers_dtype() && !std::isfinite(input) && std::ranges::any_of(seen_as(input), is_outside);
+}
+
 std::vector<double> OtherAnswers::to(double input, double want) const {
     const UnaryOp& op = *spec_.op;
     std::vector<double> answers{want};
@@ -53,10 +76,11 @@ std::vector<double> OtherAnswers::to(double input, double want) const {
         answers.push_back(op.rounded_reference(input, exact_, spec_.dtype));
         answers.push_back(op.rounded_reference(input, rounded_, spec_.dtype));
     }
-    // An op that is there to tell NaN and infinities apart must do so on any platform.
-    if (!op.non_finite_inputs && op.conversion != Conversion::kBits) {
-        for (const double seen : traits_.stand_ins(input)) {
-            answers.push_back(op.answer(seen, exact_));
+    for (const double seen : seen_as(input)) {
+        const double answer = op.answer(seen, exact_);
+        answers.push_back(answer);
+        if (std::isinf(seen) && std::isnan(answer)) {
+            answers.push_back(limit_toward(seen, op, exact_).value_or(answer));
         }
     }
     for (std::size_t index = answers.size(); index-- > 0;) {
@@ -73,6 +97,10 @@ RevisedReference::RevisedReference(const InputSpec& spec, const Expected& expect
     const OtherAnswers others(spec, traits);
     for (std::int64_t i = 0; i < got.elements; ++i) {
         if (!everywhere.is_judged(i) || everywhere.is_right(i, got[i], tolerance)) {
+            continue;
+        }
+        if (others.takes_any(expected.input[i])) {
+            want_[i] = static_cast<float>(got[i]);
             continue;
         }
         for (const double answer : others.to(expected.input[i], want_[i])) {
@@ -102,7 +130,7 @@ bool has_other_answers(const InputSpec& spec, const PlatformTraits& traits) {
     const bool any_trait = traits.nan || traits.plus_infinity || traits.minus_infinity || traits.loses_negative_zero ||
                            traits.flushes_subnormals;
     return !is_integer(spec.result_dtype()) &&
-           (any_trait || spec.op->rounded_reference != nullptr ||
+           (any_trait || spec.stimulus.mixes_special_values() || spec.op->rounded_reference != nullptr ||
             !same_scalars(scalars_rounded_to(DType::kFloat32, spec), scalars_rounded_to(spec.dtype, spec)));
 }
 

@@ -1,5 +1,5 @@
 // Answers that are right besides the reference's: those of scalars that were rounded to the tensor's dtype first, as
-// PyTorch rounds them, and those that the platform's traits make of a right one.
+// PyTorch rounds them, a function's limit at an infinity, and those that the platform's traits make of a right one.
 #pragma once
 
 #include "kernels/judge/expected.h"
@@ -12,8 +12,13 @@ public:
     OtherAnswers(const InputSpec& spec, const PlatformTraits& traits);
     // `want`, which is the reference's answer to `input`, and then the others.
     std::vector<double> to(double input, double want) const;
+    // In a walk through a dtype, an infinity outside the op's domain is no more judged than a number there.
+    bool takes_any(double input) const;
 
 private:
+    // The special values that the op may be given for this input.
+    std::vector<double> seen_as(double input) const;
+
     InputSpec spec_;
     PlatformTraits traits_;
     Scalars exact_;

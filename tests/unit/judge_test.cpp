@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "kernels/formats/formats.h"
+#include "kernels/judge/other_answers.h"
 #include "kernels/ops/catalogue.h"
 #include "shard_spec/random.h"
 
@@ -74,6 +75,30 @@ TEST(Judge, FindsOneWrongElementWhereverItIs) {
         ASSERT_EQ(judgement.worst, index);
         ASSERT_EQ(judgement.wrong_non_finite, std::isfinite(trial.output[index]) ? 0 : 1);
     }
+}
+
+OtherAnswers others_of(std::string_view name, Stimulus::Kind kind, const PlatformTraits& traits = {}) {
+    const UnaryOp& op = find_op(name);
+    return {{&op, op.default_scalars(), DType::kBfloat16, {kind}, 0}, traits};
+}
+
+TEST(OtherAnswers, HoldTheLimitAtAnInfinityOnlyWhereThereIsOne) {
+    const auto is_number = [](double answer) { return !std::isnan(answer); };
+    for (const auto& [name, limit] : {std::pair{"hardswish", 0}, {"gelu", 0}, {"silu", 0}, {"softsign", -1}}) {
+        EXPECT_EQ(others_of(name, Stimulus::Kind::kExhaustive).to(-kInf, kNan).back(), limit) << name;
+    }
+    for (const char* name : {"sin", "frac", "fmod", "log"}) {
+        EXPECT_TRUE(std::ranges::none_of(others_of(name, Stimulus::Kind::kExhaustive).to(-kInf, kNan), is_number))
+            << name;
+    }
+}
+
+TEST(OtherAnswers, AnInfinityOutsideTheDomainIsJudgedOnlyAmongSpecialValues) {
+    EXPECT_TRUE(others_of("i1", Stimulus::Kind::kExhaustive).takes_any(kInf));
+    EXPECT_TRUE(others_of("i1", Stimulus::Kind::kExhaustive, {.nan = kInf}).takes_any(kNan));
+    EXPECT_FALSE(others_of("i1", Stimulus::Kind::kExhaustive).takes_any(kNan));
+    EXPECT_FALSE(others_of("i1", Stimulus::Kind::kInfinities).takes_any(kInf));
+    EXPECT_FALSE(others_of("log", Stimulus::Kind::kExhaustive).takes_any(kInf));
 }
 
 TEST(Judge, PccIsPearsonsR) {
