@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -52,6 +53,11 @@ bool holds_object(const Json& json) {
     return json.is_object() || (json.is_array() && std::any_of(json.begin(), json.end(), holds_object));
 }
 
+bool holds_non_finite(const Json& json) {
+    return json.is_array() ? std::any_of(json.begin(), json.end(), holds_non_finite)
+                           : json.is_number_float() && !std::isfinite(json.get<double>());
+}
+
 std::string_view without_any(std::string_view text, std::string_view around) {
     text.remove_prefix(std::min(text.find_first_not_of(around), text.size()));
     return text.substr(0, text.find_last_not_of(around) + 1);
@@ -95,6 +101,10 @@ double parse_scalar(const Json& json, const ScalarSpec& spec) {
             if (holds_object(json)) {
                 throw InputError(fmt::format("{} must be a number, a boolean, a string or a list of them, not {}",
                                              spec.name, quote(dump_json(json))));
+            }
+            // JSON would carry it to the op as None.
+            if (holds_non_finite(json)) {
+                throw InputError(fmt::format("{} must be finite, not NaN or an infinity", spec.name));
             }
             return store_value({ScalarKind::kJson, dump_json(json)});
         case ScalarKind::kNumber:

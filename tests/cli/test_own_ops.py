@@ -113,6 +113,13 @@ def test_a_bad_entry_is_refused_with_its_line(sweep, on_host):
     assert "ops.json:" in on_host("run", *declare(sweep, function="mine:gate; import os"), status=2).stderr
 
 
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), [1, float("-inf")]])
+def test_a_param_that_is_not_finite_is_refused(sweep, on_host, value):
+    said = on_host("run", *declare(sweep, params={"alpha": [value]}), status=2).stderr
+    assert "ops.json:" in said
+    assert "alpha must be finite" in said
+
+
 def test_a_vector_of_a_declared_op_needs_its_file(sweep):
     vectors = write_lines(sweep.folder / "v.jsonl", [{"op": "my_gate", "shape": [32, 32], "memory": "DRAM"}])
     assert "my_gate" in sweep("run", "--vectors", vectors, status=2).stderr
