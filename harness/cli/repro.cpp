@@ -56,9 +56,9 @@ public:
         }
         const Criteria criteria = criteria_of(subject.run);
         write(repro_test_name(subject.vector), repro_test(subject, earlier));
-        write(repro_data_name(subject.vector), repro_data(subject.vector, criteria));
+        write(repro_data_name(subject.vector), repro_data(subject.vector, criteria, subject.result));
         for (const Vector& vector : earlier) {
-            write(repro_data_name(vector), repro_data(vector, criteria));
+            write(repro_data_name(vector), repro_data(vector, criteria, std::nullopt));
         }
         if (markdown_ && !subject.result) {
             fmt::print(stderr,

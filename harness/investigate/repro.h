@@ -7,8 +7,8 @@
 
 namespace sweep {
 
-// The vector's input, then the least right value of each element, then the greatest.
-std::string repro_data(const Vector& vector, const Criteria& criteria);
+// The vector's input, then the least right value of each element, then the greatest. `result` is what is to be shown.
+std::string repro_data(const Vector& vector, const Criteria& criteria, const std::optional<Result>& result);
 std::string repro_data_name(const Vector& vector);
 
 // `earlier` are run first, in the same process.

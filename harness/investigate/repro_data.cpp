@@ -5,6 +5,7 @@
 #include "harness/investigate/repro.h"
 #include "kernels/judge/expected.h"
 #include "kernels/judge/other_answers.h"
+#include "results/store/damage_json.h"
 
 namespace sweep {
 namespace {
@@ -37,10 +38,19 @@ float last_right_value(const Expected& expected, std::int64_t index, const Toler
 }
 
 // A test cannot know the platform's traits, so only one that is about special values judges what they decide.
-bool is_up_to_platform(const Vector& vector, const Expected& expected, std::int64_t index) {
-    const int kind = std::fpclassify(static_cast<float>(expected.input[index]));
+bool is_up_to_platform(const Vector& vector, const std::vector<std::string>& wrong_classes, const Expected& expected,
+                       std::int64_t index) {
+    const auto input = static_cast<float>(expected.input[index]);
+    const int kind = std::fpclassify(input);
     return !vector.stimulus.mixes_special_values() && !vector.op->non_finite_inputs &&
-           (kind == FP_NAN || kind == FP_SUBNORMAL || std::isnan(expected.want[index]));
+           (kind == FP_NAN || kind == FP_SUBNORMAL || std::isnan(expected.want[index])) &&
+           std::ranges::count(wrong_classes, input_class_name(input)) == 0;
+}
+
+// The classes of input that a failure lies in, if it has no normal input to show it by.
+std::vector<std::string> special_classes(const std::optional<Result>& result) {
+    const std::optional<Damage> damage = result ? parse_damage(result->damage) : std::nullopt;
+    return damage && std::ranges::count(damage->classes, "normal") == 0 ? damage->classes : std::vector<std::string>{};
 }
 
 template <typename Number>
@@ -50,7 +60,8 @@ void append(std::string& data, Number number) {
 
 }  // namespace
 
-std::string repro_data(const Vector& vector, const Criteria& criteria) {
+std::string repro_data(const Vector& vector, const Criteria& criteria, const std::optional<Result>& result) {
+    const std::vector<std::string> wrong_classes = special_classes(result);
     const Tolerance tolerance = standard_for(vector, criteria).tolerance;
     const OtherAnswers others(vector.input_spec(), {});
     Oracle oracle;
@@ -70,9 +81,10 @@ std::string repro_data(const Vector& vector, const Criteria& criteria) {
                 append(data, expected.is_judged(index) ? expected.want[index] : toward);
                 continue;
             }
-            float bound = is_up_to_platform(vector, expected, index) || others.takes_any(expected.input[index])
-                              ? toward
-                              : last_right_value(expected, index, tolerance, toward);
+            float bound =
+                is_up_to_platform(vector, wrong_classes, expected, index) || others.takes_any(expected.input[index])
+                    ? toward
+                    : last_right_value(expected, index, tolerance, toward);
             const double want = expected.want[index];
             for (const double answer : others.to(expected.input[index], want)) {
                 // As far beyond the other answer as beyond the reference.

@@ -41,6 +41,9 @@ struct Damage {
     std::vector<Interval> intervals;
 };
 
+// As `Damage::classes` names it.
+std::string_view input_class_name(float value);
+
 // At least one element is wrong.
 Damage describe_damage(const Evidence& evidence);
 

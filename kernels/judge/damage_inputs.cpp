@@ -137,6 +137,10 @@ double least_wrong_magnitude(const std::vector<Bin>& bins) {
 
 }  // namespace
 
+std::string_view input_class_name(float value) {
+    return kClassNames.at(class_of(value));
+}
+
 InputClues look_at_inputs(const Evidence& evidence) {
     const Histogram histogram = tally_inputs(evidence);
     InputClues clues;

@@ -106,6 +106,7 @@ public:
         for (const Cause& cause : causes_) {
             unexplained_ = rows_without(unexplained_, cause.members);
         }
+        std::erase_if(tested, [&](const Tested& narrow) { return give_to_wider_cause(narrow.members); });
         fold_guesses();
         Triage result{.judged = observations_.run_rows() + std::ssize(observations_.unstable()),
                       .failures = std::ssize(failed_)};
@@ -152,6 +153,21 @@ private:
         if (!members.empty() && members[0] < observations_.run_rows()) {
             tested.push_back({&experiment, std::move(matched), std::move(members)});
         }
+    }
+
+    // An experiment sees one op, and can keep a term that the rest of the run shows to be needless.
+    bool give_to_wider_cause(const Rows& members) {
+        const Failure& example = failures_.at(members[0]);
+        const auto wider = std::ranges::find_if(causes_, [&](const Cause& cause) {
+            const Failure& other = failures_.at(cause.members[0]);
+            return cause.source == Cause::Source::kSearch && other.blame == example.blame &&
+                   other.signature.status == example.signature.status && other.signature.expected.empty() &&
+                   rows_meeting(table_, cause, members) == members;
+        });
+        if (wider != causes_.end()) {
+            wider->members = rows_of_either(wider->members, members);
+        }
+        return wider != causes_.end();
     }
 
     // Failures that a confirmed condition predicts need no guess of their own, however unlike its others they look.

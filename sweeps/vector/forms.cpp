@@ -70,11 +70,14 @@ bool is_padded(const Placement& placement) {
                                 : placement.shard.width % kTileSide != 0;
 }
 
-bool leaves_out_a_shard(const Grid& sub_cores, const Placement& placement) {
+// An idle core counts too: a program for a sharded tensor is laid over its whole grid.
+bool leaves_out_a_core(const Grid& sub_cores, const Placement& placement) {
+    if (!placement.is_sharded() || placement.memory.buffer != Buffer::kL1) {
+        return false;
+    }
     const std::vector<Core> given = sub_cores.cores(Orientation::kRowMajor);
-    return placement.memory.buffer == Buffer::kL1 && std::ranges::any_of(placement.shard_cores(), [&](Core core) {
-               return std::ranges::count(given, core) == 0;
-           });
+    return std::ranges::any_of(placement.sharding().grid.cores(Orientation::kRowMajor),
+                               [&](Core core) { return std::ranges::count(given, core) == 0; });
 }
 
 }  // namespace
@@ -119,7 +122,7 @@ Forms forms_of(const Vector& vector, const Placement& input, const Placement& ou
     }
     SubCores sub_cores = SubCores::kNone;
     if (const std::optional<Grid>& grid = vector.sub_core_grids) {
-        const bool partial = either([&](const Placement& side) { return leaves_out_a_shard(*grid, side); });
+        const bool partial = either([&](const Placement& side) { return leaves_out_a_core(*grid, side); });
         sub_cores = partial ? SubCores::kPartial : SubCores::kCovering;
     }
     const bool casts = vector.output == OutputMode::kPreallocated && vector.output_dtype &&

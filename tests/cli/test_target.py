@@ -65,9 +65,17 @@ def test_resume_starts_a_new_run_for_another_commit_runtime_known_file_or_series
     assert runs_after("--commit", "b") == 6
 
 
-def test_a_generated_repro_fails_with_the_fault_and_passes_without(host, sweep):
-    fault = {"act": "wrong", "op": "relu", "sharded": True}
-    host.choose([relu(64, memory=SHARDED)])
+@pytest.mark.parametrize(
+    ("act", "vector", "words"),
+    [
+        ("wrong", relu(64, memory=SHARDED), "2,048 of 2,048 wrong"),
+        ("drops_nan", {"op": "relu", "shape": [320, 256], "dtype": "float32", "memory": "DRAM", "stimulus": "magnitudes"}, "got 0, want nan"),
+    ],
+    ids=["every input", "NaN alone"],
+)
+def test_a_generated_repro_fails_with_the_fault_and_passes_without(host, sweep, act, vector, words):
+    fault = {"act": act, "op": "relu"}
+    host.choose([vector])
     host.run(faults=[fault], status=1)
     sweep("repro", host.results()[0]["id"])
     [script] = sweep.folder.glob("test_relu_*.py")
@@ -77,5 +85,5 @@ def test_a_generated_repro_fails_with_the_fault_and_passes_without(host, sweep):
         )
         for faults in ([fault], [])
     )
-    assert "2,048 of 2,048 wrong" in broken.stderr
+    assert words in broken.stderr
     assert (broken.returncode, mended.returncode) == (1, 0), mended.stderr

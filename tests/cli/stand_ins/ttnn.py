@@ -174,6 +174,7 @@ def unary(name, function):
         misbehave(acts, device)
         values = function(np.asarray(tensor.values, dtype=np.float64), **scalars) + is_wrong * 1000
         values *= 1 + ("inexact" in acts) / 64
+        values[np.isnan(values) & ("drops_nan" in acts)] = 0
         values = values.astype(tensor.values.dtype).view(torch.Tensor)
         return Tensor(values, tensor.dtype, tensor.layout, device, memory_config)
 
