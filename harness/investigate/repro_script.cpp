@@ -116,9 +116,9 @@ std::string call_and_check(const Vector& vector, std::string_view preparation) {
     return load(vector, "values, low, high") + python_upload(vector) +
            fmt::format(fmt::runtime(preparation), python_output_arguments(vector)) + python_call(vector) +
            fmt::format(
-               "assert output.dtype == ttnn.{0}\nassert output.memory_config(){1} == {2}{1}\ncheck(output, low, "
-               "high)\n",
-               name_of(vector.result_dtype()), part, python_output_config(vector));
+               "assert output.dtype == ttnn.{0}\nassert output.layout == ttnn.{3}_LAYOUT\n"
+               "assert output.memory_config(){1} == {2}{1}\ncheck(output, low, high)\n",
+               name_of(vector.result_dtype()), part, python_output_config(vector), name_of(vector.layout));
 }
 
 // After call_and_check.
