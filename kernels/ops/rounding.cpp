@@ -5,11 +5,13 @@ namespace sweep {
 namespace {
 
 // `keep` is what becomes of the scaled input before it is rounded.
-double round_decimals(double x, double decimals, double (*keep)(double)) {
+// `to_units` brings the last digit that is kept to the units' place, given 10 to the size of `decimals`.
+template <typename Scaling>
+double round_decimals(double x, double decimals, const Scaling& to_units) {
     // Beyond this, no float32 has a digit.
     constexpr double kMostDecimals = 60;
     const double scale = std::pow(10.0, std::min(std::abs(decimals), kMostDecimals));
-    const double scaled = keep(decimals < 0 ? x / scale : x * scale);
+    const double scaled = to_units(scale);
     if (!(std::abs(scaled) < 0x1p53)) {
         return x;
     }
@@ -17,12 +19,18 @@ double round_decimals(double x, double decimals, double (*keep)(double)) {
 }
 
 double round_reference(double x, const Scalars& s) {
-    return round_decimals(x, s[0], [](double scaled) { return scaled; });
+    return round_decimals(x, s[0], [&](double scale) { return s[0] < 0 ? x / scale : x * scale; });
 }
 
-// PyTorch scales in float32, which can put an input that is near a tie on it.
+// Scaling in float32 can put an input that is near a tie on it. PyTorch divides by a power of ten where a kernel may
+// multiply by its rounded inverse, so this is the answer of whichever of them parts from the reference.
 double round_in_float32(double x, const Scalars& s, DType /*dtype*/) {
-    return round_decimals(x, s[0], as_float32);
+    const double as_pytorch =
+        round_decimals(x, s[0], [&](double scale) { return as_float32(s[0] < 0 ? x / scale : x * scale); });
+    if (s[0] >= 0 || as_pytorch != round_reference(x, s)) {
+        return as_pytorch;
+    }
+    return round_decimals(x, s[0], [&](double scale) { return as_float32(x * as_float32(1 / scale)); });
 }
 
 std::optional<Tolerance> round_limit(const Scalars& s, DType dtype) {

@@ -28,8 +28,8 @@ std::string where_of(const Finding& finding, const Vector& vector, const Result&
         return where;
     }
     where = fmt::format("op = {} AND {}", sql_literal(std::string(vector.op->name)), where);
-    const std::string params = params_json(vector);
-    return params == "{}" ? where : fmt::format("{} AND params = {}", where, sql_literal(params));
+    return vector.op->scalars.empty() ? where
+                                      : fmt::format("{} AND params = {}", where, sql_literal(params_json(vector)));
 }
 
 // One for each status, stage and blame among the finding's members. They share a reason, so that they stay one finding.

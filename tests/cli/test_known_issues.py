@@ -82,6 +82,14 @@ def write_known(sweep, fault):
     return json.loads((sweep.folder / "known.json").read_text())["expected_failures"]
 
 
+def test_an_entry_written_for_the_call_with_no_keyword_excuses_no_other_variant(sweep):
+    gelu = ["run", "--op", "gelu", "--suite", "accuracy", "--dtype", "bfloat16", "--fault", "bad-range"]
+    sweep(*gelu, "--where", "params = '{}'", status=1)
+    sweep("triage", "--write-known", "known.json")
+    sweep(*gelu, "--known", "known.json", status=1)
+    assert sweep.sql("SELECT params FROM facts WHERE expected IS NOT NULL") == [{"params": "{}"}]
+
+
 def test_an_entry_written_for_an_interval_excuses_no_write_out_of_bounds(sweep):
     [entry] = write_known(sweep, "bad-range")
     [(low, high)] = entry["input_intervals"]

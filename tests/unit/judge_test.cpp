@@ -101,6 +101,13 @@ TEST(OtherAnswers, AnInfinityOutsideTheDomainIsJudgedOnlyAmongSpecialValues) {
     EXPECT_FALSE(others_of("log", Stimulus::Kind::kExhaustive).takes_any(kInf));
 }
 
+TEST(OtherAnswers, RoundMayGoEitherWayOnlyWithinFloat32OfATie) {
+    const OtherAnswers others({&find_op("round"), {-6}, DType::kFloat32, {Stimulus::Kind::kMagnitudes}, 0}, {});
+    // In millions this is 679,696.53, where float32 has steps of 0.0625.
+    EXPECT_NEAR(others.to(679696531456, 679697e6).back(), 679696e6, 1e5);
+    EXPECT_NEAR(others.to(679696793600, 679697e6).back(), 679697e6, 1e5);
+}
+
 TEST(Judge, PccIsPearsonsR) {
     Random random(3);
     for (int round = 0; round < 60; ++round) {
