@@ -174,7 +174,9 @@ std::vector<Vector> tensors_of(const Group& group, const UnaryOp& op, const Reci
     std::vector<DType> targets =
         given.output_dtype ? std::vector<DType>{} : conversions_of(op, given.dtype, given.layout);
     // Only a vector that is about values tries each conversion.
-    targets.resize(given.stimulus == Stimulus{} ? std::min<std::size_t>(targets.size(), 1) : targets.size());
+    const bool about_values =
+        std::ranges::any_of(group.stimuli, [](const Stimulus& each) { return each != Stimulus{}; });
+    targets.resize(about_values ? targets.size() : std::min<std::size_t>(targets.size(), 1));
     for (const DType target : targets) {
         vectors.emplace_back(given).output_dtype = target;
     }

@@ -53,3 +53,9 @@ def test_warm_takes_no_card_and_leaves_the_run_nothing_to_compile(host, sweep):
     assert (host.record("opened"), host.record("calls")) == ([], [])
     assert "6 of 6 vectors found their kernels ready" in host.run(compiles=0).stdout
     assert not any(line.startswith("worker") for line in host.record("compiled"))
+
+
+def test_the_accuracy_suite_casts_to_every_other_dtype(sweep):
+    lines = sweep("generate", "--op", "typecast", "--suite", "accuracy", "--dtype", "bfloat16").stdout.splitlines()
+    targets = {json.loads(line)["output_dtype"] for line in lines}
+    assert targets == {"bfloat8_b", "bfloat4_b", "float32", "int32", "uint8", "uint16", "uint32"}
