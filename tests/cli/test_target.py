@@ -69,7 +69,11 @@ def test_resume_starts_a_new_run_for_another_commit_runtime_known_file_or_series
     ("act", "vector", "words"),
     [
         ("wrong", relu(64, memory=SHARDED), "2,048 of 2,048 wrong"),
-        ("drops_nan", {"op": "relu", "shape": [320, 256], "dtype": "float32", "memory": "DRAM", "stimulus": "magnitudes"}, "got 0, want nan"),
+        (
+            "drops_nan",
+            {"op": "relu", "shape": [320, 256], "dtype": "float32", "memory": "DRAM", "stimulus": "magnitudes"},
+            "got 0, want nan",
+        ),
     ],
     ids=["every input", "NaN alone"],
 )
