@@ -4,7 +4,6 @@
 namespace sweep {
 namespace {
 
-// `keep` is what becomes of the scaled input before it is rounded.
 // `to_units` brings the last digit that is kept to the units' place, given 10 to the size of `decimals`.
 template <typename Scaling>
 double round_decimals(double x, double decimals, const Scaling& to_units) {
