@@ -4,6 +4,7 @@
 #include <bit>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <map>
 #include <numeric>
 
@@ -164,6 +165,8 @@ std::vector<std::size_t> coverage_order(std::span<const Vector> vectors, std::ui
     MetPairs met(levels);
     std::vector<std::size_t> order;
     std::vector<bool> placed(vectors.size());
+    // Gains only fall, so a candidate whose last gain would not win needs no new one.
+    std::vector<std::int64_t> gains(vectors.size(), std::numeric_limits<std::int64_t>::max());
     while (!waiting.empty()) {
         const std::size_t window = std::max(kNarrowestWindow, kWidestWindow / (1 + order.size() / 16));
         std::size_t best = 0;
@@ -172,7 +175,11 @@ std::vector<std::size_t> coverage_order(std::span<const Vector> vectors, std::ui
         for (std::size_t left = std::min(window, waiting.size()); left > 0; --left) {
             const std::size_t candidate = waiting.front();
             waiting.pop_front();
-            if (const std::int64_t gain = met.gain(candidate); gain > 0) {
+            std::int64_t& gain = gains[candidate];
+            if (gain > best_gain) {
+                gain = met.gain(candidate);
+            }
+            if (gain > 0) {
                 waiting.push_back(candidate);
                 best = gain > best_gain ? candidate : best;
                 best_gain = std::max(gain, best_gain);

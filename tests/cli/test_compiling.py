@@ -23,7 +23,8 @@ def readers_in_cache(host):
 
 def test_helpers_compile_ahead_on_a_mock_and_no_kernel_is_compiled_twice(host):
     choose_shards(host, 50)
-    output = host.run("--compile-jobs", 2, "--device-id", 0, "--device-id", 1, cards=2, compiles=0.3).stdout
+    flags = ["--compile-jobs", 2, "--device-id", 0, "--device-id", 1]
+    output = host.run(*flags, cards=2, compiles=0.3, awaits_helper=True).stdout
     assert host.results() == []
     assert set(Counter(compiled_by(host)).values()) == {1}
     assert compiled_by(host, "helper")
@@ -53,7 +54,7 @@ def test_workers_of_an_old_release_keep_their_own_kernels_and_get_no_helper(host
 @pytest.mark.parametrize("fate", ["dies", "hangs"])
 def test_a_run_outlives_its_helpers(host, fate):
     choose_shards(host, 16)
-    host.run("--compile-jobs", 1, "--timeout", 2, compiles=0.15, helper=fate)
+    host.run("--compile-jobs", 1, "--timeout", 4, compiles=0.15, helper=fate, awaits_helper=True)
     assert host.record("mocks")
     assert (host.results(), host.record("opened")) == ([], ["0"])
     assert not any(is_alive(int(pid)) for pid in host.record("hung"))

@@ -156,6 +156,9 @@ def compile_kernels(name, tensor):
     if CAPTURES and PLAN.get("helper") == "hangs":
         note("hung", os.getpid())
         time.sleep(600)
+    # On a loaded host a short run could end before its first helper is up.
+    if PLAN.get("awaits_helper") and not (STATE / "mocks").exists():
+        time.sleep(1)
     place = tensor.config if isinstance(tensor.config, str) else tensor.values.shape
     for kernel, settings in {name: tensor.dtype, "reader": (tensor.dtype, place)}.items():
         if compiler.build(kernel, settings, PLAN.get("source", ""), PLAN["compiles"]):
