@@ -82,11 +82,11 @@ std::string describe_placement(const Placement& placement) {
     if (!placement.is_sharded()) {
         return "interleaved in " + to_string(placement.memory);
     }
-    return fmt::format("{}: {} shard{} of {}x{} ({} down, {} across{}), {} bytes of L1 a core",
-                       to_string(placement.memory), with_commas(placement.shard_count()),
-                       placement.shard_count() == 1 ? "" : "s", placement.shard.height, placement.shard.width,
-                       placement.shards_down, placement.shards_across, placement.is_uneven() ? ", uneven" : "",
-                       with_commas(placement.shard_bytes()));
+    return fmt::format("{}: {} shard{} of {}x{} ({} down, {} across{}), {} bytes of {}", to_string(placement.memory),
+                       with_commas(placement.shard_count()), placement.shard_count() == 1 ? "" : "s",
+                       placement.shard.height, placement.shard.width, placement.shards_down, placement.shards_across,
+                       placement.is_uneven() ? ", uneven" : "", with_commas(placement.shard_bytes()),
+                       placement.memory.buffer == Buffer::kL1 ? "L1 a core" : "DRAM a bank");
 }
 
 }  // namespace sweep

@@ -168,6 +168,22 @@ def test_probes_explain_a_single_failure(sweep, unseen):
     assert fit(sweep, finding["condition"], RAGGED_BLOCKS, unseen) >= 0.95
 
 
+def test_a_confirmed_condition_gives_way_to_a_wider_one_that_the_run_supports(sweep):
+    plant(sweep, "refuse-legal", flags=(*HALF, "--probes", 0))
+    cause = "strategy = 'BLOCK' AND orientation = 'COL_MAJOR'"
+    narrow = f"{cause} AND layout = 'ROW_MAJOR'"
+    key = sweep.sql(f"SELECT vector_key FROM facts WHERE red AND {narrow}")[0]["vector_key"]
+    sweep.sql("INSERT INTO experiments VALUES (1, ?, ?, 'words', 'evidence')", key, narrow)
+    sweep.sql(
+        "INSERT INTO probes (run, origin_key, step, vector_key, role, status, stage, blame)"
+        " SELECT run, vector_key, 0, vector_key, 'run', status, stage, blame FROM facts WHERE vector_key = ?",
+        key,
+    )
+    [finding] = triage(sweep)["findings"]
+    assert ids(sweep, finding["condition"]) == ids(sweep, cause)
+    assert finding["count"] == len(ids(sweep, "red"))
+
+
 def test_written_entries_excuse_the_same_faults_and_no_other(sweep):
     known = sweep.folder / "known.json"
     skip = {"where": "rank = 3", "reason": "ours"}
