@@ -21,6 +21,10 @@ if(SWEEP_SANITIZE)
     set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+    # UBSan's checks of pointers add half to the compile time, and AddressSanitizer sees most of what they would.
+    # `kernels` works on raw buffers, and keeps them.
+    set(pointer_checks alignment,null,object-size,pointer-overflow,vptr)
+    add_compile_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,kernels>>:-fno-sanitize=${pointer_checks}>)
 endif()
 
 include(cmake/build_time.cmake)

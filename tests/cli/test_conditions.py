@@ -36,6 +36,7 @@ def draw_condition(draw, rows, columns):
     return draw.choice([term(), f"NOT ({term()})", f"{term()} OR {term()}", f"{term()} AND {term()}"])
 
 
+@pytest.mark.bulk
 def test_run_and_report_agree_on_drawn_conditions(stored):
     rows = stored.sql("SELECT * FROM facts WHERE run = 1")
     names = list(rows[0])

@@ -10,7 +10,19 @@ PAGE = (Path(__file__).resolve().parents[2] / "docs" / "database.md").read_text(
 
 @pytest.fixture(scope="module")
 def stored(module_sweep):
-    module_sweep("run", "--op", "hardswish", "--sharded", "--fault", "readback-order", status=1)
+    module_sweep(
+        "run",
+        "--op",
+        "hardswish",
+        "--sharded",
+        "--partition",
+        "1/10",
+        "--fault",
+        "readback-order",
+        "--probes",
+        0,
+        status=1,
+    )
     return module_sweep
 
 

@@ -39,6 +39,7 @@ TRIGGERED = [
 ]
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize(("fault", "op", "trigger", "share", "stage", "words"), TRIGGERED)
 def test_a_wrong_output_fails_where_the_fault_is_met(sweep, fault, op, trigger, share, stage, words):
     # The facts describe the input's shards, so an output of its own is left to the fault that is about one.
@@ -76,6 +77,7 @@ def test_a_crash_has_its_signal_stage_and_log(sweep):
     assert all("SIGSEGV" in message and "writing rows of" in message for message in red_messages(sweep))
 
 
+@pytest.mark.bulk
 def test_repeated_hangs_do_not_eat_the_night(sweep):
     plant(sweep, "hang", "frac", "--timeout", 0.7, "--where", "tiles <= 64 AND NOT output_differs")
     assert outcomes(sweep) == {("timeout", "download")}
@@ -85,6 +87,7 @@ def test_repeated_hangs_do_not_eat_the_night(sweep):
     assert all(row["uneven"] and row["message"] for row in held)
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize(
     ("fault", "first_status"), [("stale-program", "fail"), ("late-crash", "crash"), ("leak", "out_of_memory")]
 )

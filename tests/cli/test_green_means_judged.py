@@ -104,6 +104,7 @@ def test_crashes_that_depend_on_rank_are_held_back(host, mixed_ranks):
     }
 
 
+@pytest.mark.bulk
 def test_expected_crashes_hold_nothing_back_from_a_green_run(host, sweep, mixed_ranks):
     entry = {"where": "rank = 3", "reason": "crashes", "status": "crash"}
     (sweep.folder / "known.json").write_text(json.dumps({"expected_failures": [entry]}))

@@ -18,6 +18,7 @@ from watching import background, children_of, is_alive, judged, until
 SHORT = ["run", "--op", "heaviside", "--sharded", "--partition", "1/6", "--fault", "drop-tail"]
 
 
+@pytest.mark.bulk
 def test_a_run_killed_at_twenty_random_moments_resumes_to_the_same_results(sweep):
     started = time.monotonic()
     sweep(*SHORT, "--db", "whole.db", status=1)
@@ -93,6 +94,7 @@ def test_a_full_disk_gives_an_error_and_a_database_that_resumes(sweep):
     assert sweep.sql("SELECT run, state FROM runs") == [{"run": 1, "state": "finished"}]
 
 
+@pytest.mark.bulk
 def test_two_runs_and_a_reader_share_a_database(sweep):
     with background(sweep, "run", "--op", "frac") as first, background(sweep, "run", "--op", "trunc") as second:
         until(lambda: judged(sweep), "a verdict")

@@ -51,6 +51,7 @@ def imports_of(source):
     return plain | {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize(
     ("fault", "vector", "outcome", "tiles"),
     [
@@ -80,6 +81,7 @@ def test_a_vector_that_passes_has_nothing_to_shrink(sweep):
     assert "passes" in sweep("shrink", run_in_order(sweep, [LARGE], status=0), status=4).stderr
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize(("fault", "status"), [("stale-program", "fail"), ("late-crash", "crash"), ("leak", None)])
 def test_the_shortest_sequence_needs_each_of_its_vectors(sweep, fault, status):
     plant(

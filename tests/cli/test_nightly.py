@@ -49,6 +49,7 @@ def test_two_nights_leave_a_diff_a_dashboard_and_summaries(sweep):
     sweep(*shlex.split(log.split("rerun: sweep ")[1].splitlines()[0]), status=1)
 
 
+@pytest.mark.bulk
 def test_a_night_reports_what_the_device_should_have_refused_and_stays_green(sweep):
     nightly(sweep, "--device", "model", "--op", "frac", "--fault", "accept-illegal", "--jobs", 1, "--series", "mine")
     assert "does not enforce: too-many-shards" in (sweep.folder / "nightly" / "summary.md").read_text()

@@ -40,6 +40,7 @@ def stand_in(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize("recovery", ["requeued 2", "submitted 2"])
 def test_three_tasks_with_one_killed_equal_an_undisturbed_run(sweep, monkeypatch, recovery):
     if recovery == "submitted 2":

@@ -25,7 +25,7 @@ def op_names(sweep):
     ],
     ids=["smoke", "special", "exhaustive", "accuracy", "quick", "nightly sharded", "nightly interleaved"],
 )
-@pytest.mark.statistical
+@pytest.mark.bulk
 def test_every_op_passes_on_the_model(sweep, flags, left_out):
     sweep("run", "--all", *flags)
     assert {row["status"] for row in sweep.sql("SELECT DISTINCT status FROM facts")} <= {"pass", "invalid"}

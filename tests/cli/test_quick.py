@@ -18,7 +18,7 @@ def test_one_ops_quick_suite_is_small_and_part_of_its_night(sweep, op):
     assert set(quick) <= set(generated(sweep, "--op", op))
 
 
-@pytest.mark.statistical
+@pytest.mark.bulk
 def test_the_quick_suite_of_all_ops_is_a_twentieth_of_the_night(sweep):
     assert 20 * len(generated(sweep, "--all", "--suite", "quick")) <= len(generated(sweep, "--all"))
 

@@ -18,6 +18,7 @@ def statuses(sweep, *flags):
     return collections.Counter(line["status"] for line in exported(sweep, *flags))
 
 
+@pytest.mark.bulk
 def test_tt_metals_own_sweep_gives_its_published_counts(sweep):
     output = sweep("run", "--vectors", TT_METAL_SWEEP).stdout
     assert statuses(sweep) == {"pass": 562, "invalid": 206}
@@ -26,6 +27,7 @@ def test_tt_metals_own_sweep_gives_its_published_counts(sweep):
     assert "\r" not in output
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize("seed", range(5))
 def test_a_clean_run_raises_no_alarm(sweep, seed):
     ops = [op["name"] for op in json.loads(sweep("list", "--json").stdout)]
@@ -36,15 +38,17 @@ def test_a_clean_run_raises_no_alarm(sweep, seed):
     assert sweep.sql("SELECT note FROM notes") == []
 
 
+@pytest.mark.bulk
 def test_results_depend_neither_on_the_jobs_nor_on_the_order(sweep):
     lines = sweep("generate", "--op", "mish", "--op", "triu", "--partition", "1/10").stdout.splitlines()
     (sweep.folder / "forward.jsonl").write_text("\n".join(lines))
     (sweep.folder / "backward.jsonl").write_text("\n".join(reversed(lines)))
     sweep("run", "--vectors", "forward.jsonl", "--jobs", 1, "--fault", "drop-tail", status=1)
-    sweep("run", "--vectors", "backward.jsonl", "--jobs", 3, "--fault", "drop-tail", status=1)
+    sweep("run", "--vectors", "backward.jsonl", "--jobs", 3, "--timeout", 60, "--fault", "drop-tail", status=1)
     assert verdicts(sweep, "--run", 1) == verdicts(sweep, "--run", 2)
 
 
+@pytest.mark.bulk
 def test_every_simd_path_gives_the_same_verdicts(sweep):
     command = ["run", "--op", "hardswish", "--op", "softshrink", "--partition", "1/20", "--fault", "bad-range"]
     for path in ("avx512", "avx2", "portable"):

@@ -79,6 +79,7 @@ def test_every_summary_says_what_has_no_verdict(sweep):
     assert junit.count("float32: 0 of 4 judged") == 3
 
 
+@pytest.mark.bulk
 def test_junit_drops_details_and_no_failure_to_stay_under_30_mb(sweep):
     words = "<&> " * 1500
     load(

@@ -36,7 +36,7 @@ def unseen(module_sweep):
         ("crash", "layout = 'ROW_MAJOR' AND width <= 64", "crash at upload", "SIGSEGV"),
     ],
 )
-@pytest.mark.statistical
+@pytest.mark.bulk
 def test_a_fault_is_one_finding_that_is_right_on_another_seed(sweep, unseen, fault, trigger, outcome, words):
     printed = plant(sweep, fault, flags=("--where", LAID_OUT)).stdout
     [finding] = triage(sweep)["findings"]
@@ -47,6 +47,7 @@ def test_a_fault_is_one_finding_that_is_right_on_another_seed(sweep, unseen, fau
     assert words in report
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize(
     ("fault", "op", "words"),
     [
@@ -63,6 +64,7 @@ def test_a_fault_of_values_is_named_by_its_inputs(sweep, fault, op, words):
     assert words in sweep("triage").stdout
 
 
+@pytest.mark.bulk
 def test_one_cause_is_one_finding_across_ops(sweep):
     ops = ["fill", "heaviside", "softshrink", "tril"]
     plant(sweep, "ignore-scalar", ops=ops, flags=("--partition", "1/10"))
@@ -77,7 +79,7 @@ def test_one_cause_is_one_finding_across_ops(sweep):
         {"readback-order": SCRAMBLED, "pad-exponent": RAGGED_BLOCKS},
     ],
 )
-@pytest.mark.statistical
+@pytest.mark.bulk
 def test_two_faults_at_once_are_two_findings(sweep, unseen, triggers):
     plant(sweep, *triggers, ops=["frac"], flags=())
     findings = triage(sweep)["findings"]
@@ -148,6 +150,7 @@ def run_squares(sweep, fault, sides):
     sweep("run", "--vectors", write_lines(sweep.folder / "v.jsonl", lines), "--fault", fault, "--probes", 0, status=1)
 
 
+@pytest.mark.bulk
 def test_probes_choose_between_conditions_that_the_run_cannot(sweep, unseen):
     run_squares(sweep, "readback-order", [1, 2, 3])
     assert all(fit(sweep, one["condition"], SCRAMBLED, unseen) < 0.9 for one in triage(sweep)["findings"])
@@ -168,6 +171,7 @@ def test_probes_explain_a_single_failure(sweep, unseen):
     assert fit(sweep, finding["condition"], RAGGED_BLOCKS, unseen) >= 0.95
 
 
+@pytest.mark.bulk
 def test_a_confirmed_condition_gives_way_to_a_wider_one_that_the_run_supports(sweep):
     plant(sweep, "refuse-legal", flags=(*HALF, "--probes", 0))
     cause = "strategy = 'BLOCK' AND orientation = 'COL_MAJOR'"
@@ -184,6 +188,7 @@ def test_a_confirmed_condition_gives_way_to_a_wider_one_that_the_run_supports(sw
     assert finding["count"] == len(ids(sweep, "red"))
 
 
+@pytest.mark.bulk
 def test_written_entries_excuse_the_same_faults_and_no_other(sweep):
     known = sweep.folder / "known.json"
     skip = {"where": "rank = 3", "reason": "ours"}
@@ -201,6 +206,7 @@ def test_written_entries_excuse_the_same_faults_and_no_other(sweep):
     plant(sweep, "refuse-legal", "pad-exponent", flags=again, status=1)
 
 
+@pytest.mark.bulk
 def test_an_entry_for_every_vector_keeps_to_the_ops_that_ran(sweep):
     few = ("--partition", "1/40")
     plant(sweep, "wrong-op", ops=["trunc"], flags=few)
@@ -224,7 +230,7 @@ def test_a_device_s_message_cannot_drive_the_terminal(sweep):
     assert not {"\x1b", "\x07"} & set(printed)
 
 
-@pytest.mark.statistical
+@pytest.mark.bulk
 def test_the_scoreboard_compares_the_two_ways(sweep):
     script = Path(__file__).resolve().parents[2] / "scripts" / "scoreboard"
     command = [sys.executable, script, "pad-exponent", "truncate-store", "accept-illegal"]

@@ -8,7 +8,7 @@ import pytest
 from findings import fit, ids, triage
 from result_files import load
 
-pytestmark = pytest.mark.statistical
+pytestmark = pytest.mark.bulk
 RECORDING = Path(__file__).resolve().parents[1] / "data" / "recordings" / "op_runs.jsonl"
 STATUS_OF = {"correct": "pass", "op_refused": "error", "crash": "crash"}
 

@@ -344,6 +344,7 @@ def test_a_bad_table_is_named(sweep, old, new, cause):
     assert cause in sweep("generate", "--vectors", "bad.md", status=2).stderr
 
 
+@pytest.mark.bulk
 def test_tt_metals_own_hardswish_sweep_has_562_passes_and_206_invalid(sweep):
     sweep("run", "--vectors", DATA / "recordings" / "tt_metal_hardswish.jsonl")
     assert Counter(row["status"] for row in sweep.sql("SELECT status FROM facts")) == {"pass": 562, "invalid": 206}
