@@ -63,7 +63,8 @@ STUDIES = {
     ),
     "mended": Study(
         "relu",
-        "layout = 'TILE' AND tile = '32x32' AND sub_cores = 'none'"
+        # That release has other faults with each of the forms that are left out.
+        "layout = 'TILE' AND tile = '32x32' AND sub_cores = 'none' AND 'ND' NOT IN (memory, output_memory)"
         " AND (earlier_call != 'none' OR (sharded AND output_sharded AND output_differs))",
         [
             Fault(
@@ -96,10 +97,10 @@ def count(databases: list[Path], condition: str) -> list[int]:
 
 def score(condition: str, fault: Fault, study: Study, suites: list[Path]) -> str:
     others = " AND ".join(f"NOT (red AND {other.forms})" for other in study.faults if other is not fault) or "1"
-    named, failed, both = (
-        sum(count(suites, f"{others} AND {part}")) for part in (f"({condition})", "red", f"red AND ({condition})")
-    )
-    return f"precision {both}/{named}, recall {both}/{failed}"
+    named, struck = f"({condition})", f"red AND {fault.forms}"
+    parts = (named, struck, f"{struck} AND {named}")
+    matched, failed, both = (sum(count(suites, f"{others} AND {part}")) for part in parts)
+    return f"precision {both}/{matched}, recall {both}/{failed}"
 
 
 def main() -> None:

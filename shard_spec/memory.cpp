@@ -23,6 +23,14 @@ CoreRange Grid::bounds() const {
     return box;
 }
 
+bool Grid::has_all(const std::vector<Core>& wanted) const {
+    return std::ranges::all_of(wanted, [&](Core core) {
+        return std::ranges::any_of(ranges, [&](const CoreRange& range) {
+            return core.x >= range.start.x && core.x <= range.end.x && core.y >= range.start.y && core.y <= range.end.y;
+        });
+    });
+}
+
 std::vector<Core> Grid::cores(Orientation orientation) const {
     std::vector<Core> result;
     result.reserve(core_count());

@@ -60,6 +60,7 @@ struct Grid {
     CoreRange bounds() const;
     // In the order that shards are dealt: range by range, along x first for ROW_MAJOR and y first for COL_MAJOR.
     std::vector<Core> cores(Orientation orientation) const;
+    bool has_all(const std::vector<Core>& wanted) const;
     bool operator==(const Grid&) const = default;
 };
 

@@ -42,6 +42,16 @@ FactValue earlier_difference(const FactSource& source) {
     return "none";
 }
 
+bool misses_a_shard(const Grid& sub_cores, const Placement& placement) {
+    if (!placement.is_sharded() || placement.memory.buffer != Buffer::kL1) {
+        return false;
+    }
+    // Not shard_cores(), which for ND is as long as there are shards.
+    std::vector<Core> used = placement.sharding().grid.cores(placement.sharding().orientation);
+    used.resize(std::min<std::int64_t>(std::ssize(used), placement.shard_count()));
+    return !sub_cores.has_all(used);
+}
+
 // The input's facts about shards, asked of the output.
 void add_mirrored(std::span<const Fact> of_input, std::vector<Fact>& facts) {
     struct Mirror {
@@ -170,6 +180,16 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
                  return as_flag_fact(s.input.is_sharded() && s.output.is_sharded() && s.input.shard != s.output.shard);
              },
          .opposite = "the shards do not differ in shape"},
+        {.name = "sub_cores_miss_shard",
+         .type = FactType::kFlag,
+         .words = "sub_core_grids leaves out a core that holds a shard",
+         .value =
+             [](Source s) {
+                 const std::optional<Grid>& grid = s.vector.sub_core_grids;
+                 return as_flag_fact(grid && (misses_a_shard(*grid, s.input) || misses_a_shard(*grid, s.output)));
+             },
+         .opposite = "no core that holds a shard is left out",
+         .likelihood = Likelihood::kHigh},
     };
     add_mirrored(of_input, facts);
     return facts;

@@ -72,12 +72,8 @@ bool is_padded(const Placement& placement) {
 
 // An idle core counts too: a program for a sharded tensor is laid over its whole grid.
 bool leaves_out_a_core(const Grid& sub_cores, const Placement& placement) {
-    if (!placement.is_sharded() || placement.memory.buffer != Buffer::kL1) {
-        return false;
-    }
-    const std::vector<Core> given = sub_cores.cores(Orientation::kRowMajor);
-    return std::ranges::any_of(placement.sharding().grid.cores(Orientation::kRowMajor),
-                               [&](Core core) { return std::ranges::count(given, core) == 0; });
+    return placement.is_sharded() && placement.memory.buffer == Buffer::kL1 &&
+           !sub_cores.has_all(placement.sharding().grid.cores(Orientation::kRowMajor));
 }
 
 }  // namespace

@@ -70,6 +70,21 @@ def test_where_keeps_the_vectors_that_meet_it(sweep):
     assert chosen == [v for v in every if v["dtype"] == "bfloat8_b" and (v["shape"] or [1])[-1] % 16]
 
 
+@pytest.mark.parametrize(
+    ("last", "facts"),
+    [
+        ({"x": 0, "y": 1}, "sub_cores = 'partial' AND sub_cores_miss_shard"),
+        ({"x": 1, "y": 0}, "sub_cores = 'partial' AND NOT sub_cores_miss_shard"),
+        ({"x": 1, "y": 1}, "sub_cores = 'covering' AND NOT sub_cores_miss_shard"),
+    ],
+)
+def test_facts_tell_an_idle_core_that_is_left_out_from_one_with_a_shard(sweep, last, facts):
+    on_the_first_row = {"strategy": "HEIGHT", "grid": {"y": 2, "x": 2}, "shard_shape": [32, 32]}
+    cores = [{"start": {"x": 0, "y": 0}, "end": last}]
+    name = write(sweep, {"op": "relu", "shape": [64, 32], "memory": on_the_first_row, "sub_core_grids": cores})
+    assert len(lines(sweep("generate", "--vectors", name, "--where", facts))) == 1
+
+
 def test_flags_narrow_a_file_and_name_the_op_of_a_bare_tensor(sweep):
     name = write(sweep, HEAVISIDE, FRAC, {"shape": [7], "memory": "L1"})
     assert [v["op"] for v in lines(sweep("generate", "--vectors", name, "--op", "frac"))] == ["frac", "frac"]
