@@ -190,6 +190,15 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
              },
          .opposite = "no core that holds a shard is left out",
          .likelihood = Likelihood::kHigh},
+        {.name = "uneven_pages",
+         .type = FactType::kFlag,
+         .words = "a last shard has fewer pages than the others",
+         .value =
+             [](Source s) {
+                 return as_flag_fact(s.input.is_tiled() ? s.input.is_uneven() : s.input.remainder().height != 0);
+             },
+         .opposite = "every shard has as many pages",
+         .needs_shards = true},
     };
     add_mirrored(of_input, facts);
     return facts;

@@ -85,6 +85,15 @@ def test_facts_tell_an_idle_core_that_is_left_out_from_one_with_a_shard(sweep, l
     assert len(lines(sweep("generate", "--vectors", name, "--where", facts))) == 1
 
 
+@pytest.mark.parametrize(
+    ("layout", "shape", "short"), [("TILE", [128, 96], 1), ("ROW_MAJOR", [128, 96], 0), ("ROW_MAJOR", [96, 96], 1)]
+)
+def test_a_narrow_last_shard_lacks_pages_only_in_tiles(sweep, layout, shape, short):
+    blocks = {"strategy": "BLOCK", "grid": {"y": 2, "x": 2}, "shard_shape": [64, 64]}
+    name = write(sweep, {"op": "relu", "shape": shape, "layout": layout, "memory": blocks})
+    assert len(lines(sweep("generate", "--vectors", name, "--where", f"uneven AND uneven_pages = {short}"))) == 1
+
+
 def test_flags_narrow_a_file_and_name_the_op_of_a_bare_tensor(sweep):
     name = write(sweep, HEAVISIDE, FRAC, {"shape": [7], "memory": "L1"})
     assert [v["op"] for v in lines(sweep("generate", "--vectors", name, "--op", "frac"))] == ["frac", "frac"]
