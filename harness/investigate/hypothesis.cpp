@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "harness/investigate/variations.h"
 #include "results/triage/anchored_search.h"
@@ -51,7 +52,7 @@ Hypothesis::Hypothesis(const std::vector<Probe>& known, const Vector& plainest, 
 }
 
 void Hypothesis::add_case(const Vector& vector, const Vector& plainest, mining::FactTable::Builder& facts) {
-    cases_.push_back({vector, foreign_count(vector, plainest)});
+    cases_.push_back({vector, foreign_traits(vector, plainest)});
     facts.add(facts_of(vector));
 }
 
@@ -82,7 +83,7 @@ void Hypothesis::fit() {
         }
         // A failure outside the rule may be the rest of this cause, unless it has something else to fail by.
         Rows rest = mining::rows_without(examples_.failing, meeting(rules_, examples_.failing));
-        std::erase_if(rest, [&](Row row) { return cases_[row].foreign_count > 0; });
+        std::erase_if(rest, [&](Row row) { return cases_[row].foreign_count() > 0; });
         while (!rest.empty() && rules_.size() + other_causes_.size() < kMostRules) {
             const Rule next = mining::rules_around(table_, {rest[0]}, {rest, examples_.passing})[0];
             const bool is_kin =
@@ -111,7 +112,7 @@ bool Hypothesis::take_counterexamples() {
     Rows missed = mining::rows_without(
         reserve_.failing,
         mining::rows_of_either(meeting(rules_, reserve_.failing), meeting(other_causes_, reserve_.failing)));
-    std::erase_if(missed, [&](Row row) { return cases_[row].foreign_count > 0; });
+    std::erase_if(missed, [&](Row row) { return cases_[row].foreign_count() > 0; });
     return take(meeting(rules_, reserve_.passing), reserve_.passing, examples_.passing) ||
            take(missed, reserve_.failing, examples_.failing);
 }
@@ -125,7 +126,7 @@ Rows Hypothesis::disputed(const Rows& open) const {
         }
     }
     const auto split = [&](Row row) {
-        return cases_[row].foreign_count > 1 ? 0 : std::min(votes[row], rivals_.size() - votes[row]);
+        return cases_[row].foreign_count() > 1 ? 0 : std::min(votes[row], rivals_.size() - votes[row]);
     };
     const std::size_t most = open.empty() ? 0 : split(*std::ranges::max_element(open, {}, split));
     Rows rows = open;
@@ -158,17 +159,40 @@ double Hypothesis::interest_of(Row row) const {
     const Case& one = cases_[row];
     const bool foreign_is_due = turn_ % 5 == 0;
     return interest - 0.15 * std::log2(one.vector.shape.elements() + 1) -
-           4.0 * std::abs(one.foreign_count - (foreign_is_due ? 1 : 0));
+           4.0 * std::abs(one.foreign_count() - (foreign_is_due ? 1 : 0));
+}
+
+Rows Hypothesis::open_rows() const {
+    Rows open = mining::all_rows(table_);
+    std::erase_if(open, [&](Row row) { return !cases_[row].is_open; });
+    return open;
 }
 
 const Vector* Hypothesis::choose(Random& random) {
-    constexpr std::size_t kMostWeighed = 40;
-    Rows open = mining::all_rows(table_);
-    std::erase_if(open, [&](Row row) { return !cases_[row].is_open; });
+    const Rows open = open_rows();
     Rows rows = ++turn_ % 2 == 0 ? disputed(open) : Rows{};
     if (rows.empty()) {
         rows = on_side(predicted_[1].size() <= predicted_[0].size(), open, random);
     }
+    return choose_among(std::move(rows), random);
+}
+
+const Vector* Hypothesis::choose_untried(Random& random) {
+    constexpr int kEnoughTries = 4;
+    const Rows open = open_rows();
+    std::map<unsigned, int> tries;
+    for (const Row row : meeting(rules_, mining::rows_without(mining::all_rows(table_), open))) {
+        ++tries[cases_[row].foreign_traits];
+    }
+    Rows rows = meeting(rules_, open);
+    std::erase_if(rows, [&](Row row) {
+        return cases_[row].foreign_count() != 1 || tries[cases_[row].foreign_traits] >= kEnoughTries;
+    });
+    return choose_among(std::move(rows), random);
+}
+
+const Vector* Hypothesis::choose_among(Rows rows, Random& random) {
+    constexpr std::size_t kMostWeighed = 40;
     if (rows.empty()) {
         return nullptr;
     }

@@ -1,13 +1,14 @@
 // What an experiment believes of one failure's cause, and which vector would test that best.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "results/store/probes.h"
 #include "results/triage/observations.h"
 #include "results/triage/terms.h"
@@ -25,6 +26,9 @@ public:
 
     // One of the candidates. Null if none is left that could test the condition.
     const Vector* choose(Random& random);
+    // A condition that is silent on a dtype, an op or a form claims it. This is a candidate that it claims, with one
+    // such trait that has seldom been tried there. Null if there is none.
+    const Vector* choose_untried(Random& random);
     // Whether the result of the chosen vector is one that the condition did not foresee.
     bool is_surprised_by(const Result& result) const;
     void learn(const Result& result);
@@ -36,9 +40,11 @@ public:
 private:
     struct Case {
         Vector vector;
-        int foreign_count = 0;
+        unsigned foreign_traits = 0;
         bool is_open = false;
         mining::Signature look{};
+
+        int foreign_count() const { return std::popcount(foreign_traits); }
     };
 
     void add_case(const Vector& vector, const Vector& plainest, mining::FactTable::Builder& facts);
@@ -49,6 +55,8 @@ private:
     mining::Rows disputed(const mining::Rows& open) const;
     mining::Rows on_side(bool inside, const mining::Rows& open, Random& random) const;
     double interest_of(mining::Row row) const;
+    mining::Rows open_rows() const;
+    const Vector* choose_among(mining::Rows rows, Random& random);
 
     Result origin_;
     std::vector<Case> cases_;

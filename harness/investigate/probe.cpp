@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <unordered_set>
 
-#include <tuple>
 #include "harness/devices/twins.h"
 #include "harness/investigate/hypothesis.h"
 #include "harness/investigate/variations.h"
@@ -161,8 +161,12 @@ private:
         constexpr std::size_t kPlentyOfPredictions = 24;
         known.insert(known.end(), experiment.probes.begin() + 1, experiment.probes.end());
         Hypothesis hypothesis(known, plainest, candidates_for(plainest, group));
-        while (has_calls() && trials_.calls_left > calls_to_keep && !hypothesis.has_predicted(kPlentyOfPredictions)) {
-            const Vector* vector = hypothesis.choose(random_);
+        while (has_calls() && trials_.calls_left > calls_to_keep) {
+            const Vector* vector =
+                hypothesis.has_predicted(mining::kEnoughPredictions) ? hypothesis.choose_untried(random_) : nullptr;
+            if (vector == nullptr && !hypothesis.has_predicted(kPlentyOfPredictions)) {
+                vector = hypothesis.choose(random_);
+            }
             if (vector == nullptr) {
                 break;
             }

@@ -1,6 +1,7 @@
 #include "harness/investigate/variations.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "harness/investigate/smaller.h"
 #include "sweeps/suites/forms.h"
@@ -82,6 +83,9 @@ public:
                 const std::size_t level =
                     random_.below(std::ssize(factors().at(static_cast<std::size_t>(factor)).levels));
                 forms = forms.with(factor, level);
+            }
+            if (forms.get<Relation>(Factor::kRelation) == Relation::kSame) {
+                forms = forms.with(Factor::kOutput, forms.get(Factor::kInput));
             }
         } while (!may_go_together(forms) && forms != forms_of(plainest_));
         return redrawn(plainest_, forms, chip_, random_);
@@ -186,19 +190,19 @@ const std::vector<Simplification>& simplifications() {
     return all;
 }
 
-int foreign_count(const Vector& vector, const Vector& plainest) {
+unsigned foreign_traits(const Vector& vector, const Vector& plainest) {
     const auto only_here = [&](const auto& has) { return has(vector) && !has(plainest); };
-    return static_cast<int>(
-        std::ranges::count(std::array{vector.op != plainest.op || !same_scalars(vector.params, plainest.params),
-                                      vector.dtype != plainest.dtype || vector.output_dtype != plainest.output_dtype,
-                                      vector.stimulus != plainest.stimulus, !vector.after.empty(),
-                                      only_here([](const Vector& one) { return one.layout == Layout::kRowMajor; }),
-                                      only_here([](const Vector& one) { return one.tile != kUsualTile; }),
-                                      only_here([](const Vector& one) { return one.sub_core_grids.has_value(); }),
-                                      only_here([](const Vector& one) { return one.output != OutputMode::kNew; }),
-                                      only_here([](const Vector& one) { return one.output_memory.has_value(); }),
-                                      only_here([](const Vector& one) { return has_rare_place(forms_of(one)); })},
-                           true));
+    const std::array traits{vector.op != plainest.op || !same_scalars(vector.params, plainest.params),
+                            vector.dtype != plainest.dtype || vector.output_dtype != plainest.output_dtype,
+                            vector.stimulus != plainest.stimulus,
+                            !vector.after.empty(),
+                            only_here([](const Vector& one) { return one.layout == Layout::kRowMajor; }),
+                            only_here([](const Vector& one) { return one.tile != kUsualTile; }),
+                            only_here([](const Vector& one) { return one.sub_core_grids.has_value(); }),
+                            only_here([](const Vector& one) { return one.output != OutputMode::kNew; }),
+                            only_here([](const Vector& one) { return one.output_memory.has_value(); }),
+                            only_here([](const Vector& one) { return has_rare_place(forms_of(one)); })};
+    return std::accumulate(traits.begin(), traits.end(), 0U, [](unsigned bits, bool has) { return bits << 1U | has; });
 }
 
 std::vector<Vector> varied_tensors(const Chip& chip, std::uint64_t seed) {

@@ -15,8 +15,8 @@ namespace sweep {
 using Simplification = std::function<std::vector<Vector>(const Vector&, const Chip&, Random&)>;
 const std::vector<Simplification>& simplifications();
 
-// How many things `vector` has that `plainest` lacks, and that could fail by themselves: another op or dtype, say.
-int foreign_count(const Vector& vector, const Vector& plainest);
+// A bit for each thing that `vector` has and `plainest` lacks, and that could fail by itself: another op or dtype, say.
+unsigned foreign_traits(const Vector& vector, const Vector& plainest);
 
 // Tensors of many sizes and placements, without an op.
 std::vector<Vector> varied_tensors(const Chip& chip, std::uint64_t seed);
