@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
 #include <set>
 
 #include "results/conditions/condition.h"
@@ -137,9 +138,15 @@ private:
         return named;
     }
 
-    // A run that judged none of a finding's vectors neither extends its history nor ends it.
-    void look_at_results(const Run& run) {
+    // Of the vectors that meet a finding's condition: how many were judged, and how many failed in its way.
+    struct Showing {
+        double judged = 0;
+        double failed = 0;
+    };
+
+    std::map<const Finding*, Showing> showings_in(const Run& run) const {
         constexpr std::size_t kFindingsInAQuery = 200;
+        std::map<const Finding*, Showing> showings;
         for (auto next = open_.begin(); next != open_.end();) {
             std::vector<std::string> sums;
             for (auto at = next; at != open_.end() && sums.size() < kFindingsInAQuery; ++at) {
@@ -150,23 +157,35 @@ private:
                                                          fmt::join(sums, ", "), run.number));
             row.executeStep();
             for (int column = 0; column < row.getColumnCount(); column += 2) {
-                Finding& finding = **next;
-                const double judged = row.getColumn(column).getDouble();
-                const double failed = row.getColumn(column + 1).getDouble();
-                const bool showed =
-                    failed * 2 * static_cast<double>(finding.matched) >= judged * static_cast<double>(finding.failed);
-                if (judged > 0 && showed) {
-                    finding.first_seen = {run.number, run.started_at, run.git_commit};
-                }
-                next = showed ? std::next(next) : open_.erase(next);
+                showings[*next++] = {row.getColumn(column).getDouble(), row.getColumn(column + 1).getDouble()};
             }
         }
+        return showings;
+    }
+
+    // A finding showed if its vectors failed at least half as often as they do now.
+    // A run that judged none of them neither extends its history nor ends it.
+    void look_at_results(const Run& run) {
+        if (present_.empty()) {
+            present_ = showings_in(run_);
+        }
+        const std::map<const Finding*, Showing> earlier = showings_in(run);
+        std::erase_if(open_, [&](Finding* finding) {
+            const Showing& then = earlier.at(finding);
+            const Showing& now = present_.at(finding);
+            const bool showed = then.failed > 0 && then.failed * 2 * now.judged >= then.judged * now.failed;
+            if (showed) {
+                finding->first_seen = {run.number, run.started_at, run.git_commit};
+            }
+            return then.judged > 0 && !showed;
+        });
     }
 
     Database& database_;
     const Run& run_;
     // Those whose history may go further back.
     std::list<Finding*> open_;
+    std::map<const Finding*, Showing> present_;
     std::set<std::string> taken_;
     std::map<std::string, Named> named_by_;
 };

@@ -308,3 +308,16 @@ def test_the_accuracy_page_draws_the_curves_before_and_after(sweep, chromium):
     assert "less accurate" in page.find("main").text
     assert page.texts(".legend") == ["run 2run 1"]
     assert chromium.get_log("browser") == []
+
+
+def test_a_finding_whose_vectors_mostly_pass_now_is_shown_with_its_count(sweep, chromium):
+    later = [
+        then if then["vector"]["shape"][0] <= 64 * 3 else now
+        for then, now in zip(night(broken=True), night(broken=False), strict=True)
+    ]
+    store(sweep, night(broken=True), "--device", "ttnn", "--chip", "n150", "--runtime", "0.78.0")
+    store(sweep, later, "--device", "ttnn", "--chip", "n150", "--runtime", "0.81.1")
+    sweep("dashboard", "--out", "site")
+    page = Page(chromium, sweep.folder / "site")
+    page.open()
+    assert "37 of 40 pass now" in page.find("main").text

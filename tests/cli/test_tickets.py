@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 from findings import LAID_OUT, plant, triage
+from result_files import load, vector
 from stand_in_host import SHARDED, relu
 
 FEW = ("--suite", "quick", "--where", LAID_OUT)
@@ -43,6 +44,21 @@ def test_a_finding_keeps_its_id_and_its_first_commit_and_has_an_owner(sweep):
     [then], [now] = (triage(sweep, "--run", run, "--owners", "owners.json")["findings"] for run in (1, 2))
     assert now["id"] == then["id"]
     assert (now["first_seen"]["run"], now["first_seen"]["commit"], now["owner"]) == (1, "aaaa", "placement team")
+
+
+def test_a_finding_is_not_new_because_other_faults_share_its_vectors(sweep):
+    def outcome(number, op):
+        if number % 8 in (1, 2, 3):
+            return {"status": "fail", "stage": "op", "blame": "placement"}
+        return (
+            {"status": "fail", "stage": "op", "blame": "op"} if (op, number % 8) == ("exp", 0) else {"status": "pass"}
+        )
+
+    results = [{"vector": vector(number, op), **outcome(number, op)} for op in ("exp", "neg") for number in range(80)]
+    load(sweep, results)
+    load(sweep, results)
+    [finding] = [one for one in triage(sweep)["findings"] if one["blame"] == "op"]
+    assert finding["first_seen"]["run"] == 1
 
 
 def test_probes_are_kept_outside_the_pass_rate(sweep):

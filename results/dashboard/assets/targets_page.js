@@ -17,12 +17,14 @@ function targetBadge({ own_failed: failed, own_judged: judged }, side, text) {
   return html("span", { title: words }, badge(failed[side] > 0 ? "bad" : "good", text ?? words));
 }
 
-// Findings of an earlier run on this chip, whose vectors all pass in this one.
+// Findings of an earlier run on this chip, whose vectors mostly pass in this one: the rest may meet a second fault.
 function mendedFindings({ targets, run }) {
   const own = targets?.runs.findIndex((other) => other.number === run.number);
   const isEarlier = (other) => other.number < run.number && other.arch === run.arch && other.platform === run.platform;
-  return (targets?.findings ?? []).filter(({ own_failed: failed, own_judged: judged }) =>
-    judged[own] > 0 && failed[own] === 0 && targets.runs.some((other, side) => isEarlier(other) && failed[side] > 0));
+  return (targets?.findings ?? [])
+    .map((finding) => ({ finding, failed: finding.own_failed[own], judged: finding.own_judged[own] }))
+    .filter(({ finding, failed, judged }) => 2 * failed < judged &&
+      targets.runs.some((other, side) => isEarlier(other) && finding.own_failed[side] > 2 * failed));
 }
 
 function sharedFindingTitle(finding) {
@@ -31,7 +33,8 @@ function sharedFindingTitle(finding) {
 
 function mendedCard(site) {
   const mended = mendedFindings(site);
-  const line = (finding) => html("p.clip", badge("good", "mended"), " ", sharedFindingTitle(finding));
+  const line = ({ finding, failed, judged }) => html("p.clip",
+    badge("good", failed === 0 ? "mended" : `${commas(judged - failed)} of ${commas(judged)} pass now`), " ", sharedFindingTitle(finding));
   return mended.length > 0 && card("Mended since an earlier release", html("a", { href: "#/targets" }, plural(mended.length, "finding"), " →"),
     mended.slice(0, MOST_MENDED_SHOWN).map(line));
 }
