@@ -191,11 +191,26 @@ const Vector* Hypothesis::choose_untried(Random& random) {
     return choose_among(std::move(rows), random);
 }
 
+// A hang costs a whole timeout. Where the cause also shows in other ways, those say as much about the condition.
+Rows Hypothesis::without_likely_hangs(const Rows& rows) const {
+    constexpr std::size_t kEnoughHangs = 3;
+    Rows hung = meeting(rules_, examples_.failing);
+    std::erase_if(hung, [&](Row row) { return cases_[row].look.status != Status::kTimeout; });
+    if (hung.size() < kEnoughHangs) {
+        return rows;
+    }
+    const Rows answered = mining::rows_without(meeting(rules_, examples_.failing), hung);
+    const Rule hangs = mining::rules_around(table_, {hung.back()}, {hung, answered})[0];
+    Rows rest = mining::rows_without(rows, meeting({hangs}, meeting(rules_, rows)));
+    return rest.empty() ? rows : rest;
+}
+
 const Vector* Hypothesis::choose_among(Rows rows, Random& random) {
     constexpr std::size_t kMostWeighed = 40;
     if (rows.empty()) {
         return nullptr;
     }
+    rows = without_likely_hangs(rows);
     random.shuffle(rows);
     rows.resize(std::min(rows.size(), kMostWeighed));
     chosen_ = *std::ranges::max_element(rows, {}, [&](Row row) { return interest_of(row); });

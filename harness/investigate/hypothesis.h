@@ -56,6 +56,7 @@ private:
     mining::Rows on_side(bool inside, const mining::Rows& open, Random& random) const;
     double interest_of(mining::Row row) const;
     mining::Rows open_rows() const;
+    mining::Rows without_likely_hangs(const mining::Rows& rows) const;
     const Vector* choose_among(mining::Rows rows, Random& random);
 
     Result origin_;

@@ -18,7 +18,7 @@ namespace sweep {
 namespace {
 
 // Each costs a whole timeout, and on a card a reset.
-constexpr int kMostProbeHangs = 8;
+constexpr int kMostProbeHangs = 12;
 // The rest of an experiment's calls are kept for twins and controls.
 constexpr std::int64_t kMostProbes = kCallsForOneCause - 10;
 

@@ -337,7 +337,9 @@ std::span<const Fact> input_facts() {
          .words = "the output has the input's grid",
          .value =
              [](Source s) {
-                 return flag(s.output.is_sharded() && s.output.sharding().grid == s.input.sharding().grid);
+                 // A grid in DRAM names banks, not cores.
+                 const bool on_cores = s.input.memory.buffer == Buffer::kL1 && s.output.memory.buffer == Buffer::kL1;
+                 return flag(on_cores && s.output.is_sharded() && s.output.sharding().grid == s.input.sharding().grid);
              },
          .opposite = "the output is not on the input's grid",
          .needs_shards = true},
