@@ -186,7 +186,13 @@ private:
         }
         const std::int64_t calls_to_keep = trials_.calls_left - kMostProbes;
         const std::vector<Probe> known = known_results(group, sorted);
+        // An experiment that was cut short or refuted goes on with what it has seen.
         Experiment experiment{{known[0]}};
+        for (const Experiment& earlier : experiments_of(database_, run_.number)) {
+            if (!earlier.probes.empty() && vector_id(earlier.probes[0].vector) == vector_id(origin)) {
+                experiment.probes = earlier.probes;
+            }
+        }
         const Vector plainest = simplify(experiment);
         if (!mining::twin_fails_too(known[0].result.blame) || !fails_on_whole_tiles(plainest, experiment)) {
             test_conditions(known, plainest, group, calls_to_keep, experiment);

@@ -66,3 +66,13 @@ def test_probes_are_kept_outside_the_pass_rate(sweep):
     assert 0 < triage(sweep)["probes"] <= 60
     [run] = sweep.sql("SELECT planned, (SELECT count(*) FROM facts) AS stored FROM runs")
     assert run["planned"] == run["stored"]
+
+
+def test_a_second_experiment_keeps_what_the_first_one_saw(sweep):
+    blocks = {"strategy": "BLOCK", "orientation": "COL_MAJOR", "grid": {"y": 2, "x": 2}}
+    (sweep.folder / "one.jsonl").write_text(json.dumps({"op": "relu", "shape": [128, 128], "memory": blocks}))
+    sweep("run", "--vectors", "one.jsonl", "--fault", "refuse-legal", "--probes", 25, status=1)
+    first = {row["vector_key"] for row in sweep.sql("SELECT vector_key FROM probes")}
+    sweep("triage", "--probe", "--calls", 25)
+    assert len(first) > 10
+    assert first < {row["vector_key"] for row in sweep.sql("SELECT vector_key FROM probes")}
