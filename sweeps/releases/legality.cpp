@@ -68,8 +68,10 @@ Reason op_makes_output_dtype(const Call& call) {
     if (call.op.conversion == Conversion::kNone && call.vector.output == OutputMode::kNew) {
         return fmt::format("{} gives another dtype than its input's only in a preallocated output", call.op.name);
     }
+    // The runtime's refusal names the three that do: bfloat16, float32 and bfloat8_b.
+    const auto mixes = [](DType dtype) { return !is_integer(dtype) && dtype != DType::kBfloat4B; };
     const bool can = call.op.conversion == Conversion::kNone
-                         ? !is_integer(from) && !is_integer(to)
+                         ? mixes(from) && mixes(to)
                          : call.op.takes(to) && (call.op.conversion == Conversion::kValue ||
                                                  record_of(from).stored_bits == record_of(to).stored_bits);
     return can ? std::nullopt

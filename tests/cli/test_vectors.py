@@ -94,6 +94,13 @@ def test_a_narrow_last_shard_lacks_pages_only_in_tiles(sweep, layout, shape, sho
     assert len(lines(sweep("generate", "--vectors", name, "--where", f"uneven AND uneven_pages = {short}"))) == 1
 
 
+@pytest.mark.parametrize(("dtype", "legal"), [("bfloat8_b", 1), ("bfloat4_b", 0)])
+def test_a_preallocated_output_of_another_dtype_is_not_for_bfloat4_b(sweep, dtype, legal):
+    call = {"op": "relu", "shape": [32, 32], "memory": "DRAM", "output": "preallocated", "output_dtype": "bfloat16"}
+    name = write(sweep, call, {**call, "dtype": dtype, "shape": [64, 64]})
+    assert len(lines(sweep("generate", "--vectors", name, "--legal"))) == 1 + legal
+
+
 def test_flags_narrow_a_file_and_name_the_op_of_a_bare_tensor(sweep):
     name = write(sweep, HEAVISIDE, FRAC, {"shape": [7], "memory": "L1"})
     assert [v["op"] for v in lines(sweep("generate", "--vectors", name, "--op", "frac"))] == ["frac", "frac"]
