@@ -18,7 +18,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 # Inputs and references must not depend on whether the host fuses a multiply with an add.
 add_compile_options(-Wall -Wextra -ffp-contract=off)
 if(SWEEP_SANITIZE)
-    set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")
+    # CXXFLAGS=-g1 adds line numbers to the reports, and a tenth to the build.
+    set(CMAKE_CXX_FLAGS_RELEASE "-Og")
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
     # UBSan's checks of pointers add half to the compile time, and AddressSanitizer sees most of what they would.

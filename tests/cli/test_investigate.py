@@ -120,6 +120,7 @@ def test_a_repro_holds_the_run_s_input_and_the_right_answers(sweep):
     assert np.allclose(high, values.clip(-1, 1), rtol=0, atol=2e-38)
 
 
+@pytest.mark.bulk
 @pytest.mark.parametrize(
     ("fault", "check"), [("overrun", "wrote outside its output"), ("readback-order", "test_upload_and_download_alone")]
 )

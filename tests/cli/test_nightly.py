@@ -124,6 +124,7 @@ def test_three_slurm_tasks_with_one_lost_equal_an_undisturbed_run(sweep, loss):
     assert verdicts(sweep) == verdicts(sweep, "--db", "undisturbed.db")
 
 
+@pytest.mark.bulk
 def test_a_planted_read_back_fault_is_named_as_the_regression(sweep):
     selection = ["--device", "model", "--op", "heaviside", "--op", "bitwise_not", "--suite", "smoke"]
     nightly(sweep, *selection)

@@ -88,6 +88,7 @@ def test_a_terminal_gets_a_progress_bar(sweep):
     assert "\r\033[K[" in shown
 
 
+@pytest.mark.bulk
 def test_a_budget_takes_failures_first_then_the_quick_suite_then_what_never_ran(sweep):
     small = ["run", "--op", "frac", "--sharded", "--jobs", 1, "--where"]
     sweep(*small, "tiles <= 16 AND rank < 4", "--fault", "refuse-legal", status=1)

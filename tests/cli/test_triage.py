@@ -88,6 +88,7 @@ def test_two_faults_at_once_are_two_findings(sweep, unseen, triggers):
         assert max(fit(sweep, finding["condition"], trigger, unseen) for finding in findings) >= 0.95
 
 
+@pytest.mark.bulk
 def test_the_rerun_line_fails_again_and_the_condition_selects_the_failures(sweep):
     plant(sweep, "refuse-legal")
     [finding] = triage(sweep)["findings"]
