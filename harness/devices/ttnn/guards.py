@@ -75,6 +75,6 @@ class Fence:
         self.address = tensor.buffer_address()
         self.guards.append(Guard(self.device, self.guards[0].in_dram, self.places[1]))
 
-    def touches(self, tensor: Any) -> bool:
+    def touches(self, address: int) -> bool:
         low, high = sorted(guard.address for guard in self.guards)
-        return bool(low < tensor.buffer_address() == self.address < high)
+        return low < address == self.address < high

@@ -45,6 +45,15 @@ class TensorForm:
     def upload_constant(self, value: float, device: Any) -> Any:
         return self.upload(torch.full(self.shape, value, dtype=torch.float64).to(host_dtype(self.dtype)), device)
 
+    def read_back(self, tensor: Any, memory: Any) -> None:
+        """Writes the values of an uploaded input to `memory`, in the format that they came in."""
+        if not tensor.is_allocated():
+            raise RuntimeError("the op deallocated its input")
+        values = ttnn.to_torch(tensor)
+        if list(values.shape) != self.shape or tensor.dtype != getattr(ttnn, self.dtype):
+            raise RuntimeError(f"the input has become {tensor.dtype} of the shape {list(values.shape)}")
+        self.view(memory).reshape(self.shape).copy_(values)
+
     def differences(self, tensor: Any, shape: list[int]) -> dict[str, str]:
         """By what differs, a sentence."""
         config = tensor.memory_config()

@@ -26,8 +26,9 @@ class Trial:
 
     def run(self) -> dict[str, Any]:
         # Guards and poison take memory too, and must never be why a vector fails.
+        failures: dict[str, str] = {}
         for guarded in (True, False) if self.request["call"] else (False,):
-            self.answer = {"event": "done"}
+            self.answer = {"event": "done", **failures}
             self.guarding = False
             try:
                 self.attempt(guarded)
@@ -39,6 +40,8 @@ class Trial:
                 self.answer.update(event="refused", message=describe_error(error), out_of_memory=full)
                 if is_hang(error) or not (full or self.guarding):
                     break
+                if not full:
+                    failures["guard_failure"] = describe_error(error)
         return self.answer
 
     @contextlib.contextmanager
@@ -54,11 +57,23 @@ class Trial:
         yield
         self.guarding = False
 
+    @contextlib.contextmanager
+    def checking(self, failure_key: str) -> Iterator[None]:
+        """An error in here costs one piece of evidence, and the answer says so under that key."""
+        try:
+            yield
+        except Exception as error:
+            if is_hang(error) or is_host_failure(error):
+                raise
+            self.answer.setdefault(failure_key, describe_error(error) or type(error).__name__)
+
     def attempt(self, guarded: bool) -> None:
         """Tensors are freed as it returns."""
         size = self.request["bytes"]
         offset, output_size = self.request.get("output_offset", size), self.request.get("output_bytes", size)
-        shared = memoryview(mmap.mmap(self.request["descriptor"], offset + output_size))
+        read_back_offset = self.request.get("read_back_offset")
+        end = max(offset + output_size, (read_back_offset or 0) + size)
+        shared = memoryview(mmap.mmap(self.request["descriptor"], end))
         if "after" in self.request:
             self.announce("op")
             Trial(self.device, self.request["after"], self.announce).fill_program_cache()
@@ -86,12 +101,13 @@ class Trial:
 
         self.announce("download")
         with self.timed("download"):
-            self.download(result, target, shared[offset:])
+            self.download(result, target, shared[offset : offset + output_size])
+            if read_back_offset is not None:
+                with self.checking("read_back_failure"):
+                    source.read_back(tensor, shared[read_back_offset : read_back_offset + size])
+                    self.answer["read_back"] = True
             if guarded:
-                self.answer["guards_adjacent"] = fences[0].touches(tensor) and fences[-1].touches(result)
-                self.answer["poisoned"] = result.buffer_address() in poisoned
-                damage = (guard.trespass() for fence in reversed(fences) for guard in fence.guards)
-                self.answer["trespass"] = next(filter(None, damage), None)
+                self.read_traps(fences, poisoned, result)
 
         if self.request["call"] and self.request["perf"]:
             del result
@@ -106,7 +122,7 @@ class Trial:
         try:
             self.call_on_ones()
         except (RuntimeError, TypeError) as error:
-            if is_hang(error):
+            if is_hang(error) or is_host_failure(error):
                 raise
 
     def call_on_ones(self) -> None:
@@ -124,10 +140,23 @@ class Trial:
         poison = self.request["poison"]
         tensors = [target.upload_constant(poison["value"], self.device) if given is None else given]
         fence.close_around(tensors[0])
-        with contextlib.suppress(RuntimeError):
+        try:
             for _ in range(poison["spares"] if given is None else 0):
                 tensors.append(target.upload_constant(poison["value"], self.device))
+        except RuntimeError as error:
+            if not is_device_full(error):
+                raise
         return [poisoned.buffer_address() for poisoned in tensors]
+
+    def read_traps(self, fences: list[Fence], poisoned: list[int], result: Any) -> None:
+        self.answer["trespass"] = None
+        with self.checking("guard_failure"):
+            address = result.buffer_address()
+            self.answer["guards_adjacent"] = fences[0].touches(fences[0].address) and fences[-1].touches(address)
+            self.answer["poisoned"] = address in poisoned
+        for guard in (guard for fence in reversed(fences) for guard in fence.guards):
+            with self.checking("guard_failure"):
+                self.answer["trespass"] = self.answer["trespass"] or guard.trespass()
 
     def call(self, tensor: Any, given: Any, target: TensorForm) -> Any:
         """Returns the tensor that should hold the answer: a given one, whatever the op returns."""

@@ -86,7 +86,7 @@ def main() -> None:
         device.enable_program_cache()
 
     greeting = target.describe(device)
-    greeting["extensions"] = ["forms", "compile"] if can_compile_ahead else ["forms"]
+    greeting["extensions"] = ["forms", "read_back", *(["compile"] if can_compile_ahead else [])]
     name = "{}-{x}x{y}".format(greeting.get("arch", ""), **greeting["grid"])
     if cache:
         greeting["compiled_keys"] = str(cache.keys_folder(name))

@@ -104,6 +104,9 @@ class Tensor:
     def buffer_address(self):
         return id(self)
 
+    def is_allocated(self):
+        return self.values is not None
+
     def acts(self, op):
         shape = self.values.shape
         call = {"op": op, "dtype": self.dtype, "width": shape[-1], "rank": len(shape)}
