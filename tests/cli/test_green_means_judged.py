@@ -25,7 +25,7 @@ def test_the_runtimes_own_timeout_is_a_timeout_and_resets_the_card(host, act):
 
 def test_a_hang_of_a_queued_upload_is_put_down_to_the_upload(host):
     host.choose([relu(96)])
-    host.run("--timeout", 2, faults=[{"act": "hang_in_upload", "width": 96}], status=1)
+    host.run("--timeout", 2, faults=[{"act": "hang", "at": "upload", "width": 96}], status=1)
     assert [(row["status"], row["stage"]) for row in host.results()] == [("timeout", "upload")]
 
 

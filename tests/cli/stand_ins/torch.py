@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 
 bfloat16, float32, float64, int32 = ml_dtypes.bfloat16, np.float32, np.float64, np.int32
-int16, uint8 = np.int16, np.uint8
+int16, int64, uint8 = np.int16, np.int64, np.uint8
 
 
 class Tensor(np.ndarray):
@@ -53,6 +53,10 @@ def as_tensor(values):
 
 def equal(left, right):
     return np.array_equal(left, right)
+
+
+def set_num_threads(count):
+    pass
 
 
 def manual_seed(seed):

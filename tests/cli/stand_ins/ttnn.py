@@ -1,13 +1,51 @@
 """A stand-in for TT-NN, so that the real worker and the repro scripts can run anywhere. It misbehaves on request.
 
-STAND_IN holds JSON. `faults` lists what to do (`act`) for the calls that match (`op`, `dtype`, `width`, `sharded`,
-`rank`), and the other keys describe the host. Its records and its cards' locks are in the folder STAND_IN_STATE.
-With `compiles`, the seconds that a kernel takes, it has a compiler and graph capture; `helper` makes that die or hang.
+Its records and its cards' locks are in the folder STAND_IN_STATE. STAND_IN holds a JSON object:
+
+    cards, version, blackhole   The host
+    memory_bytes                The size of L1, and of DRAM
+    compiles                    The seconds that a kernel takes. With it there is a compiler, and graph capture
+    source                      The kernels' source. Another one is compiled anew
+    helper, awaits_helper       A helper "dies" or "hangs"; calls are slow until a helper is up
+    faults                      A list, such as [{"act": "wrong_bit", "op": "relu", "plain": false}]
+
+A fault strikes `at` one step:
+
+    upload, guard, poison       Writing the input, a guard, or the poison for a new output
+    op                          The call. This is the default
+    download, read_back         Reading the output, or the input
+    guard_read                  Reading a guard
+
+It strikes where all of its matchers hold. The second row is known only from the op on:
+
+    dtype, layout, width, rank, sharded     The input's
+    op, output, moved           `output` is "new", "preallocated" or "in_place"; a moved one has another memory config
+    plain                       Whether the call, as far as it is known, has a twin's form
+    nth, from_nth               Only the nth match (or a list of them), or all from it on. They count from 1, through
+                                every process and run. A call reads and writes several guards, and each counts
+
+Its `act` is, at any step:
+
+    throw, stop                 A RuntimeError of its `words`, which is a refusal; printing them, and exit status 1
+    full, bad_alloc, no_memory  The device's memory is full; std::bad_alloc; a bare MemoryError
+    crash, hang, slow           SIGBUS; ten minutes, which after a write come at the next synchronize; 20 ms
+    wedge                       Every later output is wrong, until the file wedged-CARD is removed
+
+and at the op:
+
+    wrong, inexact, drops_nan   Every value is 1000 more, or 1/64 larger; NaN becomes 0
+    wrong_bit                   The lowest bit of the largest value flips. Also at download and read_back
+    varies                      The lowest bit of another value flips each time
+    writes_nothing              The output keeps what its memory held
+    overwrites_input            The output is right, and a bit of the input flips
+    frees_input                 The output is right, and the input is deallocated
+    stray_write                 A byte changes at `place`: "after the output" (the default), "before the input", ...
 """
 
 import enum
 import fcntl
 import json
+import math
 import os
 import signal
 import time
@@ -18,25 +56,53 @@ from types import SimpleNamespace
 import compiler
 import numpy as np
 import torch
+from stand_in_faults import PLAN, STATE, acts_at, step_of_caller
+from stand_in_memory import Memory
 
-PLAN = json.loads(os.environ.get("STAND_IN", "{}"))
-STATE = Path(os.environ["STAND_IN_STATE"])
 CARDS = PLAN.get("cards", 1)
+BLACKHOLE = PLAN.get("blackhole", False)
 __version__ = PLAN.get("version", "0.81.1")
 
 bfloat16, bfloat8_b, bfloat4_b, float32, int32 = "bfloat16", "bfloat8_b", "bfloat4_b", "float32", "int32"
 uint8, uint16, uint32 = "uint8", "uint16", "uint32"
+# A block float is held as the bfloat16 values that it rounds to.
+MAGNITUDE_BITS = {bfloat8_b: 7, bfloat4_b: 3}
+HELD_AS = {float32: np.float32, int32: np.int32, uint8: np.uint8, uint16: np.uint16, uint32: np.uint32}
 TILE_LAYOUT, ROW_MAJOR_LAYOUT = "TILE", "ROW_MAJOR"
-DRAM_MEMORY_CONFIG, L1_MEMORY_CONFIG = "DRAM", "L1"
 Arch = enum.Enum("Arch", "WORMHOLE_B0 BLACKHOLE")
 BufferType = enum.Enum("BufferType", "DRAM L1")
 ClusterType = enum.Enum("ClusterType", "N150 P150")
 ShardStrategy = enum.Enum("ShardStrategy", "HEIGHT WIDTH BLOCK")
 ShardOrientation = enum.Enum("ShardOrientation", "ROW_MAJOR COL_MAJOR")
-CoreGrid = create_sharded_memory_config_ = SimpleNamespace
-CoreCoord = CoreRange = CoreRangeSet = lambda *parts: parts
-BLACKHOLE = PLAN.get("blackhole", False)
+TensorMemoryLayout = enum.Enum("TensorMemoryLayout", "INTERLEAVED HEIGHT_SHARDED WIDTH_SHARDED BLOCK_SHARDED")
+CoreGrid = SimpleNamespace
+CoreCoord = CoreRange = CoreRangeSet = ShardSpec = NdShardSpec = lambda *parts: parts
+Shape = Tile = tuple
 cluster = SimpleNamespace(get_cluster_type=lambda: ClusterType.P150 if BLACKHOLE else ClusterType.N150)
+
+
+@dataclass(init=False)
+class MemoryConfig:
+    memory_layout: object = None
+    buffer_type: object = None
+    shard_spec: object = None
+    nd_shard_spec: object = None
+
+    def __init__(self, first, second, shard_spec=None):
+        if isinstance(first, BufferType):
+            self.buffer_type, self.nd_shard_spec = first, second
+        else:
+            self.memory_layout, self.buffer_type, self.shard_spec = first, second, shard_spec
+
+    def is_sharded(self):
+        return self.memory_layout != TensorMemoryLayout.INTERLEAVED
+
+
+DRAM_MEMORY_CONFIG, L1_MEMORY_CONFIG = (MemoryConfig(TensorMemoryLayout.INTERLEAVED, buffer) for buffer in BufferType)
+
+
+def create_sharded_memory_config_(strategy, **spec):
+    return MemoryConfig(TensorMemoryLayout[f"{strategy.name}_SHARDED"], BufferType.L1, spec)
 
 
 def note(name, value):
@@ -64,6 +130,10 @@ class Device:
                 raise RuntimeError("Waiting for lock 'CHIP_IN_USE_0_PCIe'") from None
         self.wedged = STATE / f"wedged-{self.card}"
         self.queued_hang = False
+        size = PLAN.get("memory_bytes", 2**30)
+        self.memories = {buffer: Memory(size, top_down=buffer == BufferType.L1) for buffer in BufferType}
+        # What faults are matched against: the input that was last uploaded, and its call once that is made.
+        self.facts = {}
         note(*(("mocks", json.dumps(Path(mock).read_text())) if mock else ("opened", self.card)))
 
     def arch(self):
@@ -90,59 +160,122 @@ def synchronize_device(device):
         time.sleep(600)
 
 
-@dataclass
+def round_blocks(values, bits):
+    """Each 16 values of a row share the largest one's exponent."""
+    rows = values.reshape(-1, values.shape[-1] if values.ndim else 1)
+    blocks = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 16))).reshape(len(rows), -1, 16)
+    step = np.ldexp(1.0, np.frexp(np.abs(blocks).max(axis=2, keepdims=True))[1] - bits)
+    rounded = np.clip(np.rint(blocks / step), 1 - 2**bits, 2**bits - 1) * step + 0.0
+    rounded = np.where(np.isfinite(blocks), rounded, blocks)
+    return rounded.reshape(len(rows), -1)[:, : rows.shape[1]].reshape(values.shape)
+
+
 class Tensor:
-    values: object
-    dtype: str
-    layout: str
-    device: Device
-    config: object
+    def __init__(self, shape, dtype, layout, device, config, tile=None):
+        self.memory = None
+        self.shape, self.dtype, self.layout, self.device, self.config = tuple(shape), dtype, layout, device, config
+        self.tile = tile
+        held_as = np.dtype(HELD_AS.get(dtype, torch.bfloat16))
+        size, memory = math.prod(shape) * held_as.itemsize, device.memories[config.buffer_type]
+        self.address, self.end = memory.allocate(size)
+        self.memory = memory
+        self.held = memory.bytes[self.address : self.address + size].view(held_as).reshape(shape)
+
+    def __del__(self):
+        self.deallocate()
+
+    def deallocate(self):
+        if self.is_allocated():
+            self.memory.free(self.address, self.end)
+        self.memory = None
+
+    def is_allocated(self):
+        return self.memory is not None
 
     def memory_config(self):
         return self.config
 
     def buffer_address(self):
-        return id(self)
+        if not self.is_allocated():
+            raise RuntimeError("Buffer is not allocated")
+        return self.address
 
-    def is_allocated(self):
-        return self.values is not None
+    @property
+    def values(self):
+        self.buffer_address()
+        return self.held
 
-    def acts(self, op):
-        shape = self.values.shape
-        call = {"op": op, "dtype": self.dtype, "width": shape[-1], "rank": len(shape)}
-        call["sharded"] = not isinstance(self.config, str)
-        faults = PLAN.get("faults", [])
-        return {fault["act"]: fault for fault in faults if all(fault.get(key, call[key]) == call[key] for key in call)}
-
-
-def from_torch(values, dtype, layout, device, memory_config):
-    tensor = Tensor(values.copy(), dtype, layout, device, memory_config)
-    device.queued_hang |= "hang_in_upload" in tensor.acts(None)
-    return tensor
+    def write(self, values):
+        with np.errstate(all="ignore"):
+            if self.dtype in MAGNITUDE_BITS:
+                values = round_blocks(values.astype(np.float64), MAGNITUDE_BITS[self.dtype])
+            # Through int64 an integer wraps around, where a float's cast is undefined.
+            self.values[...] = values.astype(np.int64) if self.held.dtype.kind in "iu" else values
 
 
-def to_torch(tensor):
-    return tensor.values
+def input_facts(shape, dtype, layout, config, tile):
+    facts = {"dtype": dtype, "layout": layout, "width": shape[-1] if shape else 1, "rank": len(shape)}
+    plain = (layout, config, tile) == (TILE_LAYOUT, DRAM_MEMORY_CONFIG, None)
+    return {**facts, "sharded": config.is_sharded(), "plain": plain}
 
 
-def deallocate(tensor):
-    tensor.values = None
-
-
-def misbehave(acts, device):
+def misbehave(step, device):
+    """Does what any step can do, and returns all the acts."""
+    acts = acts_at(step, device.facts)
     if "throw" in acts:
-        raise RuntimeError(acts["throw"]["words"])
+        raise RuntimeError(acts["throw"].get("words", "the stand-in refuses"))
+    if "full" in acts:
+        raise RuntimeError("Out of Memory: Not enough space to allocate the buffer")
+    if "bad_alloc" in acts:
+        raise MemoryError("std::bad_alloc")
     if "no_memory" in acts:
         raise MemoryError
     if "stop" in acts:
-        print(acts["stop"]["words"], flush=True)
+        print(acts["stop"].get("words", "[1] ERROR: UndefinedBehavior: the stand-in stops"), flush=True)
         os._exit(1)
     if "crash" in acts:
         os.kill(os.getpid(), signal.SIGBUS)
+    if "hang" in acts:
+        device.queued_hang = True
+        if step not in ("upload", "guard", "poison"):
+            synchronize_device(device)
     if "slow" in acts:
         time.sleep(0.02)
     if "wedge" in acts:
         device.wedged.touch()
+    return acts
+
+
+def flip_bit(values, rank=0):
+    """The lowest bit of the largest finite value, or of the `rank`th after it."""
+    flat = values.reshape(-1)
+    with np.errstate(invalid="ignore"):
+        sizes = np.nan_to_num(np.abs(flat.astype(np.float64)), nan=-1, posinf=-1)
+    flat.view(np.uint8)[np.argsort(-sizes)[rank % flat.size] * flat.itemsize] ^= 1
+
+
+def from_torch(values, dtype, layout, device, memory_config, tile=None):
+    step = step_of_caller({"guards": "guard", "lay_traps": "poison", "given_output": "given"}, "upload")
+    if step == "upload":
+        device.facts = input_facts(values.shape, dtype, layout, memory_config, tile)
+    # The first guard comes before the input, when the facts are still those of the last call.
+    if step != "guard" or any(memory.taken for memory in device.memories.values()):
+        misbehave(step, device)
+    tensor = Tensor(values.shape, dtype, layout, device, memory_config, tile)
+    tensor.write(np.asarray(values))
+    return tensor
+
+
+def to_torch(tensor):
+    acts = misbehave(step_of_caller({"guards": "guard_read", "read_back": "read_back"}, "download"), tensor.device)
+    values = tensor.values.copy()
+    if "wrong_bit" in acts:
+        flip_bit(values)
+    return torch.as_tensor(values.astype(np.float32) if tensor.dtype in MAGNITUDE_BITS else values)
+
+
+def deallocate(tensor):
+    tensor.deallocate()
 
 
 CAPTURES = []
@@ -162,27 +295,64 @@ def compile_kernels(name, tensor):
     # On a loaded host a short run could end before its first helper is up.
     if PLAN.get("awaits_helper") and not (STATE / "mocks").exists():
         time.sleep(1)
-    place = tensor.config if isinstance(tensor.config, str) else tensor.values.shape
+    place = tensor.shape if tensor.config.is_sharded() else tensor.config.buffer_type.name
     for kernel, settings in {name: tensor.dtype, "reader": (tensor.dtype, place)}.items():
         if compiler.build(kernel, settings, PLAN.get("source", ""), PLAN["compiles"]):
             note("compiled", f"{'helper' if CAPTURES else 'worker'} {kernel} {settings}")
 
 
+def compute(function, tensor, output, acts):
+    with np.errstate(all="ignore"):
+        values = np.array(function(tensor.values.astype(np.float64)), dtype=np.float64).reshape(tensor.shape)
+        if "wrong" in acts:
+            values += 1000
+        if "inexact" in acts:
+            values *= 1 + 1 / 64
+    if "drops_nan" in acts:
+        values[np.isnan(values)] = 0
+    if "writes_nothing" not in acts:
+        output.write(values)
+    if "wrong_bit" in acts:
+        flip_bit(output.values)
+    if "varies" in acts:
+        flip_bit(output.values, acts["varies"]["count"])
+
+
+def trespass(tensor, output, acts):
+    if "stray_write" in acts:
+        side, _, name = acts["stray_write"].get("place", "after the output").split()
+        near = {"input": tensor, "output": output}[name]
+        near.memory.bytes[{"before": near.address - 1, "after": near.end}[side]] ^= 0xFF
+    if "overwrites_input" in acts and output is not tensor:
+        flip_bit(tensor.values)
+    if "frees_input" in acts and output is not tensor:
+        tensor.deallocate()
+
+
 def unary(name, function):
-    def op(tensor, memory_config, **scalars):
-        device, acts = tensor.device, tensor.acts(name)
+    # As with TT-NN's own ops, the signature does not show `output_tensor` and `sub_core_grids`.
+    def op(tensor, memory_config=None, **scalars):
+        device, output, cores = tensor.device, scalars.pop("output_tensor", None), scalars.pop("sub_core_grids", None)
         if "compiles" in PLAN:
             compile_kernels(name, tensor)
         if CAPTURES:
             return tensor
-        note("calls", f"{name} {tensor.dtype} {tensor.values.shape[-1]}")
-        is_wrong = device.wedged.exists() or "wrong" in acts
-        misbehave(acts, device)
-        values = function(np.asarray(tensor.values, dtype=np.float64), **scalars) + is_wrong * 1000
-        values *= 1 + ("inexact" in acts) / 64
-        values[np.isnan(values) & ("drops_nan" in acts)] = 0
-        values = values.astype(tensor.values.dtype).view(torch.Tensor)
-        return Tensor(values, tensor.dtype, tensor.layout, device, memory_config)
+        facts = input_facts(tensor.shape, tensor.dtype, tensor.layout, tensor.config, tensor.tile)
+        note("calls", f"{name} {tensor.dtype} {facts['width']}")
+        config = output.config if output else memory_config or tensor.config
+        mode = "new" if output is None else "in_place" if output is tensor else "preallocated"
+        # Only a preallocated output can have another dtype, so the twin has one too.
+        is_usual = (output is None or output.dtype != tensor.dtype) and cores is None and config == tensor.config
+        device.facts = {**facts, "op": name, "output": mode, "moved": config != tensor.config}
+        device.facts["plain"] &= is_usual
+        if output and output.shape != tensor.shape:
+            raise RuntimeError("Preallocated output tensor must have the input's shape")
+        wedged = {"wrong": {}} if device.wedged.exists() else {}
+        acts = {**wedged, **misbehave("op", device)}
+        output = output or Tensor(tensor.shape, tensor.dtype, tensor.layout, device, config, tensor.tile)
+        compute(lambda values: function(values, **scalars), tensor, output, acts)
+        trespass(tensor, output, acts)
+        return output
 
     op.__doc__ = f"Applies {name} element-wise.\n\nArgs:\n    input_tensor (ttnn.Tensor): the input."
     op.golden_function = function
@@ -196,7 +366,7 @@ def get_golden_function(op):
 heaviside = unary("heaviside", lambda x, value: np.heaviside(x, value))
 trunc = unary("trunc", np.trunc)
 relu = unary("relu", lambda x: np.maximum(x, 0))
-identity = unary("identity", lambda x: x + 0)
+identity = unary("identity", lambda x: x)
 neg = unary("neg", np.negative)
 tanh = unary("tanh", np.tanh)
 # The catalogue lacks these two.
