@@ -106,7 +106,7 @@ void sqlite_writes(benchmark::State& state) {
     const auto folder = std::filesystem::temp_directory_path() / ("sweep-benchmark-" + std::to_string(getpid()));
     std::filesystem::create_directory(folder);
     {
-        Database database = open_database(folder / "sweep.db", IfMissing::kCreate);
+        Database database = open_database(folder / "sweep.db", Access::kCreate);
         Run run{.device = "model"};
         create_run(database, run);
         ResultWriter writer(database);

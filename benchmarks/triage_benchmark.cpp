@@ -64,7 +64,7 @@ void triage_100000_results(benchmark::State& state) {
     const auto folder = std::filesystem::temp_directory_path() / ("sweep-triage-" + std::to_string(getpid()));
     std::filesystem::create_directory(folder);
     {
-        Database database = open_database(folder / "sweep.db", IfMissing::kCreate);
+        Database database = open_database(folder / "sweep.db", Access::kCreate);
         Run run{.device = "model"};
         store_run(database, run, state.range(0));
         for ([[maybe_unused]] auto iteration : state) {

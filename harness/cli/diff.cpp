@@ -15,7 +15,8 @@ public:
     void declare(Flags& flags) override {
         constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
         choice_.declare(flags);
-        flags.add("--base", base_, "The run to compare with; by default the one before in its series", 1, kMost);
+        flags.add("--base", base_, "The run to compare with; by default the last of its series that shares vectors", 1,
+                  kMost);
         flags.add("--json", json_, "Every change with its id, as one JSON object");
         flags.add("--fail-on-accuracy-loss", strict_, "Also exit with 1 if any vector is less accurate");
         flags.add("--top", top_, "How many changes of each kind to name", 0, kMost);
@@ -30,17 +31,19 @@ public:
             fmt::print(stderr, "note: run {} is of another series, on {}\n", base->number,
                        printable(describe_device(*base)));
         }
-        const Diff diff = base ? diff_runs(database, *base, run) : Diff{.run = run};
+        const Diff diff = diff_runs(database, base.value_or(Run{}), run);
         std::vector<NewFailures> groups;
         if (!diff.of(ChangeKind::kNewlyFailing).empty()) {
             groups = group_new_failures(diff, triage(database, run.number));
         }
-        if (json_) {
-            fmt::print("{}\n", diff_json(diff, groups, choice_.database));
-        } else if (base) {
-            fmt::print("{}", format_diff(diff, groups, choice_.database, top_));
-        } else {
-            fmt::print("run {} is the first of its series: there is nothing to compare it with\n", run.number);
+        fmt::print("{}", json_ ? diff_json(diff, groups, choice_.database) + "\n"
+                               : format_diff(diff, groups, choice_.database, top_));
+        if (base_ && diff.compared == 0) {
+            std::fflush(stdout);
+            fmt::print(stderr,
+                       "error: no vector was judged in both run {} and run {}, so there is nothing to compare\n",
+                       *base_, run.number);
+            return kExitNothingToRun;
         }
         const bool lost_accuracy = strict_ && !diff.of(ChangeKind::kLessAccurate).empty();
         return diff.new_unexpected_failures() > 0 || lost_accuracy ? kExitFailures : kExitOk;

@@ -34,12 +34,12 @@ public:
                        choice_.database);
         }
         if (merged.taken > 0 && merged.gaps.empty()) {
-            Database database = open_database(choice_.database);
+            Database database = open_database(choice_.database, Access::kWrite);
             if (totals_of(database, merged.run.number).red > 0) {
                 remember_findings(database, merged.run.number, triage(database, merged.run.number));
             }
         }
-        return merged.lost > 0 ? kExitIncomplete : kExitOk;
+        return merged.gaps.empty() ? kExitOk : kExitIncomplete;
     }
 
 private:

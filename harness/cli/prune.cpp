@@ -23,7 +23,7 @@ public:
         if (!keep_ && !days_) {
             throw InputError("say which runs are old: --keep N, --older-than DAYS, or both");
         }
-        Database database = open_database(choice_.database);
+        Database database = open_database(choice_.database, dry_run_ ? Access::kRead : Access::kWrite);
         const Pruned pruned =
             dry_run_ ? Pruned{.runs = old_runs(database, keep_, days_)} : drop_old_runs(database, keep_, days_);
         const std::vector<std::int64_t>& runs = pruned.runs;

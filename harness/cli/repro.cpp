@@ -3,10 +3,9 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "harness/cli/command.h"
 #include "harness/cli/flags/op_flags.h"
+#include "harness/cli/repro_folder.h"
 #include "harness/cli/text/core_picture.h"
 #include "shard_spec/error.h"
 #include "sweeps/suites/selection.h"
@@ -55,10 +54,13 @@ public:
             fmt::print(stderr, "warning: this vector passed alone; `sweep shrink` finds the vectors for --after\n");
         }
         const Criteria criteria = criteria_of(subject.run);
-        write(repro_test_name(subject.vector), repro_test(subject, earlier));
-        write(repro_data_name(subject.vector), repro_data(subject.vector, criteria, subject.result));
+        std::vector<ReproFile> files{
+            {repro_test_name(subject.vector), repro_test(subject, earlier)},
+            {repro_data_name(subject.vector), repro_data(subject.vector, criteria, subject.result)}};
+        std::vector<std::string> earlier_tests;
         for (const Vector& vector : earlier) {
-            write(repro_data_name(vector), repro_data(vector, criteria, std::nullopt));
+            files.push_back({repro_data_name(vector), repro_data(vector, criteria, std::nullopt)});
+            earlier_tests.push_back(repro_test_name(vector));
         }
         if (markdown_ && !subject.result) {
             fmt::print(stderr,
@@ -66,8 +68,12 @@ public:
                        rerun_line(subject.run, subject.stored.id, choice_.database));
         }
         if (markdown_) {
-            write(fmt::format("ticket_{}.md", short_id(vector_id(subject.vector))),
-                  ticket_text(subject, earlier, nullptr, draw_damage(subject), true));
+            files.push_back({fmt::format("ticket_{}.md", short_id(vector_id(subject.vector))),
+                             ticket_text(subject, earlier, nullptr, draw_damage(subject), true)});
+        }
+        for (const std::filesystem::path& path :
+             write_repro_files(folder_, std::move(files), std::move(earlier_tests))) {
+            fmt::print("{}\n", path.string());
         }
         return kExitOk;
     }
@@ -88,19 +94,6 @@ private:
         }
         const bool has_file = subject.run.settings.contains("ops");
         subject.vector = has_file ? runnable_vector(subject.stored.json) : parse_vector_text(subject.stored.json);
-    }
-
-    void write(const std::string& name, const std::string& content) const {
-        const std::filesystem::path path = (std::filesystem::path(folder_) / name).lexically_normal();
-        std::error_code seen_below;
-        std::filesystem::create_directories(folder_, seen_below);
-        std::ofstream file(path, std::ios::binary);
-        file << content;
-        file.close();
-        if (!file) {
-            throw InputError(fmt::format("cannot write {}", quote(path.string())));
-        }
-        fmt::print("{}\n", path.string());
     }
 
     std::string id_;

@@ -93,9 +93,9 @@ class RunCommand final : public Command {
         Worker& first = pool->workers().front();
         selection_.ops.find_dtypes([&](const Vector& vector) { return first.try_vector(vector); });
         std::ranges::copy(selection_.ops.notes(), std::back_inserter(request_.notes));
-        std::ranges::copy(known.warnings(), std::back_inserter(request_.notes));
         const Run& wanted = request_.run;
         const RunFacts facts{wanted.device, wanted.chip, wanted.runtime, wanted.arch, wanted.platform};
+        std::ranges::copy(known.notes(facts), std::back_inserter(request_.notes));
         Plan plan;
         const auto outcome =
             selection_.for_each(find_chip(wanted.chip), choice_.database, facts, [&](Vector&& vector, VectorId id) {
@@ -112,7 +112,7 @@ class RunCommand final : public Command {
         if (request_.deadline) {
             request_.hints.quick = selection_.quick_ids(find_chip(wanted.chip));
         }
-        Database database = open_database(choice_.database, IfMissing::kCreate);
+        Database database = open_database(choice_.database, Access::kCreate);
         const Run run = [&] {
             Terminal terminal(choice_.database, request_.deadline);
             return execute_run(database, request_, plan, known, pool->workers(), terminal);
@@ -203,6 +203,7 @@ class RunCommand final : public Command {
                         {"allow", options.allow},         {"runtime", options.runtime},
                         {"verdict", by_pcc ? "pcc" : ""}, {"suite", suite_judges ? selection_.selection.suite : ""},
                         {"known", known.fingerprint()},   {"ops", selection_.ops.setting()}};
+        run.settings["flaky"] = known.flaky_labels();
         std::erase_if(run.settings, [](const auto& setting) { return setting.second.empty(); });
     }
 

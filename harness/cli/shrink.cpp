@@ -31,7 +31,7 @@ public:
     }
 
     ExitStatus run() override {
-        Database database = open_database(choice_.database);
+        Database database = open_database(choice_.database, Access::kWrite);
         Subject subject = find_subject(database, id_, choice_.run);
         TrialBudget trials =
             flags_.open(subject.run, {std::string(subject.vector.op->name)}, {.model = 5000, .ttnn = 200});

@@ -25,7 +25,7 @@ class TicketCommand final : public Command {
     }
 
     ExitStatus run() override {
-        Database database = open_database(choice_.database);
+        Database database = open_database(choice_.database, no_device_ ? Access::kRead : Access::kWrite);
         const Run run = find_run(database, choice_.run);
         const Triage sorted = triage(database, run.number);
         if (sorted.failures == 0) {

@@ -36,7 +36,7 @@ public:
             throw InputError("--ticket needs --write-known FILE");
         }
         const Owners owners(owners_file_);
-        Database database = open_database(choice_.database);
+        Database database = open_database(choice_.database, probe_ ? Access::kWrite : Access::kRead);
         const Run run = find_run(database, choice_.run);
         Triage sorted = triage(database, run.number);
         if (probe_ && sorted.failures > 0) {

@@ -9,6 +9,7 @@
 #include "harness/run/run_loop.h"
 #include "results/store/live_run.h"
 #include "results/store/progress.h"
+#include "results/store/regressions.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {
@@ -29,6 +30,7 @@ public:
 
     Run execute(Plan& plan, std::span<Worker> workers) {
         const bool resumed = begin();
+        regressions_.emplace(database_, run_, run_.number);
         std::vector<const Task*> tasks = admit(plan);
         request_.deadline ? order_for_budget(tasks, last_failed(database_, run_), request_.hints, run_.seed)
                           : order_for_reuse(tasks);
@@ -203,6 +205,7 @@ private:
     void write(Finished& finished) {
         if (known_.expects_failures()) {
             known_.apply(finished.task->vector(), facts_, finished.result);
+            regressions_->withdraw_excuse(finished.task->key, finished.result);
         }
         writer_.put(run_.number, finished.task->key, finished.result);
     }
@@ -223,6 +226,7 @@ private:
     RunFacts facts_{run_.device, run_.chip, run_.runtime, run_.arch, run_.platform};
     ResultWriter writer_{database_};
     std::optional<LiveRun> live_;
+    std::optional<Regressions> regressions_;
     // What an earlier part of the run has done, and learnt.
     std::unordered_set<VectorKey> done_;
     Quarantine quarantine_;

@@ -8,12 +8,13 @@
 #include "results/reports/accuracy_report.h"
 #include "results/store/binding.h"
 #include "results/store/damage_json.h"
+#include "results/store/past_verdicts.h"
 #include "results/store/series.h"
 
 namespace sweep {
 namespace {
 
-// How many runs before the base are asked about a vector's past.
+// How many runs before the base are asked whether a vector is flaky.
 constexpr std::size_t kHistoryRuns = 8;
 // A regression and its fix are two changes of verdict.
 constexpr int kFlakyFlips = 3;
@@ -97,25 +98,14 @@ bool same_runtime(const Run& one, const Run& other) {
     });
 }
 
-struct Verdict {
-    const Run* run;
-    bool failed;
-};
-
 class Comparison {
 public:
     Comparison(Database& database, Diff& diff)
         : diff_(diff),
           name_(database, "SELECT id, op, dtype, params FROM vectors WHERE key = ?"),
-          status_(database, "SELECT status FROM results WHERE run = ? AND vector_key = ?") {
-        for (Run& run : series_of(database, diff.base)) {
-            if (run.number < std::min(diff.base.number, diff.run.number) && same_series(run, diff.run)) {
-                earlier_runs_.push_back(std::move(run));
-            }
-        }
-        std::ranges::reverse(earlier_runs_);
-        earlier_runs_.resize(std::min(earlier_runs_.size(), kHistoryRuns));
-    }
+          before_base_(database, diff.run, std::min(diff.base.number, diff.run.number)),
+          before_run_(database, diff.run, diff.run.number),
+          is_first_run_(diff.base.number == 0 && series_of(database, diff.run).front().number == diff.run.number) {}
 
     // Null for a run that has no result for the vector.
     void compare(VectorKey key, const Result* before, const Result* after) {
@@ -137,10 +127,15 @@ public:
             return;
         }
         ++diff_.newly_run;
+        if (!before_run_.latest(key)) {
+            add(ChangeKind::kFirstJudged, short_reason_of(*after));
+        }
         // An old failure does not become new by missing a night.
-        if (is_failure(after->status)) {
-            if (const std::vector<Verdict> past = earlier_verdicts(); past.empty() || !past.front().failed) {
-                add(ChangeKind::kNewlyFailing, reason_of(*after));
+        if (is_failure(after->status) && !is_first_run_) {
+            const std::optional<PastVerdict> past = before_base_.latest(key);
+            if (!past || !past->failed || (past->expected && after->is_red())) {
+                add(ChangeKind::kNewlyFailing,
+                    (past && past->failed ? "no longer expected: " : "") + reason_of(*after));
             }
         }
     }
@@ -173,33 +168,15 @@ private:
 
     // A change of verdict that comes with another runtime has a cause, and does not count.
     void note_flips(bool failed_in_base) {
-        const std::vector<Verdict> past = earlier_verdicts();
+        const std::vector<PastVerdict> past = before_base_.recent(key_, kHistoryRuns);
         int flips = 1;
-        for (Verdict later{&diff_.base, failed_in_base}; const Verdict& verdict : past) {
+        for (PastVerdict later{&diff_.base, failed_in_base}; const PastVerdict& verdict : past) {
             flips += verdict.failed != later.failed && same_runtime(*verdict.run, *later.run) ? 1 : 0;
             later = verdict;
         }
         if (flips >= kFlakyFlips) {
             add(ChangeKind::kFlaky, fmt::format("its verdict changed {} times in {} runs", flips, past.size() + 2));
         }
-    }
-
-    // Newest first.
-    std::vector<Verdict> earlier_verdicts() {
-        std::vector<Verdict> verdicts;
-        for (const Run& run : earlier_runs_) {
-            status_.bind(1, run.number);
-            status_.bind(2, key_);
-            Status status = Status::kNotRun;
-            if (status_.executeStep()) {
-                read_value(status_.getColumn(0), status);
-            }
-            status_.reset();
-            if (has_verdict(status)) {
-                verdicts.push_back({&run, is_failure(status)});
-            }
-        }
-        return verdicts;
     }
 
     void add(ChangeKind kind, std::string detail, std::vector<ChangedRange> ranges = {}) {
@@ -227,8 +204,9 @@ private:
 
     Diff& diff_;
     SQLite::Statement name_;
-    SQLite::Statement status_;
-    std::vector<Run> earlier_runs_;
+    PastVerdicts before_base_;
+    PastVerdicts before_run_;
+    bool is_first_run_;
     VectorKey key_ = 0;
     const Result* before_ = nullptr;
     const Result* after_ = nullptr;
@@ -238,8 +216,9 @@ private:
 
 std::string_view words_of(ChangeKind kind) {
     constexpr std::array<std::string_view, kNames<ChangeKind>.size()> kWords{
-        "newly failing", "fixed",        "failing for another reason", "flaky", "less accurate", "more accurate",
-        "slower",        "no longer run"};
+        "newly failing", "fixed",         "failing for another reason",
+        "flaky",         "less accurate", "more accurate",
+        "slower",        "no longer run", "first judged"};
     return kWords.at(static_cast<std::size_t>(kind));
 }
 
@@ -255,13 +234,27 @@ std::int64_t Diff::new_unexpected_failures() const {
 std::optional<Run> previous_run(Database& database, const Run& run) {
     std::vector<Run> earlier = series_of(database, run);
     std::erase_if(earlier, [&](const Run& other) { return other.number >= run.number; });
-    if (earlier.empty()) {
-        return std::nullopt;
-    }
-    return std::ranges::max(earlier, {}, [&](const Run& other) {
+    std::ranges::sort(earlier, std::greater{}, [&](const Run& other) {
         return std::tuple(other.partition_index == run.partition_index && other.partition_count == run.partition_count,
                           run.night.empty() || !other.night.empty(), other.number);
     });
+    SQLite::Statement shared(database, R"(
+        SELECT 1 FROM results now CROSS JOIN results past ON past.run = ?1 AND past.vector_key = now.vector_key
+        WHERE now.run = ?2 AND now.vector_key <= (SELECT max(vector_key) FROM results WHERE run = ?1)
+            AND past.status NOT IN ('invalid', 'not_run') AND (NOT ?3 OR now.status NOT IN ('invalid', 'not_run'))
+        LIMIT 1)");
+    shared.bind(2, run.number);
+    for (const bool judged_in_both : {true, false}) {
+        shared.bind(3, judged_in_both ? 1 : 0);
+        for (const Run& other : earlier) {
+            shared.bind(1, other.number);
+            if (shared.executeStep()) {
+                return other;
+            }
+            shared.reset();
+        }
+    }
+    return std::nullopt;
 }
 
 Diff diff_runs(Database& database, const Run& base, const Run& run) {

@@ -21,11 +21,12 @@ enum class ChangeKind : std::uint8_t {
     kMoreAccurate,
     kSlower,
     kNoLongerRun,
+    kFirstJudged,
 };
 template <>
 inline constexpr auto kNames<ChangeKind> = std::to_array<std::string_view>({"newly_failing", "fixed", "other_reason",
                                                                             "flaky", "less_accurate", "more_accurate",
-                                                                            "slower", "no_longer_run"});
+                                                                            "slower", "no_longer_run", "first_judged"});
 
 // "newly failing", "failing for another reason", ...
 std::string_view words_of(ChangeKind kind);
@@ -68,10 +69,12 @@ struct Diff {
     std::int64_t new_unexpected_failures() const;
 };
 
-// The run before it in its series. One of the same partition, and for a labelled night another night,
-// is preferred, so that a rerun by hand does not come between two nights.
+// The last run of its series before it that judged one of the same vectors. One of the same partition, and for a
+// labelled night another night, is preferred, so that a rerun by hand does not come between two nights. Failing that,
+// the last that judged a vector which this run holds and left without a verdict.
 std::optional<Run> previous_run(Database& database, const Run& run);
 
+// `base` may be Run{}, for none. The failures of a series' first run are not new, since nothing came before them.
 Diff diff_runs(Database& database, const Run& base, const Run& run);
 
 }  // namespace sweep

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/condition_literals.h"
@@ -56,10 +57,7 @@ std::optional<std::vector<std::string>> parse_names(const Json& entry, const cha
     }
     std::vector<std::string> names;
     for (const Json& name : as_array(*list, key)) {
-        std::string& lower = names.emplace_back(as_text(name, key));
-        std::ranges::transform(lower, lower.begin(), [](char letter) {
-            return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-        });
+        names.push_back(as_text(name, key));
     }
     return names;
 }
@@ -84,7 +82,8 @@ const std::string& condition_of(const Json& entry) {
 }
 
 bool allows(const std::optional<std::vector<std::string>>& names, std::string_view name) {
-    return !names || std::ranges::find(*names, name) != names->end();
+    return !names ||
+           std::ranges::any_of(*names, [&](const std::string& one) { return equal_ignoring_case(one, name); });
 }
 
 // Only an entry that names such damage, or has no bounds, excuses it.
@@ -130,16 +129,32 @@ std::string text_of_source(const std::string& source) {
 
 }  // namespace
 
+std::string message_pattern(std::string_view message) {
+    constexpr std::string_view kTwoNumbers = "N, N";
+    std::string pattern = mask_numbers(message);
+    for (std::size_t at = 0; (at = pattern.find(kTwoNumbers, at)) != std::string::npos;) {
+        pattern.erase(at, kTwoNumbers.size() - 1);
+    }
+    return pattern;
+}
+
 KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
-    expect_keys(json, "entry",
-                {"where", "reason", "ticket", "ops", "status", "stage", "damage", "input_classes", "input_intervals",
-                 "max_abs_error", "max_ulp_error", "max_wrong", "non_finite", "max_lost", "blame"});
+    expect_keys(
+        json, "entry",
+        {"where", "reason", "ticket", "ops", "status", "stage", "damage", "input_classes", "input_intervals",
+         "max_abs_error", "max_ulp_error", "max_wrong", "non_finite", "max_lost", "blame", "messages", "flaky"});
+    const Json* flaky = optional_key(json, "flaky");
+    Names messages = parse_names(json, "messages");
+    if (messages) {
+        std::ranges::transform(*messages, messages->begin(), message_pattern);
+    }
     const Json* non_finite = optional_key(json, "non_finite");
     return {.label = parse_label(json),
             .ops = parse_names(json, "ops"),
             .status = parse_optional_name<Status>(json, "status"),
             .stage = parse_optional_name<Stage>(json, "stage"),
             .blame = parse_optional_name<Blame>(json, "blame"),
+            .messages = std::move(messages),
             .damage = parse_names(json, "damage"),
             .input_classes = parse_names(json, "input_classes"),
             .input_intervals = parse_intervals(json, "input_intervals"),
@@ -147,7 +162,8 @@ KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
             .max_ulp_error = parse_bound(json, "max_ulp_error"),
             .max_wrong = parse_bound(json, "max_wrong"),
             .max_lost = parse_bound(json, "max_lost"),
-            .non_finite = non_finite != nullptr && as_flag(*non_finite, "non_finite")};
+            .non_finite = non_finite != nullptr && as_flag(*non_finite, "non_finite"),
+            .flaky = flaky != nullptr && as_flag(*flaky, "flaky")};
 }
 
 void KnownIssues::warn_of_unknown_names(const Json& entry, const std::string& title) {
@@ -158,7 +174,7 @@ void KnownIssues::warn_of_unknown_names(const Json& entry, const std::string& ti
         warn("op", text, op_names());
     }
     for (const std::string& text : parse_names(entry, "ops").value_or(std::vector<std::string>{})) {
-        if (std::ranges::count(op_names(), text) == 0) {
+        if (std::ranges::none_of(op_names(), [&](std::string_view op) { return equal_ignoring_case(op, text); })) {
             warn("op", text, op_names());
         }
     }
@@ -174,6 +190,40 @@ KnownIssues::KnownIssues(const std::vector<std::string>& sources) {
             read(source, text_of_source(source));
         }
     }
+    // A result keeps only its entry's label, so that must tell whether the entry is flaky.
+    for (Entry& entry : expected_) {
+        const auto is_namesake = [&](const Entry& other) { return !other.flaky && other.label == entry.label; };
+        while (entry.flaky && std::ranges::any_of(expected_, is_namesake)) {
+            entry.label += " (flaky)";
+        }
+    }
+}
+
+std::vector<std::string> KnownIssues::notes(const RunFacts& run) const {
+    std::vector<std::string> notes;
+    for (const File& file : files_) {
+        if (!file.target.includes(run.arch, run.runtime)) {
+            notes.push_back(fmt::format("{} is for {}, and this run is on {}, so none of its entries applies",
+                                        file.name, file.target.describe(),
+                                        KnownTarget{run.arch, run.runtime}.describe()));
+        }
+    }
+    notes.insert(notes.end(), warnings_.begin(), warnings_.end());
+    return notes;
+}
+
+std::string KnownIssues::flaky_labels() const {
+    std::set<std::string> labels;
+    for (const Entry& entry : expected_) {
+        if (entry.flaky) {
+            labels.insert(entry.label);
+        }
+    }
+    return labels.empty() ? "" : dump_json(labels);
+}
+
+bool KnownIssues::holds_for(std::size_t file, const RunFacts& run) const {
+    return files_[file].target.includes(run.arch, run.runtime);
 }
 
 void KnownIssues::read(const std::string& name, std::string_view text) {
@@ -184,10 +234,11 @@ void KnownIssues::read(const std::string& name, std::string_view text) {
         if (list == "skip") {
             expect_keys(entry, "entry", {"where", "reason", "ticket"});
             skip_conditions_.add(condition_of(entry));
-            skip_labels_.push_back(parse_label(entry));
-            warn_of_unknown_names(entry, fmt::format("{}: the skip {}", name, quote(skip_labels_.back())));
+            skips_.push_back({parse_label(entry), files_.size()});
+            warn_of_unknown_names(entry, fmt::format("{}: the skip {}", name, quote(skips_.back().label)));
         } else if (list == "expected_failures") {
             expected_.push_back(parse_expected(entry));
+            expected_.back().file = files_.size();
             expected_conditions_.add(condition_of(entry));
             warn_of_unknown_names(entry,
                                   fmt::format("{}: the expected failure {}", name, quote(expected_.back().label)));
@@ -195,7 +246,11 @@ void KnownIssues::read(const std::string& name, std::string_view text) {
     };
     const Json outline = parse_json_records(text, name, take);
     try {
-        expect_keys(outline, "known-issues file", {"skip", "expected_failures"});
+        expect_keys(outline, "known-issues file", {"target", "skip", "expected_failures"});
+        files_.push_back({name, parse_known_target(outline)});
+        if (const std::string target = files_.back().target.describe(); !target.empty()) {
+            fingerprint_ = id_text(vector_id(fmt::format("{} target {}", fingerprint_, target)));
+        }
         const auto is_entry = [](const Json& item) { return item.is_object(); };
         for (const char* list : {"skip", "expected_failures"}) {
             const Json* items = optional_key(outline, list);
@@ -214,17 +269,21 @@ void KnownIssues::read(const std::string& name, std::string_view text) {
 }
 
 std::optional<Rejection> KnownIssues::skips(const Vector& vector, const RunFacts& run) const {
-    const std::vector<std::size_t> holding = skip_conditions_.holding(vector, run);
-    if (holding.empty()) {
-        return std::nullopt;
+    for (const std::size_t index : skip_conditions_.holding(vector, run)) {
+        if (holds_for(skips_[index].file, run)) {
+            return Rejection{"user-skip", RuleKind::kPolicy, skips_[index].label};
+        }
     }
-    return Rejection{"user-skip", RuleKind::kPolicy, skip_labels_[holding.front()]};
+    return std::nullopt;
 }
 
 std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::optional<Damage>& seen) const {
     if (blame && result.blame != blame) {
         return fmt::format("the blame is {}, not {}", result.blame ? name_of(*result.blame) : "unknown",
                            name_of(*blame));
+    }
+    if (!allows(messages, message_pattern(result.message))) {
+        return "it has another message";
     }
     const std::vector<std::string> names = damage_names(seen);
     if (std::ranges::none_of(names, [&](const std::string& name) { return allows(damage, name); })) {
@@ -284,7 +343,10 @@ void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& resul
     if (!has_verdict(result.status)) {
         return;
     }
-    const std::vector<std::size_t> holding = expected_conditions_.holding(vector, run, result);
+    std::vector<std::size_t> holding = expected_conditions_.holding(vector, run, result);
+    std::erase_if(holding, [&](std::size_t index) { return !holds_for(expected_[index].file, run); });
+    // A flaky entry excuses more, so it must not be hidden by another.
+    std::ranges::stable_partition(holding, [&](std::size_t index) { return expected_[index].flaky; });
     if (holding.empty()) {
         return;
     }
@@ -293,7 +355,8 @@ void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& resul
     if (result.unstable) {
         const Json first = parse_json(result.first_attempt);
         failure = {.status = parse_optional_name<Status>(first, "status").value(),
-                   .stage = parse_optional_name<Stage>(first, "stage")};
+                   .stage = parse_optional_name<Stage>(first, "stage"),
+                   .message = first.value("message", "")};
     }
     std::string warning;
     const std::optional<Damage> damage = parse_damage(failure.damage);

@@ -5,10 +5,14 @@
 
 #include "kernels/judge/damage.h"
 #include "results/conditions/condition.h"
+#include "results/conditions/known_target.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/releases/legality.h"
 
 namespace sweep {
+
+// What an entry's `messages` compares: the first line, with N for each number or list of numbers.
+std::string message_pattern(std::string_view message);
 
 class KnownIssues {
 public:
@@ -16,8 +20,11 @@ public:
     // Each source is a path, or else the name of a file that is shipped in the program. Throws InputError.
     explicit KnownIssues(const std::vector<std::string>& sources);
 
-    // A sentence for each op or dtype that an entry names and that does not exist.
-    const std::vector<std::string>& warnings() const { return warnings_; }
+    // A sentence for each file of another target, and for each op or dtype that an entry names and that does not exist.
+    std::vector<std::string> notes(const RunFacts& run) const;
+
+    // A JSON list of the labels of the flaky entries, which no other entry has. Empty if there are none.
+    std::string flaky_labels() const;
 
     // A hash of the entries, whatever their spelling. Empty if there are none.
     const std::string& fingerprint() const { return fingerprint_; }
@@ -25,20 +32,34 @@ public:
     std::optional<Rejection> skips(const Vector& vector, const RunFacts& run) const;
     bool expects_failures() const { return !expected_.empty(); }
     // Sets Result::expected for a failure that an entry excuses, and for a pass where one expects a failure. A failure
-    // past an entry's bounds stays red, with a warning that says so.
+    // past an entry's bounds stays red, with a warning that says so. Regressions has the last word.
     void apply(const Vector& vector, const RunFacts& run, Result& result) const;
 
 private:
     using Names = std::optional<std::vector<std::string>>;
 
+    struct File {
+        std::string name;
+        KnownTarget target{};
+    };
+
+    struct Skip {
+        std::string label;
+        // An index into files_.
+        std::size_t file;
+    };
+
     // An expected failure, but for its condition. A bound that is not given allows anything.
     struct Entry {
         // The reason and the ticket.
         std::string label;
+        std::size_t file = 0;
         Names ops{};
         std::optional<Status> status{};
         std::optional<Stage> stage{};
         std::optional<Blame> blame{};
+        // As message_pattern gives them.
+        Names messages{};
         Names damage{};
         Names input_classes{};
         std::optional<std::vector<Interval>> input_intervals{};
@@ -47,6 +68,7 @@ private:
         std::optional<double> max_wrong{};
         std::optional<double> max_lost{};
         bool non_finite = false;
+        bool flaky = false;
 
         // Why the entry does not stretch to this failure; empty if it does.
         std::string excess_in_kind(const Result& result, const std::optional<Damage>& seen) const;
@@ -57,9 +79,12 @@ private:
     static Entry parse_expected(const Json& json);
     void warn_of_unknown_names(const Json& entry, const std::string& title);
 
-    // Each condition has the index of its label or entry.
+    bool holds_for(std::size_t file, const RunFacts& run) const;
+
+    std::vector<File> files_;
+    // Each condition has the index of its skip or entry.
     ConditionList skip_conditions_{Condition::Scope::kVector};
-    std::vector<std::string> skip_labels_;
+    std::vector<Skip> skips_;
     ConditionList expected_conditions_{Condition::Scope::kResult};
     std::vector<Entry> expected_;
     std::vector<std::string> warnings_;

@@ -1,14 +1,15 @@
 #include "results/dashboard/site.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "results/exchange/output_file.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -32,10 +33,42 @@ void write_file(const fs::path& path, std::string_view text) {
     }
 }
 
+constexpr std::string_view kDataEnding = ".data.js";
+
+// Empty for anything but a regular file.
+std::string start_of(const fs::path& path) {
+    std::string start;
+    if (std::error_code unseen; fs::is_regular_file(fs::symlink_status(path, unseen))) {
+        start.resize(1024);
+        std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    }
+    return start;
+}
+
 bool is_our_page(const fs::path& path) {
-    std::string start(1024, '\0');
-    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-    return start.find(R"(<meta name="generator" content="sweep dashboard">)") != std::string::npos;
+    return start_of(path).find(R"(<meta name="generator" content="sweep dashboard">)") != std::string::npos;
+}
+
+// It starts with its own name, which a user's copy does not.
+bool is_our_data(const fs::path& path) {
+    const std::string name = path.filename();
+    return name.ends_with(kDataEnding) && start_of(path).starts_with(fmt::format(
+                                              "sweepData(\"{}\", ", name.substr(0, name.size() - kDataEnding.size())));
+}
+
+void refuse_if_taken(const fs::path& path, bool is_ours) {
+    if (std::error_code unseen; !is_ours && fs::exists(fs::symlink_status(path, unseen))) {
+        throw InputError(fmt::format(
+            "{} is not a dashboard's page or file, and would be overwritten; choose another folder", path.string()));
+    }
+}
+
+std::set<fs::path> names_in(const fs::path& folder) {
+    std::set<fs::path> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+        names.insert(entry.path().filename());
+    }
+    return names;
 }
 
 // In JSON a '<' stands only inside a string. Escaped, users' text is no markup even to a tool that inlines the file.
@@ -65,19 +98,14 @@ std::string cut(std::string_view text, std::size_t most_bytes) {
 }
 
 Site::Site(const fs::path& folder, std::string_view stamp)
-    : folder_(folder),
-      draft_(folder / fmt::format(".{}-{}", kFiles, getpid())),
-      stamp_(escape_markup(dump_json(stamp))) {
+    : folder_(folder), draft_(draft_path(folder)), stamp_(escape_markup(dump_json(stamp))) {
     if (folder.empty()) {
         throw InputError("the dashboard's folder has an empty name");
     }
     std::error_code error;
-    if (fs::exists(folder / kIndex, error) && !is_our_page(folder / kIndex)) {
-        throw InputError(fmt::format("{} is not a dashboard's page, and would be overwritten; choose another folder",
-                                     (folder / kIndex).string()));
-    }
-    fs::create_directories(draft_, error);
-    if (error) {
+    refuse_if_taken(folder / kIndex, is_our_page(folder / kIndex));
+    refuse_if_taken(folder / kFiles, fs::is_directory(folder / kFiles, error));
+    if (!fs::create_directories(draft_, error)) {
         throw InputError(fmt::format("cannot write into the folder {}: {}", folder.string(), error.message()));
     }
 }
@@ -88,7 +116,7 @@ Site::~Site() {
 }
 
 void Site::add_data(const std::string& name, const Json& data) {
-    write_file(draft_ / (name + ".data.js"),
+    write_file(draft_ / (name + std::string(kDataEnding)),
                fmt::format("sweepData(\"{}\", {}, {});\n", name, stamp_, escape_markup(dump_json(data))));
 }
 
@@ -96,9 +124,27 @@ fs::path Site::publish() {
     for (const auto& [name, text] : dashboard_files()) {
         write_file(draft_ / name, text);
     }
-    fs::remove_all(folder_ / kFiles);
-    fs::rename(draft_, folder_ / kFiles);
-    fs::rename(folder_ / kFiles / kIndex, folder_ / kIndex);
+    const fs::path files = folder_ / kFiles;
+    std::set<fs::path> names = names_in(draft_);
+    names.erase(kIndex);
+    // Scripts and styles carry no mark. They are ours where a site has been written.
+    const bool had_site = is_our_page(folder_ / kIndex) || is_our_data(files / "overview.data.js");
+    for (const fs::path& name : names) {
+        const bool is_asset = dashboard_files().contains(name.native());
+        refuse_if_taken(files / name,
+                        is_asset ? had_site && !start_of(files / name).empty() : is_our_data(files / name));
+    }
+    fs::create_directory(files);
+    // The page goes first, so that a site that was interrupted here is known to be ours.
+    fs::rename(draft_ / kIndex, folder_ / kIndex);
+    for (const fs::path& name : names) {
+        fs::rename(draft_ / name, files / name);
+    }
+    for (const fs::path& name : names_in(files)) {
+        if (!names.contains(name) && is_our_data(files / name)) {
+            fs::remove(files / name);
+        }
+    }
     return folder_ / kIndex;
 }
 

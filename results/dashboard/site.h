@@ -1,4 +1,4 @@
-// The dashboard's files: index.html, and a folder beside it that is replaced whole.
+// The dashboard's files: index.html, and its scripts, styles and data in a folder beside it.
 #pragma once
 
 #include <filesystem>
@@ -22,7 +22,7 @@ public:
 
     // What the pages get from load(name).
     void add_data(const std::string& name, const Json& data);
-    // Returns the path of index.html.
+    // Returns the path of index.html. Throws InputError, with nothing replaced, if a user's file is in the way.
     std::filesystem::path publish();
 
 private:

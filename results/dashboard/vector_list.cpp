@@ -172,7 +172,9 @@ VectorList choose_vectors(Database& database, const Run& run, const std::optiona
         add(failures.getColumn(0).getInt64());
     }
     for (std::size_t index = 0; diff && index < diff->changes.size(); ++index) {
-        if (const auto kind = static_cast<ChangeKind>(index); kind != ChangeKind::kNewlyFailing) {
+        // With another seed, most of a night is judged for the first time.
+        if (const auto kind = static_cast<ChangeKind>(index);
+            kind != ChangeKind::kNewlyFailing && kind != ChangeKind::kFirstJudged) {
             add_changes(kind);
         }
     }

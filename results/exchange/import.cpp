@@ -142,7 +142,7 @@ Run import_results(const ImportRequest& request, const std::filesystem::path& da
         throw InputError(fmt::format("{}", fmt::join(causes, "; ")));
     }
 
-    Database database = open_database(database_path, IfMissing::kCreate);
+    Database database = open_database(database_path, Access::kCreate);
     WriteTransaction transaction(database);
     run.device = run.device.empty() ? "imported" : run.device;
     run.planned = staging.size();

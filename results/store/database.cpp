@@ -93,10 +93,27 @@ Database open_for_writing(const std::filesystem::path& path, bool create) {
     return database;
 }
 
+// A read-only connection makes the files of a write-ahead log, and cannot remove them. One that may write removes
+// them, but first moves into the database whatever a killed writer left in the log. Empty if neither will do.
+std::optional<int> flags_to_read_in_place(const std::filesystem::path& path) {
+    switch (log_of(path)) {
+        case Log::kNone:
+            return SQLite::OPEN_READONLY;
+        case Log::kClosed:
+            return can_write(path) ? std::optional(SQLite::OPEN_READWRITE) : std::nullopt;
+        case Log::kOpen:
+            return can_write(path) ? SQLite::OPEN_READWRITE : SQLite::OPEN_READONLY;
+        case Log::kAbandoned:
+            break;
+    }
+    return std::nullopt;
+}
+
 Database open_for_reading(const std::filesystem::path& path) {
-    if (!needs_new_log_files(path)) {
+    if (const std::optional<int> flags = flags_to_read_in_place(path)) {
         try {
-            Database database = connect(path, SQLite::OPEN_READONLY);
+            Database database = connect(path, *flags);
+            database.exec("PRAGMA query_only = ON");
             refuse_if_empty(database);
             if (checked_version(database) == schema_version()) {
                 return database;
@@ -124,8 +141,8 @@ Database open_for_reading(const std::filesystem::path& path) {
 
 }  // namespace
 
-Database open_database(const std::filesystem::path& path, IfMissing if_missing) {
-    const bool create = if_missing == IfMissing::kCreate;
+Database open_database(const std::filesystem::path& path, Access access) {
+    const bool create = access == Access::kCreate;
     if (!create && !std::filesystem::exists(path)) {
         throw InputError(fmt::format("there is no database at {}; `sweep run` makes one", path.string()));
     }
@@ -133,7 +150,8 @@ Database open_database(const std::filesystem::path& path, IfMissing if_missing) 
         throw InputError(fmt::format("'{}' is not a database file", path.string()));
     }
     try {
-        Database database = create || can_write(path) ? open_for_writing(path, create) : open_for_reading(path);
+        const bool writes = create || (access == Access::kWrite && can_write(path));
+        Database database = writes ? open_for_writing(path, create) : open_for_reading(path);
         database.exec("PRAGMA cache_size = -65536");
         return database;
     } catch (const SQLite::Exception& error) {

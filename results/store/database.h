@@ -10,16 +10,18 @@ namespace sweep {
 
 using Database = SQLite::Database;
 
-enum class IfMissing : std::uint8_t { kRefuse, kCreate };
+// Only kCreate makes a file that is missing.
+enum class Access : std::uint8_t { kRead, kWrite, kCreate };
 
-// Migrates an older file. Throws InputError, with the file untouched, if it is not ours or comes from a newer version.
-// With kRefuse, a file that the user cannot write, or whose folder they cannot, is opened for reading and not changed.
-Database open_database(const std::filesystem::path& path, IfMissing if_missing = IfMissing::kRefuse);
+// With kRead no byte changes and no file is left beside it: an older format is read through a migrated copy. So is it
+// with kWrite if the user cannot write the file or its folder. Otherwise an older file is migrated in place.
+// Throws InputError, with the file untouched, if it is not ours or comes from a newer version.
+Database open_database(const std::filesystem::path& path, Access access = Access::kRead);
 
 // From now on `database` reads a copy of `source` in memory, and cannot write. It keeps its file's name.
 void read_from_memory(Database& database, Database& source);
 
-// False for a file that open_database could only open for reading.
+// False for a file that Access::kWrite could only open for reading.
 bool is_writable(Database& database);
 
 enum class Sharing : std::uint8_t { kOneHost, kBetweenHosts };

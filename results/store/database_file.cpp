@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/magic.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -10,6 +11,9 @@
 #include <array>
 #include <cstdlib>
 #include <fstream>
+#include <map>
+#include <mutex>
+#include <tuple>
 #include <vector>
 
 #include "shard_spec/error.h"
@@ -65,12 +69,35 @@ bool is_on_local_disk(const fs::path& path) {
            std::ranges::find(kLocal, static_cast<std::uint32_t>(system.f_type)) != kLocal.end();
 }
 
-bool needs_new_log_files(const fs::path& path) {
+Log log_of(const fs::path& path) {
+    if (fs::exists(fs::weakly_canonical(path).string() + "-wal")) {
+        // Each connection to a log holds a lock in these bytes: https://sqlite.org/walformat.html
+        struct flock range {};
+        range.l_type = F_WRLCK;
+        range.l_whence = SEEK_SET;
+        range.l_start = off_t{1} << 30U;
+        range.l_len = 512;
+        const bool asked = fcntl(lasting_descriptor(path, O_RDONLY), F_OFD_GETLK, &range) == 0;
+        return asked && range.l_type != F_UNLCK ? Log::kOpen : Log::kAbandoned;
+    }
     // The header's "read version" is 2 for a write-ahead log: https://sqlite.org/fileformat2.html
     constexpr int kReadVersionOffset = 19;
-    std::ifstream file(path, std::ios::binary);
-    const std::string real = fs::weakly_canonical(path).string();
-    return file.seekg(kReadVersionOffset).get() == 2 && !(fs::exists(real + "-wal") && fs::exists(real + "-shm"));
+    return std::ifstream(path, std::ios::binary).seekg(kReadVersionOffset).get() == 2 ? Log::kClosed : Log::kNone;
+}
+
+int lasting_descriptor(const fs::path& path, int flags) {
+    static std::mutex mutex;
+    static std::map<std::tuple<dev_t, ino_t, int>, int> descriptors;
+    struct stat file {};
+    if (stat(path.c_str(), &file) != 0) {
+        return -1;
+    }
+    const std::scoped_lock lock(mutex);
+    const auto [entry, is_new] = descriptors.try_emplace({file.st_dev, file.st_ino, flags});
+    if (is_new) {
+        entry->second = open(path.c_str(), flags | O_CLOEXEC);
+    }
+    return entry->second;
 }
 
 PrivateCopy::PrivateCopy(const fs::path& original) {
@@ -86,7 +113,7 @@ PrivateCopy::PrivateCopy(const fs::path& original) {
     if (!failure.empty()) {
         std::error_code ignored;
         fs::remove_all(folder_, ignored);
-        throw MachineError(fmt::format("cannot copy the read-only database {} to {}: {}", original.string(),
+        throw MachineError(fmt::format("cannot copy the database {} to {}: {}", original.string(),
                                        fs::temp_directory_path().string(), failure));
     }
 }

@@ -1,6 +1,7 @@
 // What the file system says of a database's file.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 namespace sweep {
@@ -11,8 +12,14 @@ bool can_write(const std::filesystem::path& path);
 // False for a network or cluster file system, and for any that is not known to be local.
 bool is_on_local_disk(const std::filesystem::path& path);
 
-// It uses a write-ahead log and nobody has it open, so SQLite would create the log's files even to read it.
-bool needs_new_log_files(const std::filesystem::path& path);
+// The state of its write-ahead log. kClosed has no files, and SQLite would make them even to read the database.
+// kAbandoned has files that no process has open.
+enum class Log : std::uint8_t { kNone, kClosed, kOpen, kAbandoned };
+Log log_of(const std::filesystem::path& path);
+
+// Never closed, since closing any descriptor of a file drops the locks that SQLite holds on it. Holding a lock and
+// asking for it take different flags, and so different descriptors: a lock does not show to its own. -1 if it fails.
+int lasting_descriptor(const std::filesystem::path& path, int flags);
 
 // A copy of a database with its journal or log, in a temporary folder that goes with this object.
 class PrivateCopy {

@@ -2,13 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <cerrno>
-#include <map>
-#include <mutex>
-#include <tuple>
 
+#include "results/store/database_file.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -16,24 +13,6 @@ namespace {
 
 // Well clear of the bytes that SQLite locks, which start at 2^30.
 constexpr off_t kFirstByte = off_t{1} << 40U;
-
-// Never closed, since closing any descriptor of a file drops the locks that SQLite holds on it. Holding and asking use
-// different flags, and so different descriptors: a lock does not show to its own.
-int lasting_descriptor(const Database& database, int flags) {
-    static std::mutex mutex;
-    static std::map<std::tuple<dev_t, ino_t, int>, int> descriptors;
-    const char* path = database.getFilename().c_str();
-    struct stat file {};
-    if (stat(path, &file) != 0) {
-        return -1;
-    }
-    const std::scoped_lock lock(mutex);
-    const auto [entry, is_new] = descriptors.try_emplace({file.st_dev, file.st_ino, flags});
-    if (is_new) {
-        entry->second = open(path, flags | O_CLOEXEC);
-    }
-    return entry->second;
-}
 
 struct flock byte_of(std::int64_t run, short type) {
     struct flock range {};
@@ -52,7 +31,7 @@ void release(int descriptor, std::int64_t run) {
 }  // namespace
 
 LiveRun::LiveRun(Database& database, const Run& run)
-    : descriptor_(lasting_descriptor(database, O_RDWR)), run_(run.number) {
+    : descriptor_(lasting_descriptor(database.getFilename(), O_RDWR)), run_(run.number) {
     struct flock range = byte_of(run_, F_WRLCK);
     if (fcntl(descriptor_, F_OFD_SETLK, &range) != 0 && (errno == EAGAIN || errno == EACCES)) {
         throw InputError(fmt::format("run {} of {} is still going in another process", run_, database.getFilename()));
@@ -79,7 +58,7 @@ LiveRun::~LiveRun() {
 
 bool is_live(Database& database, const Run& run) {
     struct flock range = byte_of(run.number, F_WRLCK);
-    if (fcntl(lasting_descriptor(database, O_RDONLY), F_OFD_GETLK, &range) != 0) {
+    if (fcntl(lasting_descriptor(database.getFilename(), O_RDONLY), F_OFD_GETLK, &range) != 0) {
         return run.state == RunState::kRunning;
     }
     return range.l_type != F_UNLCK;

@@ -8,6 +8,7 @@
 #include "results/reports/rates.h"
 #include "results/store/part.h"
 #include "results/store/probes.h"
+#include "results/store/regressions.h"
 #include "results/store/store.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
@@ -148,13 +149,16 @@ std::int64_t start_run(Database& database, const Parts& parts) {
 void copy_part(Database& database, std::int64_t run, const Part& part) {
     const Run& source = part.run;
     ResultWriter writer(database);
+    Regressions regressions(database, source, run);
     for_each_result(*part.database, source.number, [&](const StoredResult& stored) {
         Result result = stored.result;
         // Each part numbered its own workers.
         if (result.worker) {
             result.worker = *result.worker * source.partition_count + source.partition_index - 1;
         }
-        writer.put(run, writer.add_vector(parse_vector_text(stored.vector.json)), result);
+        const VectorKey key = writer.add_vector(parse_vector_text(stored.vector.json));
+        regressions.withdraw_excuse(key, result);
+        writer.put(run, key, result);
     });
     copy_probes(*part.database, source.number, database, run);
     statement(database, "INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run, source.partition_index,
@@ -212,16 +216,23 @@ std::int64_t count_results(Database& database, std::int64_t run) {
 
 Merged merge_parts(const std::vector<std::string>& files, const std::filesystem::path& database_path) {
     const Parts parts = gather(files, database_path);
-    Database database = open_database(database_path, IfMissing::kCreate);
+    Database database = open_database(database_path, Access::kCreate);
     const bool has_log = !choose_journal(database, Sharing::kBetweenHosts);
     WriteTransaction transaction(database);
     const Part& first = parts.begin()->second;
     if (const auto same = same_run(database, first.run); same && count_results(database, *same) >= first.results) {
-        return {.run = find_run(database, same),
-                .unchanged = 1,
-                .results = count_results(database, *same),
-                .lost = count_lost(database, *same),
-                .has_log = has_log};
+        Merged merged{.run = find_run(database, same),
+                      .unchanged = 1,
+                      .results = count_results(database, *same),
+                      .has_log = has_log};
+        if (merged.run.state != RunState::kFinished || count_lost(database, *same) > 0) {
+            SQLite::Statement count =
+                statement(database, "SELECT max(partition_count) FROM parts WHERE run = ?", *same);
+            count.executeStep();
+            merged.gaps = gaps_in(slots_of(database, *same), count.getColumn(0).getInt());
+            merged.gaps.push_back(fmt::format("run {} is unfinished", *same));
+        }
+        return merged;
     }
     const std::optional<std::int64_t> joined = run_to_join(database, parts);
     const std::int64_t run = joined ? *joined : start_run(database, parts);
@@ -239,10 +250,9 @@ Merged merge_parts(const std::vector<std::string>& files, const std::filesystem:
         }
     }
     merged.gaps = gaps_in(slots_of(database, run), first.run.partition_count);
-    merged.lost = count_lost(database, run);
-    if (merged.lost > 0) {
+    if (const std::int64_t lost = count_lost(database, run); lost > 0) {
         merged.gaps.push_back(fmt::format("{} result{} lost to a failure of the harness or the device",
-                                          with_commas(merged.lost), merged.lost == 1 ? " was" : "s were"));
+                                          with_commas(lost), lost == 1 ? " was" : "s were"));
     }
     if (merged.taken > 0) {
         statement(database,

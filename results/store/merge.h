@@ -17,8 +17,6 @@ struct Merged {
     std::int64_t results = 0;
     // "missing part 2/3", "part 3/3 is unfinished, ...". Empty if the run is whole.
     std::vector<std::string> gaps{};
-    // The run's results that are `not_run` because the harness or the device failed.
-    std::int64_t lost = 0;
     // The history could not be rid of its write-ahead log, since another program has it open.
     bool has_log = false;
 };

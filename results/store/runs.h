@@ -50,7 +50,8 @@ struct Run {
     // How many results it has when it is whole.
     std::int64_t planned = 0;
     // The flags that a rerun needs, without their dashes: "python", "fault", "verdict", "suite", "runtime", "allow".
-    // Also "ops", with a file on each line, and "known", a hash of the known issues.
+    // Also "ops", with a file on each line; "known", a hash of the known issues; and "flaky", a JSON list of the
+    // values of Result::expected that stand for flaky entries.
     std::map<std::string, std::string> settings{};
     // ISO 8601, in UTC.
     std::string started_at{};

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include <map>
 #include "results/conditions/condition.h"
+#include "results/conditions/known_target.h"
+#include "results/exchange/output_file.h"
 #include "results/triage/blamed_causes.h"
 #include "results/triage/seen_failures.h"
 #include "shard_spec/error.h"
@@ -59,7 +60,7 @@ bool covers(const Json& listed, const Json& entry) {
         return false;
     }
     for (const auto& [key, value] : listed.items()) {
-        if (key != "reason" && key != "ticket" && value != entry.value(key, Json())) {
+        if (key != "reason" && key != "ticket" && key != "flaky" && value != entry.value(key, Json())) {
             return false;
         }
     }
@@ -82,21 +83,6 @@ std::string format_file(const Json& json, int depth = 0) {
                        json.is_object() ? '}' : ']');
 }
 
-// Through a second file, so that a full disk leaves the user's entries as they were.
-void replace_file(const std::filesystem::path& path, const std::string& text) {
-    const std::filesystem::path target = std::filesystem::weakly_canonical(path);
-    const std::filesystem::path draft = target.string() + ".new";
-    std::ofstream file(draft);
-    file << text;
-    file.close();
-    if (!file) {
-        std::error_code ignored;
-        std::filesystem::remove(draft, ignored);
-        throw InputError(fmt::format("cannot write {}", quote(path.string())));
-    }
-    std::filesystem::rename(draft, target);
-}
-
 }  // namespace
 
 std::size_t write_known_entries(const std::filesystem::path& path, Database& database, std::int64_t run,
@@ -105,7 +91,12 @@ std::size_t write_known_entries(const std::filesystem::path& path, Database& dat
     Json entries = Json::array();
     if (std::filesystem::exists(path)) {
         read_json_file(path, kMaxKnownIssuesBytes, [&](const Json& json) {
-            expect_keys(json, "the file of known issues", {"skip", "expected_failures"});
+            expect_keys(json, "the file of known issues", {"target", "skip", "expected_failures"});
+            const Run judged = find_run(database, run);
+            if (const KnownTarget target = parse_known_target(json); !target.includes(judged.arch, judged.runtime)) {
+                throw InputError(fmt::format("it is for {}, and run {} is on {}; choose another file",
+                                             target.describe(), run, printable(describe_device(judged))));
+            }
             file = json;
             if (const Json* listed = optional_key(json, "expected_failures")) {
                 entries = as_array(*listed, "expected_failures");

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "results/conditions/known_issues.h"
 #include "results/store/damage_json.h"
 
 namespace sweep {
@@ -109,6 +110,7 @@ void SeenFailures::add(const Vector& vector, const Result& result) {
     lost_ = std::max(lost_, result.lost.value_or(0));
     status_ = result.status;
     stage_ = result.stage;
+    messages_.insert(message_pattern(result.message));
     std::ranges::copy(damage_names(damage), std::inserter(patterns_, patterns_.end()));
     if (damage) {
         classes_.insert(damage->classes.begin(), damage->classes.end());
@@ -173,6 +175,10 @@ Json SeenFailures::bounds() const {
     }
     if (blame_) {
         entry["blame"] = name_of(*blame_);
+    }
+    // The message of wrong values only tells of the damage, which has bounds of its own.
+    if (status_ != Status::kFail || wrong_ == 0) {
+        entry["messages"] = messages_;
     }
     if (status_ != Status::kFail) {
         return entry;

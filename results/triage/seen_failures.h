@@ -30,6 +30,7 @@ private:
     std::int64_t wrong_ = 0;
     std::int64_t lost_ = 0;
     std::set<std::string> ops_;
+    std::set<std::string> messages_;
     std::set<std::string> patterns_;
     std::set<std::string> classes_;
     std::vector<Interval> inputs_;

@@ -36,6 +36,7 @@ def test_a_pinned_database_keeps_its_results_and_gets_the_columns_of_a_new_one(s
     restore(sweep, dump)
     pinned = [json.loads(line) for line in dump.with_suffix(".jsonl").read_text().splitlines()]
     assert all(then.items() <= now.items() for then, now in zip(pinned, exported(sweep), strict=True))
+    load(sweep, [result(0)])
     load(sweep, [result(0)], "--db", "new.db")
     assert columns(sweep, "sweep.db") == columns(sweep, "new.db"), "the format changed; see CONTRIBUTING.md"
 

@@ -32,6 +32,8 @@ def kinds_in(diff):
         ([EXPECTED, FAIL], ["newly_failing"], 1),
         ([None, FAIL], ["newly_failing"], 1),
         ([FAIL, {"status": "not_run"}, FAIL], [], 0),
+        ([EXPECTED, None, FAIL], ["newly_failing"], 1),
+        ([FAIL, *[None] * 10, FAIL], [], 0),
         ([FAIL, PASS], ["fixed"], 0),
         ([FAIL, {"status": "crash"}], ["other_reason"], 0),
         ([{**FAIL, "stage": "op"}, {**FAIL, "stage": "download"}], ["other_reason"], 0),
@@ -64,6 +66,47 @@ def test_vectors_that_did_not_run_move_no_rate(sweep):
     load(sweep, [result(0), result(1, "fail"), result(2, "fail"), result(3, "fail")])
     load(sweep, [result(0), result(1, "fail"), result(2, "not_run"), result(4)])
     assert "pass rate 50.0% (1 of 2), was 50.0% (1 of 2)" in sweep("diff").stdout
+
+
+def test_every_reader_takes_the_last_run_that_shares_vectors_as_the_base(sweep):
+    load(sweep, [result(0)])
+    load(sweep, [result(0, "not_run")])
+    load(sweep, [{"vector": vector(0, "frac"), "status": "pass"}])
+    load(sweep, [result(0, "fail")])
+    assert changes(sweep, status=1)["compared"] == 1
+    assert "against run 1" in sweep("diff", status=1).stdout
+    assert "Since run 1" in sweep("export", "--format", "markdown").stdout
+    sweep("dashboard", "--out", "site")
+    overview = (sweep.folder / "site/sweep-files/overview.data.js").read_text()
+    assert (
+        json.loads(overview[overview.index("{") : overview.rindex(")")])["diff"]["base"]
+        == changes(sweep, "--run", 1)["run"]
+    )
+
+
+def test_two_named_runs_that_share_no_verdict_are_not_green(sweep):
+    load(sweep, [result(0)])
+    load(sweep, [result(1)])
+    done = sweep("diff", "--base", 1, "--run", 2, status=4)
+    assert "nothing to compare" in done.stderr
+    assert "nothing changed" not in done.stdout
+    assert changes(sweep, "--base", 1, status=4)["compared"] == 0
+    assert changes(sweep)["base"] is None
+
+
+def test_vectors_with_their_first_verdict_are_listed(sweep):
+    def widths(status=0):
+        listed = changes(sweep, status=status)["first_judged"]
+        return [sweep.sql("SELECT width FROM vectors WHERE id = ?", change["id"])[0]["width"] for change in listed]
+
+    load(sweep, [result(0), result(1, "fail"), result(2, "not_run")])
+    assert widths() == [32, 64]
+    load(sweep, [result(0)])
+    load(sweep, [result(0), result(1), result(2), result(3, "not_run")])
+    assert widths() == [96]
+    assert "first judged: 1" in sweep("diff").stdout
+    load(sweep, [result(4, "fail")])
+    assert widths(status=1) == [160]
 
 
 def test_the_base_is_the_last_night_of_the_series(sweep):

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from stand_in_host import relu
 
 SMOKE = ["run", "--op", "hardswish", "--suite", "smoke", "--known", "known.json"]
 # The fault gives 0 between 2.25 and 2.75, where hardswish is between 1.9 and 2.7.
@@ -137,9 +138,13 @@ def test_a_file_saved_on_windows_reads_the_same(sweep):
         ('{"skip": [{"where": "1; DROP TABLE runs", "reason": "r"}]}', "known.json"),
         ('{"expected_failures": [{"where": "1", "reason": "r", "max_abs_error": -1}]}', "negative"),
         ('{"expected_failures": [{"where": "1", "reason": "r", "input_intervals": [[2, 1]]}]}', "[low, high]"),
+        ('{"target": {"arch": "wormhol"}}', "did you mean 'wormhole'"),
+        ('{"target": {"runtime": "newest"}}', "must be a release"),
+        ('{"target": {"chip": "n150"}}', "chip"),
+        ('{"expected_failures": [{"where": "1", "reason": "r", "flaky": "yes"}]}', "flaky"),
         (" " * (2**20 + 1) + "{}", "known.json"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_before_anything_runs(sweep, text, cause):
     (sweep.folder / "known.json").write_text(text)
@@ -161,3 +166,79 @@ def test_a_name_that_matches_nothing_gets_a_note(sweep, where, said):
     sweep(*SMOKE)
     notes = sweep.sql("SELECT note FROM notes WHERE note LIKE 'known.json%'")
     assert [said in row["note"] for row in notes] == ([True] if said else [])
+
+
+ONE = [*FAULTY, "--where", "strategy = 'HEIGHT'", "--probes", 0]
+ANY = {"where": "1", "reason": "a hole"}
+
+
+@pytest.mark.parametrize(
+    ("target", "flags", "status"),
+    [
+        ({"arch": "Wormhole", "runtime": "0.80.0"}, ["--runtime", "0.80.0"], 0),
+        ({"runtime": "0.80"}, ["--runtime", "0.80.2"], 0),
+        ({"runtime": "0.80.1"}, ["--runtime", "0.80.12"], 1),
+        ({"runtime": "0.81.1"}, ["--runtime", "0.82.0"], 1),
+        ({"runtime": "0.79.0"}, ["--runtime", "0.1.dev1"], 1),
+        ({"arch": "blackhole"}, [], 1),
+    ],
+)
+def test_a_file_applies_only_to_its_target(sweep, target, flags, status):
+    know(sweep, target=target, expected_failures=[ANY])
+    assert ("none of its entries applies" in sweep(*ONE, *flags, status=status).stdout) == bool(status)
+
+
+def test_a_source_build_counts_as_the_newest_release(sweep):
+    sweep(*ONE[:5], *ONE[7:], status=1)
+    know(sweep, target=sweep.sql("SELECT runtime FROM runs")[0], expected_failures=[ANY])
+    sweep(*ONE, "--runtime", "0.1.dev1")
+
+
+def test_a_file_for_another_target_skips_nothing_and_takes_no_entry(sweep):
+    know(sweep, target={"arch": "blackhole"}, skip=[ANY])
+    before = (sweep.folder / "known.json").read_text()
+    sweep(*ONE, status=1)
+    assert "it is for blackhole" in sweep("triage", "--write-known", "known.json", status=2).stderr
+    assert (sweep.folder / "known.json").read_text() == before
+
+
+@pytest.mark.parametrize("name", ["ttnn-0.59-wormhole", "ttnn-0.81.1-wormhole"])
+def test_a_shipped_file_is_for_one_release(sweep, name):
+    assert "none of its entries applies" in sweep(*SMOKE[:5], "--known", name, "--runtime", "0.80.0").stdout
+
+
+def test_a_written_entry_excuses_no_other_message(host, sweep):
+    def run(words, *flags, status):
+        host.run(*flags, faults=[{"act": "throw", "op": "relu", "width": 64, "words": words}], status=status)
+
+    host.choose([relu(64)])
+    run("page 3 of [1, 2] is not aligned", status=1)
+    sweep("triage", "--write-known", "known.json")
+    run("page 70 of [4, 5, 6] is not aligned", "--known", "known.json", status=0)
+    run("no such kernel", "--known", "known.json", status=1)
+    assert "another message" in host.results()[0]["warning"]
+
+
+@pytest.mark.parametrize(("entries", "status"), [([ANY], 1), ([{**ANY, "flaky": True}], 0)])
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_only_a_flaky_entry_excuses_a_vector_that_passed_last_time(sweep, entries, status, in_parts):
+    know(sweep, expected_failures=entries)
+    sweep(*SMOKE)
+    sweep("run", "--op", "frac", "--suite", "smoke")
+    if in_parts:
+        sweep(*ONE, "--db", "part.db")
+        sweep("merge", "part.db")
+    else:
+        sweep(*ONE, status=status)
+    assert sweep.sql("SELECT DISTINCT red FROM facts WHERE run = 3") == [{"red": status}]
+    sweep("diff", status=status)
+    assert ("<failure" in sweep("export", "--format", "junit").stdout) == bool(status)
+    assert ("it passed in run 1" in sweep("report").stdout) == bool(status)
+    sweep(*ONE)
+
+
+def test_a_flaky_entry_does_not_speak_for_another_with_its_reason(sweep):
+    know(sweep, expected_failures=[ANY, {**ANY, "where": "strategy = 'BLOCK'", "flaky": True}])
+    sweep(*SMOKE)
+    sweep(*FAULTY, "--probes", 0, status=1)
+    assert sweep.sql("SELECT DISTINCT red = (strategy IS NOT 'BLOCK') AS ok FROM facts WHERE run = 2") == [{"ok": 1}]

@@ -55,8 +55,8 @@ def test_parts_merge_to_the_undivided_run_however_often(sweep, whole):
 
 
 def test_missing_parts_are_named_and_join_the_run_later(sweep, whole):
-    assert "missing parts 1/3, 3/3" in sweep("merge", "a2.db").stdout
-    assert "missing part 1/3" in sweep("merge", "a3.db").stdout
+    assert "missing parts 1/3, 3/3" in sweep("merge", "a2.db", status=3).stdout
+    assert "missing part 1/3" in sweep("merge", "a3.db", status=3).stdout
     assert "missing part 1/3" in sweep("report").stdout
     assert states(sweep) == ["incomplete"]
     assert "missing" not in sweep("merge", "a1.db").stdout + sweep("report").stdout
@@ -67,7 +67,7 @@ def test_missing_parts_are_named_and_join_the_run_later(sweep, whole):
 def test_an_unfinished_part_is_merged_again_once_resumed(sweep, whole):
     cut_short(sweep, "a2.db")
     shutil.copy(sweep.folder / "a2.db", sweep.folder / "stale.db")
-    assert "part 2/3 is unfinished, with 2 of" in sweep("merge", "a1.db", "a2.db", "a3.db").stdout
+    assert "part 2/3 is unfinished, with 2 of" in sweep("merge", "a1.db", "a2.db", "a3.db", status=3).stdout
     run_parts(sweep, "a", "--resume", indices=[2])
     sweep("merge", "a2.db")
     sweep("merge", "stale.db")
@@ -75,9 +75,17 @@ def test_an_unfinished_part_is_merged_again_once_resumed(sweep, whole):
     assert verdicts(sweep) == whole
 
 
+@pytest.mark.usefixtures("whole")
+def test_an_incomplete_run_merged_into_itself_is_still_incomplete(sweep):
+    sweep("merge", "a1.db", "a3.db", status=3)
+    assert "missing part 2/3" in sweep("merge", "sweep.db", status=3).stdout
+    cut_short(sweep, "whole.db")
+    assert "unfinished" in sweep("merge", "whole.db", "--db", "whole.db", status=3).stdout
+
+
 def test_the_next_night_is_a_run_of_its_own(sweep, whole):
-    sweep("merge", "a1.db", "a2.db")
-    sweep("merge", "b1.db")
+    sweep("merge", "a1.db", "a2.db", status=3)
+    sweep("merge", "b1.db", status=3)
     sweep("merge", "b2.db", "b3.db")
     assert states(sweep) == ["incomplete", "finished"]
     assert "is a part of run" in sweep("merge", "a1.db", "b2.db", status=2).stderr
@@ -88,7 +96,7 @@ def test_a_label_lets_a_fresh_part_replace_only_an_unfinished_one(sweep, whole):
     run_parts(sweep, "c", "--night", "monday")
     run_parts(sweep, "d", "--night", "monday", indices=[1, 2])
     cut_short(sweep, "c2.db")
-    sweep("merge", "c1.db", "c2.db", "c3.db")
+    sweep("merge", "c1.db", "c2.db", "c3.db", status=3)
     assert "another UUID" in sweep("merge", "d1.db", status=2).stderr
     sweep("merge", "d2.db")
     assert states(sweep) == ["finished"]
@@ -122,7 +130,7 @@ def test_the_run_takes_its_target_from_the_parts_that_know_it(sweep):
     sweep.sql("UPDATE runs SET board = '', grid = '', runtime_commit = '', usable_l1_bytes = NULL", db="a1.db")
     for part in ("a2.db", "a3.db"):
         sweep.sql(f"UPDATE runs SET ({', '.join(target)}) = (?, ?, ?, ?)", *target.values(), db=part)
-    sweep("merge", "a1.db", "a2.db")
+    sweep("merge", "a1.db", "a2.db", status=3)
     assert sweep.sql(f"SELECT {', '.join(target)} FROM runs") == [target]
     sweep.sql("UPDATE runs SET series = 'mine'", db="a3.db")
     assert "the series" in sweep("merge", "a2.db", "a3.db", status=2).stderr
@@ -130,11 +138,11 @@ def test_the_run_takes_its_target_from_the_parts_that_know_it(sweep):
 
 @pytest.mark.usefixtures("whole")
 def test_parts_and_the_history_have_no_write_ahead_log_even_if_they_had_one(sweep):
-    sweep("merge", "a1.db")
+    sweep("merge", "a1.db", status=3)
     for file in ("a2.db", "sweep.db"):
         assert sweep.sql("PRAGMA journal_mode", db=file) == [{"journal_mode": "delete"}]
     sweep.sql("PRAGMA journal_mode = WAL")
-    sweep("merge", "a2.db")
+    sweep("merge", "a2.db", status=3)
     assert sweep.sql("PRAGMA journal_mode") == [{"journal_mode": "delete"}]
 
 

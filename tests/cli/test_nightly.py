@@ -49,6 +49,25 @@ def test_two_nights_leave_a_diff_a_dashboard_and_summaries(sweep):
     sweep(*shlex.split(log.split("rerun: sweep ")[1].splitlines()[0]), status=1)
 
 
+def test_a_night_is_red_if_an_expected_failure_passed_the_night_before(sweep):
+    (sweep.folder / "known.json").write_text('{"expected_failures": [{"where": "1", "reason": "old"}]}')
+    sweep("run", *SMALL)
+    nightly(sweep, *SMALL, "--no-audit", "--known", "known.json", "--fault", "wrong-op", status=1)
+    assert "<failure" in (sweep.folder / "nightly/junit.xml").read_text()
+
+
+def test_a_night_keeps_the_files_that_no_night_wrote(sweep):
+    (sweep.folder / "summary.md").write_text("mine")
+    assert "summary.md" in nightly(sweep, *SMALL, "--out", ".", status=2).stderr
+    assert (sweep.folder / "summary.md").read_text() == "mine"
+    mine = [sweep.folder / "nightly/audit.txt", sweep.folder / "nightly/parts/one/copy.db"]
+    mine[1].parent.mkdir(parents=True)
+    for path in mine:
+        path.write_text("mine")
+    nightly(sweep, *SMALL, "--night", "one", "--no-audit")
+    assert [path.read_text() for path in mine] == ["mine", "mine"]
+
+
 @pytest.mark.bulk
 def test_a_night_reports_what_the_device_should_have_refused_and_stays_green(sweep):
     nightly(sweep, "--device", "model", "--op", "frac", "--fault", "accept-illegal", "--jobs", 1, "--series", "mine")

@@ -51,7 +51,7 @@ def test_an_int32_fill_truncates_as_tt_langs_simulator_does(sweep, value, whole)
 
 
 def test_the_shipped_file_excuses_the_fault_that_it_names_and_no_worse_one(sweep):
-    known = ["--suite", "exhaustive", "--known", "ttnn-0.59-wormhole"]
+    known = ["--suite", "exhaustive", "--known", "ttnn-0.59-wormhole", "--runtime", "0.59.0"]
     predicates = [word for op in ("isfinite", "isinf", "isnan", "isneginf", "isposinf") for word in ("--op", op)]
     sweep("run", *predicates, *known, "--fault", "nan-blind")
     assert sweep.sql("SELECT count(*) AS n FROM facts WHERE status = 'fail' AND expected LIKE '%always%'") == [{"n": 5}]

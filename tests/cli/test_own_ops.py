@@ -123,3 +123,19 @@ def test_a_param_that_is_not_finite_is_refused(sweep, on_host, value):
 def test_a_vector_of_a_declared_op_needs_its_file(sweep):
     vectors = write_lines(sweep.folder / "v.jsonl", [{"op": "my_gate", "shape": [32, 32], "memory": "DRAM"}])
     assert "my_gate" in sweep("run", "--vectors", vectors, status=2).stderr
+
+
+def test_an_op_may_have_capitals_in_its_name(host, sweep, on_host):
+    declare(sweep, name="MyOp")
+    run = ["run", "--ops", "ops.json", "--suite", "smoke", "--probes", 0, "--where", "op = 'MyOp'"]
+    on_host(*run, "--op", "MyOp", faults=[SHARDS_WRONG], status=1)
+    assert sweep.sql("SELECT DISTINCT op FROM facts") == [{"op": "MyOp"}]
+    sweep("triage", "--write-known", "known.json")
+    done = on_host(*run, "--op", "myop", "--known", "known.json", faults=[SHARDS_WRONG])
+    assert "names no real op" not in done.stdout
+    failed = sweep.sql("SELECT id FROM facts WHERE status = 'fail'")[0]["id"]
+    assert (
+        "test_MyOp_"
+        in sweep("repro", failed, "--ops", "ops.json", "--python", sys.executable, env=host.environment()).stdout
+    )
+    sweep("dashboard", "--out", "site")

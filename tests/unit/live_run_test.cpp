@@ -28,7 +28,7 @@ protected:
     }
 
     std::filesystem::path folder = new_folder();
-    Database database = open_database(folder / "sweep.db", IfMissing::kCreate);
+    Database database = open_database(folder / "sweep.db", Access::kCreate);
 };
 
 TEST_F(LiveRunTest, PruneSparesARunOnlyWhileItIsHeld) {
@@ -50,7 +50,7 @@ TEST_F(LiveRunTest, APartTakesTheWriteAheadLogFromItsFile) {
 }
 
 TEST_F(LiveRunTest, AWaitForTheLockEndsOnRequest) {
-    Database other = open_database(folder / "sweep.db");
+    Database other = open_database(folder / "sweep.db", Access::kWrite);
     const WriteTransaction holding(other);
     set_stop_check([] { return true; });
     EXPECT_THROW(WriteTransaction{database}, SQLite::Exception);

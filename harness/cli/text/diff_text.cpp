@@ -36,9 +36,13 @@ std::string and_more(std::size_t total, std::size_t most, std::string_view what)
 
 std::string format_diff(const Diff& diff, const std::vector<NewFailures>& groups, const std::string& database,
                         std::size_t most) {
+    const bool has_base = diff.base.number != 0;
     std::string text =
-        fmt::format("{}\nagainst {}\n{}\n", name_run(diff.run), name_run(diff.base), describe_rates(diff));
-    if (diff.newly_run > 0) {
+        has_base
+            ? fmt::format("{}\nagainst {}\n{}\n", name_run(diff.run), name_run(diff.base), describe_rates(diff))
+            : fmt::format("run {} is the first of its series with these vectors: there is nothing to compare it with\n",
+                          diff.run.number);
+    if (has_base && diff.newly_run > 0) {
         text += fmt::format("judged in run {} alone: {}\n", diff.run.number, with_commas(diff.newly_run));
     }
     for (std::size_t index = 0; index < diff.changes.size(); ++index) {
@@ -64,7 +68,9 @@ std::string format_diff(const Diff& diff, const std::vector<NewFailures>& groups
         }
         text += and_more(changes.size(), most, "");
     }
-    return std::ranges::all_of(diff.changes, &std::vector<Change>::empty) ? text + "nothing changed\n" : text;
+    return diff.compared > 0 && std::ranges::all_of(diff.changes, &std::vector<Change>::empty)
+               ? text + "nothing changed\n"
+               : text;
 }
 
 }  // namespace sweep

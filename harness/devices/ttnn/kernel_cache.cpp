@@ -1,73 +1,142 @@
 #include "harness/devices/ttnn/kernel_cache.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdlib>
+#include <map>
 #include <string_view>
 #include <vector>
 
 #include "shard_spec/error.h"
 
 namespace sweep {
+
+// Made by cmake/embed.cmake.
+const std::map<std::string_view, std::string_view>& worker_files();
+
 namespace {
 
 constexpr const char* kUseLock = "in-use";
 
-// What is removed as a whole: one kernel, one key's file, or all that is left of a folder of ours.
+// What is removed as a whole: one kernel, one key's file, or all else that sweep and the runtime made in one folder.
 struct CacheEntry {
-    std::filesystem::path path;
+    std::vector<std::filesystem::path> paths{};
     std::int64_t bytes = 0;
     std::chrono::nanoseconds used{};
 };
 
-// "shared-HASH", or a worker's "HASH-SLOT". The user may keep other things beside them.
-bool is_our_folder(std::string_view name) {
-    constexpr std::string_view kShared = "shared-";
-    const auto is_hash = [](std::string_view text) {
-        return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-    };
-    const std::size_t dash = name.find('-');
-    return name.starts_with(kShared) ? is_hash(name.substr(kShared.size()))
-                                     : dash != std::string_view::npos && is_hash(name.substr(0, dash));
+// Shell patterns for a path under the cache's folder. What meets none may be the user's, and is neither counted nor
+// removed. The runtime's cache is the shared folder itself, or `kernels` in a worker's.
+constexpr std::array kOwnPatterns{
+    "shared-*/@(key-locks|opened-+([0-9a-f])|card-*-+([0-9])x+([0-9]).yaml|card-+([0-9a-f]).draft)",
+    "+([0-9a-f])-+([0-9])/@(lock|cluster.yaml)",
+    "+([0-9a-f])-+([0-9])/generated/@(inspector|watcher|fabric)",
+    "+([0-9a-f])-+([0-9])/script/__pycache__",
+};
+constexpr const char* kScriptPattern = "+([0-9a-f])-+([0-9])/script/*";
+constexpr const char* kKeyPattern = "shared-*/keys/*/+([0-9a-f])";
+constexpr std::array kRuntimePatterns{"shared-*/tt-metal-cache*", "+([0-9a-f])-+([0-9])/kernels*"};
+
+enum class CachePart : std::uint8_t { kUnknown, kEntry, kRest };
+
+bool fits_pattern(const std::filesystem::path& path, const char* pattern, int flags = 0) {
+    return fnmatch(pattern, path.c_str(), FNM_EXTMATCH | FNM_PATHNAME | flags) == 0;
 }
 
-// The runtime keeps a kernel in .../kernels/NAME/HASH, and the worker a key in keys/TARGET/KEY. A worker's own cache
-// is also called "kernels", directly under its folder.
-bool is_entry(const std::filesystem::path& path, int depth) {
-    const std::filesystem::path above = path.parent_path().parent_path().filename();
-    return (above == "keys" && depth == 3) || (above == "kernels" && depth > 3);
+// `path` starts under the cache's folder. The runtime keeps a kernel in .../kernels/NAME/HASH.
+CachePart part_of_cache(const std::filesystem::path& path, bool is_folder) {
+    const auto holds_it = [&](const char* pattern) { return fits_pattern(path, pattern, FNM_LEADING_DIR); };
+    if (is_folder && std::ranges::any_of(kRuntimePatterns, holds_it)) {
+        const std::filesystem::path above = path.parent_path().parent_path();
+        if (above.filename() == "kernels" && above.parent_path().has_parent_path() &&
+            fits_pattern(path.filename(), "+([0-9a-f])")) {
+            return CachePart::kEntry;
+        }
+        return fits_pattern(path.filename(), "@(firmware|?(tt-metal-cache)pch)") ? CachePart::kRest
+                                                                                 : CachePart::kUnknown;
+    }
+    if (!is_folder && fits_pattern(path, kKeyPattern)) {
+        return CachePart::kEntry;
+    }
+    const bool is_script = fits_pattern(path, kScriptPattern) && worker_files().contains(path.filename().native());
+    return is_script || std::ranges::any_of(kOwnPatterns, [&](const char* own) { return fits_pattern(path, own); })
+               ? CachePart::kRest
+               : CachePart::kUnknown;
 }
 
-// Adds the path to `owner`, except for the entries under it, which go to `entries`. A file's use shows in its time of
-// access, or where the file system keeps none, in the copy of its binary that the runtime writes as it loads a kernel.
-void measure(const std::filesystem::path& path, int depth, CacheEntry& owner, std::vector<CacheEntry>* entries) {
+// A file's use shows in its time of access, or where the file system keeps none, in the copy of its binary that the
+// runtime writes as it loads a kernel.
+void measure(const std::filesystem::path& path, CacheEntry& entry) {
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) {
         return;
     }
-    owner.bytes += status.st_blocks * S_BLKSIZE;
+    entry.bytes += status.st_blocks * S_BLKSIZE;
     if (!S_ISDIR(status.st_mode)) {
         for (const timespec& time : {status.st_atim, status.st_mtim}) {
-            owner.used =
-                std::max(owner.used, std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec));
+            entry.used =
+                std::max(entry.used, std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec));
         }
         return;
     }
     std::error_code gone;
     for (std::filesystem::directory_iterator child(path, gone); !gone && child != end(child); child.increment(gone)) {
-        if (entries != nullptr && is_entry(child->path(), depth + 1)) {
-            CacheEntry entry{child->path()};
-            measure(entry.path, depth + 1, entry, nullptr);
-            owner.used = std::max(owner.used, entry.used);
-            entries->push_back(std::move(entry));
-        } else {
-            measure(child->path(), depth + 1, owner, entries);
+        measure(child->path(), entry);
+    }
+}
+
+// Sorts what lies in root/below into `entries` and `rest`. Links are the user's.
+void find_entries(const std::filesystem::path& root, const std::filesystem::path& below, CacheEntry& rest,
+                  std::vector<CacheEntry>& entries) {
+    std::error_code gone;
+    for (std::filesystem::directory_iterator child(root / below, gone); !gone && child != end(child);
+         child.increment(gone)) {
+        if (child->is_symlink(gone)) {
+            continue;
+        }
+        const std::filesystem::path path = below / child->path().filename();
+        const bool is_folder = child->is_directory(gone);
+        if (const CachePart part = part_of_cache(path, is_folder); part != CachePart::kUnknown) {
+            CacheEntry& entry = part == CachePart::kEntry ? entries.emplace_back() : rest;
+            entry.paths.push_back(path);
+            measure(child->path(), entry);
+            rest.used = std::max(rest.used, entry.used);
+        } else if (is_folder) {
+            find_entries(root, path, rest, entries);
         }
     }
+}
+
+// With the folders that this leaves empty. Returns whether it is gone.
+bool remove_entry(const std::filesystem::path& root, const CacheEntry& entry) {
+    bool is_gone = true;
+    for (const std::filesystem::path& path : entry.paths) {
+        std::error_code error;
+        std::filesystem::remove_all(root / path, error);
+        is_gone = is_gone && !error;
+        for (auto above = path.parent_path(); !above.empty() && rmdir((root / above).c_str()) == 0;) {
+            above = above.parent_path();
+        }
+    }
+    return is_gone;
+}
+
+// "shared-HASH", or a worker's "HASH-SLOT", with the lock that its maker puts there.
+bool is_our_folder(const std::filesystem::directory_entry& folder) {
+    constexpr std::string_view kShared = "shared-";
+    constexpr std::size_t kHashDigits = 16;
+    const std::string name = folder.path().filename();
+    const bool is_shared = name.starts_with(kShared);
+    std::error_code unseen;
+    return (is_shared ? name.size() - kShared.size() : name.find('-')) == kHashDigits && !folder.is_symlink(unseen) &&
+           std::filesystem::exists(folder.path() / (is_shared ? "key-locks" : "lock"), unseen);
 }
 
 // False only if another process holds it. The lock is kept in `held`.
@@ -105,10 +174,9 @@ Pruned prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes
     std::error_code error;
     for (const auto& child : std::filesystem::directory_iterator(folder, error)) {
         // The workers of an older sweep hold only their own folder's lock.
-        if (std::vector<Descriptor> own;
-            is_our_folder(child.path().filename().string()) && lock_alone(child.path() / "lock", own)) {
-            CacheEntry rest{child.path()};
-            measure(rest.path, 0, rest, &entries);
+        if (std::vector<Descriptor> own; is_our_folder(child) && lock_alone(child.path() / "lock", own)) {
+            CacheEntry rest;
+            find_entries(folder, child.path().filename(), rest, entries);
             entries.push_back(std::move(rest));
         }
     }
@@ -123,8 +191,7 @@ Pruned prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes
         if (total - pruned.bytes <= limit_bytes) {
             break;
         }
-        std::filesystem::remove_all(entry.path, error);
-        pruned.bytes += error ? 0 : entry.bytes;
+        pruned.bytes += remove_entry(folder, entry) ? entry.bytes : 0;
         pruned.newest_use = std::chrono::system_clock::time_point(entry.used);
     }
     return pruned;

@@ -21,7 +21,8 @@ struct Pruned {
     std::chrono::system_clock::time_point newest_use{};
 };
 
-// Removes the least recently used kernels until the rest fit. Does nothing while a worker uses the cache.
+// Removes the least recently used kernels until the rest fit, and no file that the user put there.
+// Does nothing while a worker uses the cache.
 Pruned prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes);
 
 }  // namespace sweep

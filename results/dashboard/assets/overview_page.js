@@ -55,12 +55,13 @@ function rateCard(counts, diff = null) {
 
 function changesCard({ diff }) {
   if (!diff) {
-    return card("What changed", null, remark("This is the first run of its series, so there is nothing to compare it with."));
+    return card("What changed", null, remark("This is the first run of its series with these vectors, so there is nothing to compare it with."));
   }
   const line = ({ name, words, count }) => {
     const parts = [html("span", words), html("span.number", commas(count))];
     const tone = name === "newly_failing" && diff.new_unexpected > 0 ? "bad" : "";
-    return html("li", count ? html(`a.${tone}`, { href: vectorsAddress({ change: name }) }, parts) : html("div", parts));
+    const isListed = count > 0 && name !== "first_judged";
+    return html("li", isListed ? html(`a.${tone}`, { href: vectorsAddress({ change: name }) }, parts) : html("div", parts));
   };
   return card("What changed", html("span", { title: diff.base.description }, `since ${runName(diff.base)}`),
     html("ul.changes", diff.kinds.map(line)),
