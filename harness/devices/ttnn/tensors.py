@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import json
+import mmap
 from typing import Any
 
 import expressions
@@ -10,6 +13,19 @@ import ttnn
 
 # Older releases of PyTorch lack the wider unsigned types, so signed ones hold their bits.
 HOST_DTYPES = {"float32": "float32", "int32": "int32", "uint32": "int32", "uint16": "int16", "uint8": "uint8"}
+# By descriptor. A new mapping would cost a fault for each page.
+MAPPINGS: dict[int, memoryview] = {}
+
+
+def shared_memory(descriptor: int, size: int) -> memoryview:
+    if descriptor not in MAPPINGS or len(MAPPINGS[descriptor]) < size:
+        MAPPINGS[descriptor] = memoryview(mmap.mmap(descriptor, size))
+    return MAPPINGS[descriptor]
+
+
+@functools.lru_cache(maxsize=1024)
+def memory_config(expression: str) -> Any:
+    return expressions.evaluate(json.loads(expression))
 
 
 def host_dtype(name: str) -> Any:
@@ -25,7 +41,7 @@ class TensorForm:
         self.dtype: str = vector.get(f"{prefix}dtype", vector["dtype"])
         self.shape: list[int] = vector.get(f"{prefix}shape", vector["shape"])
         self.layout = getattr(ttnn, f"{vector['layout']}_LAYOUT")
-        self.config = expressions.evaluate(request[f"{prefix}memory_config"])
+        self.config = memory_config(json.dumps(request[f"{prefix}memory_config"]))
         self.tile = {"tile": expressions.evaluate(request["tile"])} if "tile" in request else {}
         memory = vector.get(f"{prefix}memory", vector["memory"])
         self.in_dram: bool = (memory if isinstance(memory, str) else memory.get("buffer")) == "DRAM"
@@ -43,7 +59,11 @@ class TensorForm:
         )
 
     def upload_constant(self, value: float, device: Any) -> Any:
-        return self.upload(torch.full(self.shape, value, dtype=torch.float64).to(host_dtype(self.dtype)), device)
+        # An integer wraps around into the signed type that holds its bits.
+        wide, dtype = torch.int64 if "int" in self.dtype else torch.float64, host_dtype(self.dtype)
+        return self.upload(
+            torch.full(self.shape, torch.full([], value, dtype=wide).to(dtype).item(), dtype=dtype), device
+        )
 
     def read_back(self, tensor: Any, memory: Any) -> None:
         """Writes the values of an uploaded input to `memory`, in the format that they came in."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import mmap
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,8 +10,8 @@ from typing import Any
 import expressions
 import ttnn
 from errors import describe_error, is_device_full, is_hang, is_host_failure
-from guards import Fence
-from tensors import TensorForm
+from guards import Fences, trespass
+from tensors import TensorForm, shared_memory
 
 
 class Trial:
@@ -73,7 +72,7 @@ class Trial:
         offset, output_size = self.request.get("output_offset", size), self.request.get("output_bytes", size)
         read_back_offset = self.request.get("read_back_offset")
         end = max(offset + output_size, (read_back_offset or 0) + size)
-        shared = memoryview(mmap.mmap(self.request["descriptor"], end))
+        shared = shared_memory(self.request["descriptor"], end)
         if "after" in self.request:
             self.announce("op")
             Trial(self.device, self.request["after"], self.announce).fill_program_cache()
@@ -81,16 +80,16 @@ class Trial:
         self.announce("upload")
         with self.timed("upload"):
             source, target = TensorForm(self.request, False), TensorForm(self.request, True)
+            in_place = self.mode == "in_place"
             with self.own_work():
-                fences = [Fence(self.device, source.in_dram, "input")] if guarded else []
+                fences = Fences(self.device, source.in_dram, None if in_place else target.in_dram) if guarded else None
             tensor = result = source.upload(source.view(shared[:size]).reshape(source.shape), self.device)
             with self.own_work():
-                if guarded:
-                    fences[0].close_around(tensor)
-                    fences += [Fence(self.device, target.in_dram, "output")] if self.mode != "in_place" else []
+                if fences:
+                    fences.close_around_input(tensor)
             given = self.given_output(tensor, target)
             with self.own_work():
-                poisoned = self.lay_traps(fences[1], given, target) if len(fences) > 1 else []
+                poisoned = self.lay_traps(fences, given, target) if fences and not in_place else []
             # Uploads are queued, so without this their hang would show at the op.
             ttnn.synchronize_device(self.device)
 
@@ -106,7 +105,7 @@ class Trial:
                 with self.checking("read_back_failure"):
                     source.read_back(tensor, shared[read_back_offset : read_back_offset + size])
                     self.answer["read_back"] = True
-            if guarded:
+            if fences:
                 self.read_traps(fences, poisoned, result)
 
         if self.request["call"] and self.request["perf"]:
@@ -135,11 +134,11 @@ class Trial:
             return target.upload_constant(self.request["poison"]["value"], self.device)
         return tensor if self.mode == "in_place" else None
 
-    def lay_traps(self, fence: Fence, given: Any, target: TensorForm) -> list[int]:
+    def lay_traps(self, fences: Fences, given: Any, target: TensorForm) -> list[int]:
         """Leaves a poisoned place between two guards for the output. Returns the poisoned addresses."""
         poison = self.request["poison"]
         tensors = [target.upload_constant(poison["value"], self.device) if given is None else given]
-        fence.close_around(tensors[0])
+        fences.close_around_output(tensors[0])
         try:
             for _ in range(poison["spares"] if given is None else 0):
                 tensors.append(target.upload_constant(poison["value"], self.device))
@@ -148,15 +147,16 @@ class Trial:
                 raise
         return [poisoned.buffer_address() for poisoned in tensors]
 
-    def read_traps(self, fences: list[Fence], poisoned: list[int], result: Any) -> None:
-        self.answer["trespass"] = None
+    def read_traps(self, fences: Fences, poisoned: list[int], result: Any) -> None:
         with self.checking("guard_failure"):
             address = result.buffer_address()
-            self.answer["guards_adjacent"] = fences[0].touches(fences[0].address) and fences[-1].touches(address)
+            self.answer["guards_adjacent"] = fences.touch(address)
             self.answer["poisoned"] = address in poisoned
-        for guard in (guard for fence in reversed(fences) for guard in fence.guards):
+        damage = {}
+        for guard in fences.guards:
             with self.checking("guard_failure"):
-                self.answer["trespass"] = self.answer["trespass"] or guard.trespass()
+                damage.update(guard.damage())
+        self.answer["trespass"] = trespass(damage)
 
     def call(self, tensor: Any, given: Any, target: TensorForm) -> Any:
         """Returns the tensor that should hold the answer: a given one, whatever the op returns."""

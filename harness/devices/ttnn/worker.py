@@ -50,6 +50,7 @@ def main() -> None:
     try:
         import mock_card
         import target
+        import torch
         import ttnn
         from errors import describe_error
         from trial import Trial
@@ -57,6 +58,8 @@ def main() -> None:
         say("unusable", message=str(error))
         return
 
+    # PyTorch only copies here, and after each copy its threads would spin on the cores that the runtime needs.
+    torch.set_num_threads(1)
     release = target.release()
     cache = SharedCache(folder.parent, Path(ttnn.__file__).parent, release) if can_share(release) else None
     can_compile_ahead = cache is not None and hasattr(ttnn, "graph")

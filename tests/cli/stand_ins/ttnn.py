@@ -139,6 +139,9 @@ class Device:
     def arch(self):
         return Arch.BLACKHOLE if BLACKHOLE else Arch.WORMHOLE_B0
 
+    def dram_grid_size(self):
+        return CoreGrid(x=8 if BLACKHOLE else 12, y=1)
+
     def compute_with_storage_grid_size(self):
         return CoreGrid(x=13, y=10) if BLACKHOLE else CoreGrid(x=8, y=8)
 
@@ -254,7 +257,13 @@ def flip_bit(values, rank=0):
     flat.view(np.uint8)[np.argsort(-sizes)[rank % flat.size] * flat.itemsize] ^= 1
 
 
-def from_torch(values, dtype, layout, device, memory_config, tile=None):
+def from_torch(values, dtype, layout, device=None, memory_config=DRAM_MEMORY_CONFIG, tile=None):
+    on_host = SimpleNamespace(values=np.asarray(values), dtype=dtype, layout=layout, tile=tile)
+    return to_device(on_host, device, memory_config) if device else on_host
+
+
+def to_device(on_host, device, memory_config):
+    values, dtype, layout, tile = on_host.values, on_host.dtype, on_host.layout, on_host.tile
     step = step_of_caller({"guards": "guard", "lay_traps": "poison", "given_output": "given"}, "upload")
     if step == "upload":
         device.facts = input_facts(values.shape, dtype, layout, memory_config, tile)
@@ -262,7 +271,7 @@ def from_torch(values, dtype, layout, device, memory_config, tile=None):
     if step != "guard" or any(memory.taken for memory in device.memories.values()):
         misbehave(step, device)
     tensor = Tensor(values.shape, dtype, layout, device, memory_config, tile)
-    tensor.write(np.asarray(values))
+    tensor.write(values)
     return tensor
 
 
