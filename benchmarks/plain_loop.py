@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import torch
@@ -14,7 +13,6 @@ from expressions import evaluate
 
 def main() -> None:
     device = ttnn.open_device(device_id=0)
-    start = time.perf_counter()
     for line in Path(sys.argv[1]).read_text().splitlines():
         request = json.loads(line)["request"]
         vector, call = request["vector"], request["call"]
@@ -32,7 +30,6 @@ def main() -> None:
         torch.corrcoef(torch.stack([got.flatten().float(), want.flatten().float()]))
         ttnn.deallocate(tensor)
         ttnn.deallocate(output)
-    print(json.dumps({"loop_seconds": time.perf_counter() - start}), flush=True)
     ttnn.close_device(device)
 
 
