@@ -7,10 +7,10 @@
 #include "harness/cli/command.h"
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/op_flags.h"
-#include "harness/devices/worker.h"
 #include "harness/investigate/bisection.h"
 #include "harness/investigate/subject.h"
 #include "harness/process/stop.h"
+#include "harness/trial/worker.h"
 #include "results/triage/triage.h"
 #include "sweeps/json/json_input.h"
 

@@ -12,6 +12,7 @@
 #include "harness/process/stop.h"
 #include "harness/run/compile_helpers.h"
 #include "harness/run/order.h"
+#include "harness/trial/examiner.h"
 #include "results/conditions/known_issues.h"
 #include "results/reports/rates.h"
 
@@ -52,11 +53,7 @@ class WarmCommand final : public Command {
             throw InputError("this worker cannot compile ahead: it lacks the extension `compile`");
         }
         selection_.ops.find_dtypes([&](const Vector& vector) {
-            std::optional<Result> at_once = first->send({vector});
-            Result result = at_once ? std::move(*at_once) : first->receive();
-            // Nothing was launched, so nothing is known to be right.
-            result.status = result.status == Status::kPass ? Status::kNotRun : result.status;
-            return result;
+            return Trial{{.job = {vector}, .own = Reading{compile_call(*first, vector)}}}.result();
         });
         const Plan plan = legal_vectors(options, target, known);
         if (plan.empty()) {

@@ -36,11 +36,11 @@ template <typename Archive, typename Value>
 void transfer(Archive& archive, Value& value) {
     using Plain = std::remove_const_t<Value>;
     const auto each = [&](auto&... parts) { (transfer(archive, parts), ...); };
-    if constexpr (std::is_same_v<Plain, Job>) {
-        each(value.vector, value.work, value.standard, value.perf);
-    } else if constexpr (std::is_same_v<Plain, Result>) {
-        for_each_field(value, [&](const char* /*name*/, auto& field) { each(field); });
-        each(value.output_hash);
+    if constexpr (std::is_same_v<Plain, ModelOrder>) {
+        each(value.vector, value.terms);
+    } else if constexpr (std::is_same_v<Plain, Account>) {
+        auto& [ending, stage, message, mismatch, trespass, cores, failed_check, adjacent, poisoned, costs] = value;
+        each(ending, stage, message, mismatch, trespass, cores, failed_check, adjacent, poisoned, costs);
     } else if constexpr (std::is_same_v<Plain, Vector>) {
         auto op = static_cast<std::uint32_t>(Archive::kReads ? 0 : number_of(*value.op));
         each(op);
@@ -116,11 +116,11 @@ Value decode(std::string_view bytes) {
 }
 
 template std::string encode(const Vector&);
-template std::string encode(const Job&);
-template std::string encode(const Result&);
+template std::string encode(const ModelOrder&);
+template std::string encode(const Account&);
 template Vector decode(std::string_view);
-template Job decode(std::string_view);
-template Result decode(std::string_view);
+template ModelOrder decode(std::string_view);
+template Account decode(std::string_view);
 
 std::string frame(std::string_view bytes) {
     const auto length = static_cast<Length>(bytes.size());

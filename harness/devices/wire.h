@@ -1,15 +1,14 @@
-// Vectors, jobs and results as bytes, between processes of one program. Nothing of this is stored.
+// Vectors, calls and answers as bytes, between processes of one program. Nothing of this is stored.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "harness/devices/job.h"
-#include "results/store/result.h"
+#include "harness/devices/model/order.h"
 
 namespace sweep {
 
-// For Vector, Job and Result.
+// For Vector, ModelOrder and Account.
 template <typename Value>
 std::string encode(const Value& value);
 // Throws std::out_of_range if the bytes end early.

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "harness/devices/worker.h"
+#include "harness/trial/worker.h"
 #include "kernels/judge/expected.h"
 #include "results/conditions/known_issues.h"
 

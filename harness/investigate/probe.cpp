@@ -5,9 +5,9 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "harness/devices/twins.h"
 #include "harness/investigate/hypothesis.h"
 #include "harness/investigate/variations.h"
+#include "harness/trial/twins.h"
 #include "kernels/ops/catalogue.h"
 #include "results/triage/blamed_causes.h"
 #include "results/triage/confirmation.h"

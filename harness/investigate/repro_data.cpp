@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/devices/job.h"
 #include "harness/investigate/repro.h"
+#include "harness/trial/job.h"
 #include "kernels/judge/expected.h"
 #include "kernels/judge/other_answers.h"
 #include "results/store/damage_json.h"

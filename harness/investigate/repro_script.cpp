@@ -4,9 +4,10 @@
 #include <cmath>
 
 #include <nlohmann/json.hpp>
-#include "harness/devices/twins.h"
 #include "harness/investigate/python_calls.h"
 #include "harness/investigate/repro.h"
+#include "harness/trial/twins.h"
+#include "results/store/damage_json.h"
 #include "results/triage/triage.h"
 #include "sweeps/vector/ttnn_call.h"
 
@@ -128,10 +129,14 @@ std::string compare_with_twin(const Vector& vector) {
            python_call(twin) + "want = read(output)\ncheck(placed, want, want)\n";
 }
 
+std::string check_input(const Vector& vector) {
+    return fmt::format("want = values.double(){}\ncheck(tensor, want, want)\n",
+                       vector.dtype == DType::kUint32 ? " % 2**32" : "");
+}
+
 // In the input's memory config, and in the output's.
 std::string round_trips(const Vector& vector) {
-    const std::string check = fmt::format("want = values.double(){}\ncheck(tensor, want, want)\n",
-                                          vector.dtype == DType::kUint32 ? " % 2**32" : "");
+    const std::string check = check_input(vector);
     Vector tensor = vector.tensor();
     std::string text = load(vector, "values, _, _") + python_upload(tensor) + check;
     if (vector.output_memory) {
@@ -206,12 +211,16 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
     const bool poisoned = !guarded && !in_transfer && (result.status == Status::kFail || !is_failure(result.status));
     const bool has_twin =
         !is_plain(vector) && (unknown || (result.status == Status::kFail && result.blame == Blame::kPlacement));
+    const std::optional<Damage> damage = parse_damage(result.damage);
+    const bool input_changed = damage && damage->pattern == kInputChangedPattern;
     const std::string op = python_word(*vector.op);
     add_test(op, before +
                      call_and_check(vector, guarded    ? kGuardsBefore
                                             : poisoned ? kPoison
                                                        : "") +
-                     std::string(guarded ? kGuardsAfter : "") + (has_twin ? compare_with_twin(vector) : ""));
+                     std::string(guarded ? kGuardsAfter : "") +
+                     (input_changed ? "# The op must leave its input as it was.\n" + check_input(vector) : "") +
+                     (has_twin ? compare_with_twin(vector) : ""));
     if (unknown && has_room) {
         add_test(op + "_stays_in_bounds", call_and_check(vector, kGuardsBefore) + std::string(kGuardsAfter));
     }

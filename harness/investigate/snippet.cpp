@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include <nlohmann/json.hpp>
-#include "harness/devices/job.h"
-#include "harness/devices/twins.h"
 #include "harness/investigate/python_calls.h"
+#include "harness/trial/job.h"
+#include "harness/trial/twins.h"
 #include "kernels/judge/expected.h"
 #include "sweeps/json/json_input.h"
 

@@ -18,6 +18,14 @@ std::string compile_target(std::string_view arch, int grid_x, int grid_y) {
     return fmt::format("{}-{}x{}", arch, grid_x, grid_y);
 }
 
+Account compile_call(WorkerProcess& helper, const Vector& vector) {
+    // No kernel depends on the values.
+    HostTensor zeros{nullptr, vector.dtype, vector.shape.elements()};
+    const std::vector<std::byte> bytes(zeros.bytes());
+    zeros.data = bytes.data();
+    return helper.call({.vector = vector, .input = zeros}).account;
+}
+
 CompileHelpers::CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
                                std::unique_ptr<WorkerProcess> first)
     : options_(options.device), taken_(std::move(taken)), queue_(tasks, options.device.criteria) {
@@ -54,13 +62,12 @@ void CompileHelpers::serve(std::unique_ptr<WorkerProcess> process) {
     int losses = 0;
     for (std::vector<Vector> calls = take(); !calls.empty(); calls = take()) {
         for (const Vector& call : calls) {
-            std::optional<Result> at_once = process->send({call});
-            const Result result = at_once ? std::move(*at_once) : process->receive();
-            count(call, result);
+            const Account account = compile_call(*process, call);
+            count(call, account);
             losses = process->is_running() ? 0 : losses + 1;
             if (losses == kMostLossesInARow) {
                 throw MachineError(
-                    fmt::format("it was lost on {} calls in a row, the last time so: {}", losses, result.message));
+                    fmt::format("it was lost on {} calls in a row, the last time so: {}", losses, account.message));
             }
         }
     }
@@ -74,15 +81,15 @@ std::vector<Vector> CompileHelpers::take() {
     return queue_.take();
 }
 
-void CompileHelpers::count(const Vector& call, const Result& result) {
+void CompileHelpers::count(const Vector& call, const Account& account) {
     const std::scoped_lock lock(mutex_);
     queue_.finish(call);
-    if (!result.kernels_ready) {
+    if (!account.costs.kernels_ready) {
         ++progress_.lost;
-    } else if (is_failure(result.status)) {
+    } else if (account.ending != Ending::kAnswered) {
         ++progress_.refused;
     } else {
-        ++(*result.kernels_ready ? progress_.ready : progress_.compiled);
+        ++(*account.costs.kernels_ready ? progress_.ready : progress_.compiled);
     }
 }
 

@@ -19,6 +19,9 @@ struct HelperOptions {
 // "wormhole-8x8"
 std::string compile_target(std::string_view arch, int grid_x, int grid_y);
 
+// One call, on a process that was started with `compile_for`.
+Account compile_call(WorkerProcess& helper, const Vector& vector);
+
 class CompileHelpers {
 public:
     // Counts calls, of which a vector may take several, or share another's.
@@ -48,7 +51,7 @@ public:
 private:
     void serve(std::unique_ptr<WorkerProcess> process);
     std::vector<Vector> take();
-    void count(const Vector& call, const Result& result);
+    void count(const Vector& call, const Account& account);
 
     DeviceOptions options_;
     Taken taken_;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/devices/examiner.h"
-#include "harness/devices/worker.h"
+#include "harness/trial/worker.h"
 
 namespace sweep {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "harness/devices/job.h"
 #include "harness/run/plan.h"
+#include "harness/trial/job.h"
 
 namespace sweep {
 

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "harness/process/stop.h"
-#include "sweeps/json/json_input.h"
+#include "harness/trial/verdict.h"
 
 namespace sweep {
 namespace {
@@ -15,12 +14,6 @@ namespace {
 constexpr std::size_t kStreak = 4;
 constexpr std::size_t kHealthCheckInterval = 256;
 constexpr int kStrikesToRunAlone = 2;
-
-std::string attempt_json(const Result& result) {
-    return dump_json({{"status", name_of(result.status)},
-                      {"stage", result.stage ? Json(name_of(*result.stage)) : Json()},
-                      {"message", result.message}});
-}
 
 }  // namespace
 
@@ -52,9 +45,9 @@ void RunLoop::work() {
             collect();
         } else if (!suspects_.empty()) {
             settle();
-        } else if (!unconfirmed_.empty() || worker_.needs_reset() || running_alone_) {
+        } else if (!unconfirmed_.empty() || worker_.device().needs_reset() || running_alone_) {
             confirm_verdicts();
-        } else if (worker_.is_in_the_way()) {
+        } else if (worker_.device().is_in_the_way()) {
             worker_.close();
         } else if (!wait_for_tasks()) {
             return;
@@ -64,19 +57,19 @@ void RunLoop::work() {
 
 bool RunLoop::wait_for_tasks() {
     // An idle worker would not notice another that waits to reset.
-    if (worker_.holds_card() && !schedule_.has_tasks()) {
+    if (worker_.device().holds_card() && !schedule_.has_tasks()) {
         worker_.close();
     }
     return schedule_.wait_for_tasks();
 }
 
 bool RunLoop::must_pause() const {
-    return !suspects_.empty() || worker_.needs_reset() || running_alone_ || worker_.is_in_the_way() ||
+    return !suspects_.empty() || worker_.device().needs_reset() || running_alone_ || worker_.device().is_in_the_way() ||
            unconfirmed_.size() + under_way_.size() >= kHealthCheckInterval;
 }
 
 void RunLoop::feed() {
-    while (!must_pause() && worker_.process().wants_job()) {
+    while (!must_pause() && worker_.wants_vector()) {
         const Task* task = schedule_.take(end_);
         if (task == nullptr) {
             return;
@@ -89,25 +82,26 @@ void RunLoop::feed() {
             }
         }
         under_way_.push_back(task);
-        if (std::optional<Result> at_once = worker_.send(worker_.job_for(task->vector()))) {
+        if (const std::optional<Trial> at_once = worker_.send(task->vector())) {
             under_way_.pop_back();
-            schedule_.observe(task->vector(), *at_once);
-            events_.push(Finished{task, std::move(*at_once)});
+            Result result = at_once->result();
+            schedule_.observe(task->vector(), result);
+            events_.push(Finished{task, std::move(result)});
         }
     }
 }
 
 void RunLoop::collect() {
-    Result result = worker_.receive();
+    Trial trial = worker_.receive();
     const Task* task = under_way_.front();
     under_way_.erase(under_way_.begin());
-    if (worker_.process().is_idle()) {
+    if (worker_.is_idle()) {
         schedule_.give_back(std::exchange(under_way_, {}), end_);
     }
-    if (result.status == Status::kPass) {
+    if (Result result = trial.result(); result.status == Status::kPass) {
         finish(task, std::move(result));
     } else {
-        suspects_.push_back({task, std::move(result)});
+        suspects_.push_back({task, std::move(trial), std::move(result)});
     }
 }
 
@@ -117,20 +111,18 @@ void RunLoop::settle() {
         Suspect& suspect = suspects_.front();
         // A simulator that stops on everything has no limit, but is sick.
         const bool is_limit = suspect.result.not_run_cause == NotRunCause::kSimulator;
-        const bool again = !is_limit && (suspect.result.status == Status::kNotRun ||
-                                         schedule_.wants_retry(*suspect.task, suspect.result));
-        if (worker_.needs_reset() ||
+        // What else a verdict lacks has been tried twice already.
+        const bool was_lost = suspect.trial.evidence.own->account.ending == Ending::kLost;
+        const bool again =
+            was_lost || (has_verdict(suspect.result.status) && schedule_.wants_retry(*suspect.task, suspect.result));
+        if (worker_.device().needs_reset() ||
             (!confirmed && (again || is_limit || running_alone_ || doubtful_ + 1 >= kStreak))) {
             if (!confirm_verdicts()) {
                 return;
             }
             confirmed = true;
         }
-        if (again) {
-            retry(suspect);
-        }
-        worker_.add_controls(suspect.task->vector(), suspect.result);
-        finish(suspect.task, std::move(suspect.result));
+        finish(suspect.task, again ? retry(suspect) : blamed(suspect.trial));
         suspects_.pop_front();
         // The health check came after the attempts of all these suspects, so it speaks for them.
         if (confirmed) {
@@ -140,21 +132,22 @@ void RunLoop::settle() {
     }
 }
 
-void RunLoop::retry(Suspect& suspect) {
-    const Result& first = suspect.result;
+Result RunLoop::blamed(Trial& trial) {
+    worker_.settle_blame(trial);
+    return trial.result();
+}
+
+Result RunLoop::retry(Suspect& suspect) {
     worker_.freshen();
-    Result second = worker_.run(worker_.job_for(suspect.task->vector()));
-    if (second.status == first.status || (!has_verdict(second.status) && has_verdict(first.status))) {
-        return;
+    Trial second = worker_.run(suspect.task->vector());
+    if (first_attempt_stands(suspect.result.status, second.result().status)) {
+        return blamed(suspect.trial);
     }
-    second.first_attempt = attempt_json(first);
-    second.unstable = second.status == Status::kPass && has_verdict(first.status);
-    second.worker = first.worker;
-    second.position = first.position;
-    if (second.unstable) {
-        schedule_.found_unstable(*suspect.task, first);
+    Result result = after_first_attempt(suspect.result, blamed(second));
+    if (result.unstable && result.status == Status::kPass) {
+        schedule_.found_unstable(*suspect.task, suspect.result);
     }
-    suspect.result = std::move(second);
+    return result;
 }
 
 void RunLoop::finish(const Task* task, Result result) {
@@ -167,7 +160,7 @@ void RunLoop::finish(const Task* task, Result result) {
 bool RunLoop::confirm_verdicts() {
     const Worker::Health health = worker_.examine();
     const bool alone = std::exchange(running_alone_, false);
-    if (std::string complaint = worker_.take_complaint(); !complaint.empty()) {
+    if (std::string complaint = worker_.device().take_complaint(); !complaint.empty()) {
         events_.push(Note{std::move(complaint)});
     }
     if (health == Worker::Health::kHealthy) {
@@ -175,18 +168,14 @@ bool RunLoop::confirm_verdicts() {
         doubtful_ = 0;
         return true;
     }
-    const std::string sick =
-        fmt::format("device {} was sick: a health check failed ({})", worker_.options().device_id, worker_.symptom());
+    const std::string sick = fmt::format("device {} was sick: a health check failed ({})",
+                                         worker_.device().options().device_id, worker_.symptom());
     if (health == Worker::Health::kSick) {
         throw MachineError(sick + ", and resets did not help");
     }
     const std::vector<const Task*> tasks = withdraw();
     if (alone && tasks.size() == 1 && strikes_[tasks[0]] >= kStrikesToRunAlone) {
-        const Result wedged{
-            .status = Status::kCrash,
-            .stage = Stage::kOp,
-            .message = "it leaves the device sick each time, also when it runs alone\nthe health check after it: " +
-                       worker_.symptom()};
+        const Result wedged = wedging_result(worker_.symptom());
         schedule_.observe(tasks[0]->vector(), wedged);
         events_.push(Finished{tasks[0], wedged});
         return false;

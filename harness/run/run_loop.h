@@ -1,9 +1,9 @@
 // One worker's share of a run: keeping it fed, and believing a failure only after checks.
 #pragma once
 
-#include "harness/devices/worker.h"
 #include "harness/run/events.h"
 #include "harness/run/schedule.h"
+#include "harness/trial/worker.h"
 
 namespace sweep {
 
@@ -19,6 +19,8 @@ public:
 private:
     struct Suspect {
         const Task* task;
+        Trial trial;
+        // With its blame not yet settled.
         Result result;
     };
 
@@ -26,7 +28,8 @@ private:
     void feed();
     void collect();
     void settle();
-    void retry(Suspect& suspect);
+    Result blamed(Trial& trial);
+    Result retry(Suspect& suspect);
     void finish(const Task* task, Result result);
     // False if the device was sick, and the verdicts since the last good health check have been withdrawn.
     bool confirm_verdicts();

@@ -28,7 +28,7 @@ public:
     Runner(Database& database, const RunRequest& request, const KnownIssues& known, RunListener& listener)
         : database_(database), request_(request), known_(known), listener_(listener), run_(request.run) {}
 
-    Run execute(Plan& plan, std::span<Worker> workers) {
+    Run execute(Plan& plan, std::list<Worker>& workers) {
         const bool resumed = begin();
         regressions_.emplace(database_, run_, run_.number);
         std::vector<const Task*> tasks = admit(plan);
@@ -122,7 +122,7 @@ private:
     }
 
     // Returns whether every device was lost.
-    bool drive(Schedule& schedule, std::span<const Task* const> tasks, std::span<Worker> workers) {
+    bool drive(Schedule& schedule, std::span<const Task* const> tasks, std::list<Worker>& workers) {
         std::optional<CompileHelpers> helpers;
         EventQueue queue(workers.size());
         std::atomic<std::size_t> lost = 0;
@@ -237,7 +237,7 @@ private:
 }  // namespace
 
 Run execute_run(Database& database, const RunRequest& request, Plan& plan, const KnownIssues& known,
-                std::span<Worker> workers, RunListener& listener) {
+                std::list<Worker>& workers, RunListener& listener) {
     return Runner(database, request, known, listener).execute(plan, workers);
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <list>
 
-#include "harness/devices/worker.h"
 #include "harness/run/compile_helpers.h"
 #include "harness/run/events.h"
 #include "harness/run/order.h"
+#include "harness/trial/worker.h"
 #include "results/conditions/known_issues.h"
 #include "results/store/runs.h"
 
@@ -36,6 +37,6 @@ struct RunRequest {
 
 // Returns the run as it is stored, finished or incomplete.
 Run execute_run(Database& database, const RunRequest& request, Plan& plan, const KnownIssues& known,
-                std::span<Worker> workers, RunListener& listener);
+                std::list<Worker>& workers, RunListener& listener);
 
 }  // namespace sweep

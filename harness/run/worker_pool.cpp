@@ -26,44 +26,44 @@ const Target& WorkerPool::open() {
     if (info_) {
         return *info_;
     }
-    const auto limits = std::make_shared<SimulatorLimits>();
-    std::vector<Worker> starting;
     for (const std::int64_t id : device_ids_) {
         options_.device_id = id;
-        starting.emplace_back(options_, limits).launch();
+        workers_.emplace_back(options_, limits_).device().launch();
     }
-    std::vector<Worker*> working;
-    for (Worker& worker : starting) {
+    std::vector<std::int64_t> opened;
+    for (auto worker = workers_.begin(); worker != workers_.end();) {
+        const std::int64_t id = worker->device().options().device_id;
         try {
             // One thread opens them all, so it must itself close those that a reset would wait for.
-            const Target target = worker.open([&] { std::ranges::for_each(starting, &Worker::close); });
+            const Target target = worker->device().open([&] { std::ranges::for_each(workers_, &Worker::close); });
             if (info_ && target.arch != info_->arch) {
-                throw InputError(fmt::format("device {} is a {} and the first a {}; a run has one target",
-                                             worker.options().device_id, target.arch, info_->arch));
+                throw InputError(fmt::format("device {} is a {} and the first a {}; a run has one target", id,
+                                             target.arch, info_->arch));
             }
             // Harvesting leaves cards of one kind different grids, and every vector must fit them all.
             if (!info_ || target.grid_x * target.grid_y < info_->grid_x * info_->grid_y) {
                 info_ = target;
             }
-            working.push_back(&worker);
+            opened.push_back(id);
+            ++worker;
         } catch (const MachineError& error) {
-            worker.close();
-            if (stop_requested() || (!info_ && &worker == &starting.back())) {
+            worker = workers_.erase(worker);
+            if (stop_requested() || workers_.empty()) {
                 throw;
             }
             notes_.emplace_back(error.what());
         }
     }
-    for (Worker* worker : working) {
-        workers_.push_back(std::move(*worker));
-    }
-    const std::size_t opened = workers_.size();
     if (jobs_ > device_ids_.size() && info_.value().platform == "card") {
         throw InputError(fmt::format("--jobs {} needs as many cards, each named by --device-id", jobs_));
     }
     for (std::size_t job = device_ids_.size(); job < jobs_; ++job) {
-        options_.device_id = workers_[job % opened].options().device_id;
-        workers_.emplace_back(options_, limits).launch();
+        options_.device_id = opened[job % opened.size()];
+        workers_.emplace_back(options_, limits_).device().launch();
+    }
+    if (!info_.value().extensions.contains("read_back")) {
+        notes_.emplace_back(
+            "this worker cannot read an input back, so no vector was checked for an op that changes its input");
     }
     return info_.value();
 }

@@ -1,7 +1,9 @@
 // The workers of a run.
 #pragma once
 
-#include "harness/devices/worker.h"
+#include <list>
+
+#include "harness/trial/worker.h"
 
 namespace sweep {
 
@@ -14,14 +16,16 @@ public:
     // InputError or MachineError.
     const Target& open();
 
-    std::span<Worker> workers() { return workers_; }
+    std::list<Worker>& workers() { return workers_; }
+    SimulatorLimits& limits() { return *limits_; }
     const std::vector<std::string>& notes() const { return notes_; }
 
 private:
     DeviceOptions options_;
     std::vector<std::int64_t> device_ids_;
     std::size_t jobs_;
-    std::vector<Worker> workers_;
+    std::shared_ptr<SimulatorLimits> limits_ = std::make_shared<SimulatorLimits>();
+    std::list<Worker> workers_;
     std::optional<Target> info_;
     std::vector<std::string> notes_;
 };

@@ -13,13 +13,13 @@ namespace {
 using Indices = std::vector<std::int64_t>;
 
 // At most a few thousand of the wrong elements, spread over all of them.
-Indices sample_wrong(const Evidence& evidence, std::int64_t wrong) {
+Indices sample_wrong(const MarkedOutput& marked, std::int64_t wrong) {
     constexpr std::int64_t kSampleSize = 2048;
     // Odd, so that it does not keep to a few columns.
     const std::int64_t stride = wrong / kSampleSize | 1;
     Indices sample;
-    for (std::int64_t index = 0, to_skip = 0; index < evidence.got.elements; ++index) {
-        if (evidence.marks[index] == Evidence::kWrong && to_skip-- == 0) {
+    for (std::int64_t index = 0, to_skip = 0; index < marked.got.elements; ++index) {
+        if (marked.marks[index] == MarkedOutput::kWrong && to_skip-- == 0) {
             sample.push_back(index);
             to_skip = stride - 1;
         }
@@ -52,13 +52,13 @@ bool same_value(double left, double right) {
 }
 
 // What the wrong elements hold, if one phrase says it.
-std::optional<Clue> look_at_values(const Evidence& evidence, const Indices& sample) {
-    const HostTensor& got = evidence.got;
+std::optional<Clue> look_at_values(const MarkedOutput& marked, const Indices& sample) {
+    const HostTensor& got = marked.got;
     const auto nearly_all = [&](const auto& holds) {
         return std::ranges::count_if(sample, holds) * 20 >= std::ssize(sample) * 19;
     };
     // Nothing else leaves poison, so a part is enough: a second fault may have spoilt what was written.
-    const auto is_unwritten = [&](auto index) { return is_poison(got[index], evidence.placement.dtype); };
+    const auto is_unwritten = [&](auto index) { return is_poison(got[index], marked.placement.dtype); };
     if (std::ranges::count_if(sample, is_unwritten) * 4 >= std::ssize(sample)) {
         return Clue{"unwritten", "never written"};
     }
@@ -69,27 +69,27 @@ std::optional<Clue> look_at_values(const Evidence& evidence, const Indices& samp
     if (nearly_all([&](auto index) { return same_value(got[index], middle); })) {
         return Clue{"constant", fmt::format("always {:.6g}", middle)};
     }
-    if (nearly_all([&](auto index) { return same_value(got[index], evidence.input[index]); })) {
+    if (nearly_all([&](auto index) { return same_value(got[index], marked.input[index]); })) {
         return Clue{"unchanged", "the input comes back unchanged"};
     }
-    const double factor = middle / evidence.want[sample[sample.size() / 2]];
+    const double factor = middle / marked.want[sample[sample.size() / 2]];
     if (std::abs(factor - 1) > 0.05 &&
-        nearly_all([&](auto index) { return std::abs(got[index] / evidence.want[index] / factor - 1) < 0.02; })) {
+        nearly_all([&](auto index) { return std::abs(got[index] / marked.want[index] / factor - 1) < 0.02; })) {
         return Clue{"scaled", fmt::format("{:.3g} times the right answer", factor)};
     }
     return std::nullopt;
 }
 
 // Values that have only moved are far from the answers beside them, and near to the answers once both are sorted.
-bool looks_shuffled(const Evidence& evidence, const Indices& sample) {
+bool looks_shuffled(const MarkedOutput& marked, const Indices& sample) {
     constexpr std::size_t kFewest = 16;
     std::vector<double> got;
     std::vector<double> want;
     for (const std::int64_t index : sample) {
         // asinh keeps a few huge values from deciding it.
-        if (std::isfinite(evidence.got[index]) && std::isfinite(evidence.want[index])) {
-            got.push_back(std::asinh(evidence.got[index]));
-            want.push_back(std::asinh(evidence.want[index]));
+        if (std::isfinite(marked.got[index]) && std::isfinite(marked.want[index])) {
+            got.push_back(std::asinh(marked.got[index]));
+            want.push_back(std::asinh(marked.want[index]));
         }
     }
     const auto distance = [&] {
@@ -127,15 +127,15 @@ std::vector<Core> cores_holding(const Placement& placement, const Indices& shard
 
 }  // namespace
 
-Damage describe_damage(const Evidence& evidence) {
-    const std::int64_t wrong = std::ranges::count(evidence.marks, Evidence::kWrong);
-    const Indices sample = sample_wrong(evidence, wrong);
-    const std::optional<Clue> values = look_at_values(evidence, sample);
-    const PlaceClues places = look_at_places(evidence);
-    const InputClues inputs = look_at_inputs(evidence);
+Damage describe_damage(const MarkedOutput& marked) {
+    const std::int64_t wrong = std::ranges::count(marked.marks, MarkedOutput::kWrong);
+    const Indices sample = sample_wrong(marked, wrong);
+    const std::optional<Clue> values = look_at_values(marked, sample);
+    const PlaceClues places = look_at_places(marked);
+    const InputClues inputs = look_at_inputs(marked);
 
     const auto damage = [&](const Clue& clue, std::vector<Interval> intervals = {}) {
-        return Damage{clue.pattern, clue.words, cores_holding(evidence.placement, places.wrong_shards), inputs.classes,
+        return Damage{clue.pattern, clue.words, cores_holding(marked.placement, places.wrong_shards), inputs.classes,
                       std::move(intervals)};
     };
     const auto with_values = [&](const Clue& clue) {
@@ -143,27 +143,27 @@ Damage describe_damage(const Evidence& evidence) {
     };
 
     if (values && values->pattern == "unwritten") {
-        const bool most = wrong * 2 > evidence.got.elements;
+        const bool most = wrong * 2 > marked.got.elements;
         const std::string elsewhere = most ? "the output" : "part of the output";
         return damage(with_values({"unwritten", places.region ? places.region->words : elsewhere}));
     }
-    if (!values && looks_shuffled(evidence, sample)) {
-        const auto moves = trace_shards(evidence, places.wrong_shards);
+    if (!values && looks_shuffled(marked, sample)) {
+        const auto moves = trace_shards(marked, places.wrong_shards);
         return damage({"misplaced", "right values in wrong places" + (moves ? ": " + *moves : "")});
     }
     const bool by_class = inputs.clue && inputs.clue->pattern == "input-class";
     if (places.region && !inputs.exhaustive && !by_class) {
         return damage(with_values(*places.region));
     }
-    if (!by_class && wrong > 1 && holds_one_value(evidence.got)) {
-        return damage({"constant", fmt::format("the whole output is {:.6g}", evidence.got[0])},
+    if (!by_class && wrong > 1 && holds_one_value(marked.got)) {
+        return damage({"constant", fmt::format("the whole output is {:.6g}", marked.got[0])},
                       inputs.exhaustive ? inputs.intervals : std::vector<Interval>{});
     }
     if (inputs.clue) {
         return damage(with_values(*inputs.clue), inputs.intervals);
     }
-    const Clue rest = wrong * 2 > evidence.got.elements ? Clue{"everywhere", "all over the tensor"}
-                                                        : Clue{"scattered", "scattered elements"};
+    const Clue rest = wrong * 2 > marked.got.elements ? Clue{"everywhere", "all over the tensor"}
+                                                      : Clue{"scattered", "scattered elements"};
     return damage(with_values({values ? values->pattern : rest.pattern, rest.words}));
 }
 

@@ -13,7 +13,7 @@ namespace sweep {
 // What the output's memory is filled with before the op. It reads as about 1e36, or in a block float about 0.1.
 constexpr std::byte kPoisonByte{0x7B};
 
-struct Evidence {
+struct MarkedOutput {
     // Of the output.
     const Placement& placement;
     HostTensor input;
@@ -45,6 +45,6 @@ struct Damage {
 std::string_view input_class_name(float value);
 
 // At least one element is wrong.
-Damage describe_damage(const Evidence& evidence);
+Damage describe_damage(const MarkedOutput& marked);
 
 }  // namespace sweep

@@ -18,10 +18,10 @@ struct PlaceClues {
     std::vector<std::int64_t> wrong_shards;
 };
 
-PlaceClues look_at_places(const Evidence& evidence);
+PlaceClues look_at_places(const MarkedOutput& marked);
 
 // "core (1,0) got shard 2, ...", if the wrong shards are other shards' answers.
-std::optional<std::string> trace_shards(const Evidence& evidence, const std::vector<std::int64_t>& wrong_shards);
+std::optional<std::string> trace_shards(const MarkedOutput& marked, const std::vector<std::int64_t>& wrong_shards);
 
 struct InputClues {
     std::vector<std::string> classes;
@@ -32,6 +32,6 @@ struct InputClues {
     bool exhaustive = false;
 };
 
-InputClues look_at_inputs(const Evidence& evidence);
+InputClues look_at_inputs(const MarkedOutput& marked);
 
 }  // namespace sweep

@@ -44,23 +44,23 @@ struct Histogram {
     std::vector<Bin> bins = std::vector<Bin>(std::size_t{1} << 16U);
 };
 
-Histogram tally_inputs(const Evidence& evidence) {
+Histogram tally_inputs(const MarkedOutput& marked) {
     Histogram histogram;
-    for (std::int64_t index = 0; index < evidence.input.elements; ++index) {
-        const std::uint8_t mark = evidence.marks[index];
-        if (mark == Evidence::kUnjudged) {
+    for (std::int64_t index = 0; index < marked.input.elements; ++index) {
+        const std::uint8_t mark = marked.marks[index];
+        if (mark == MarkedOutput::kUnjudged) {
             continue;
         }
-        const auto value = static_cast<float>(evidence.input[index]);
+        const auto value = static_cast<float>(marked.input[index]);
         const InputClass kind = class_of(value);
         Tally* tally = &histogram.classes.at(kind);
-        ++(mark == Evidence::kWrong ? tally->wrong : tally->right);
+        ++(mark == MarkedOutput::kWrong ? tally->wrong : tally->right);
         if (kind != kNormal) {
             continue;
         }
         const std::uint32_t upper = std::bit_cast<std::uint32_t>(value) >> 16U;
         Bin& bin = histogram.bins[upper ^ (value < 0 ? 0xFFFFU : 0x8000U)];
-        if (mark == Evidence::kWrong) {
+        if (mark == MarkedOutput::kWrong) {
             ++bin.wrong;
             bin.least_wrong = std::min(bin.least_wrong, value);
             bin.most_wrong = std::max(bin.most_wrong, value);
@@ -141,10 +141,10 @@ std::string_view input_class_name(float value) {
     return kClassNames.at(class_of(value));
 }
 
-InputClues look_at_inputs(const Evidence& evidence) {
-    const Histogram histogram = tally_inputs(evidence);
+InputClues look_at_inputs(const MarkedOutput& marked) {
+    const Histogram histogram = tally_inputs(marked);
     InputClues clues;
-    clues.exhaustive = is_exhaustive(evidence.input);
+    clues.exhaustive = is_exhaustive(marked.input);
     // The special classes that are mostly wrong, and how many elements that accounts for.
     std::vector<std::string> parts;
     std::int64_t accounted = 0;

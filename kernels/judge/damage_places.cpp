@@ -20,19 +20,19 @@ struct Spread {
     std::vector<std::int64_t> shard_elements;
 };
 
-Spread measure_spread(const Evidence& evidence) {
-    const Placement& placement = evidence.placement;
+Spread measure_spread(const MarkedOutput& marked) {
+    const Placement& placement = marked.placement;
     const std::int64_t width = placement.shape.width();
     const std::int64_t step = placement.is_sharded() ? placement.shard.width : width;
     Spread spread;
     spread.wrong_in_shard.resize(placement.is_sharded() ? placement.shard_count() : 0);
     spread.shard_elements = spread.wrong_in_shard;
     for (std::int64_t row = 0, rows = placement.shape.rows(); row < rows; ++row) {
-        const std::uint8_t* marks = evidence.marks.data() + row * width;
+        const std::uint8_t* marks = marked.marks.data() + row * width;
         std::int64_t shard = placement.is_sharded() ? placement.shard_of(row * width) : 0;
         for (std::int64_t left = 0; left < width; left += step, ++shard) {
             const std::int64_t right = std::min(width, left + step);
-            const std::int64_t wrong = std::count(marks + left, marks + right, Evidence::kWrong);
+            const std::int64_t wrong = std::count(marks + left, marks + right, MarkedOutput::kWrong);
             if (placement.is_sharded()) {
                 spread.wrong_in_shard[shard] += wrong;
                 spread.shard_elements[shard] += right - left;
@@ -41,7 +41,7 @@ Spread measure_spread(const Evidence& evidence) {
                 continue;
             }
             std::int64_t last = right - 1;
-            while (marks[last] != Evidence::kWrong) {
+            while (marks[last] != MarkedOutput::kWrong) {
                 --last;
             }
             spread.wrong += wrong;
@@ -49,7 +49,7 @@ Spread measure_spread(const Evidence& evidence) {
             spread.last_row = row;
             spread.first_batch_row = std::min(spread.first_batch_row, row % placement.shape.height());
             spread.first_column =
-                std::min(spread.first_column, std::find(marks + left, marks + right, Evidence::kWrong) - marks);
+                std::min(spread.first_column, std::find(marks + left, marks + right, MarkedOutput::kWrong) - marks);
             spread.last_column = std::max(spread.last_column, last);
         }
     }
@@ -160,26 +160,26 @@ std::optional<std::int64_t> index_in_shard(const Placement& placement, std::int6
 }
 
 // The shard whose answer `shard` holds, told from a sample of its wrong elements.
-std::optional<std::int64_t> source_of(const Evidence& evidence, std::int64_t shard) {
+std::optional<std::int64_t> source_of(const MarkedOutput& marked, std::int64_t shard) {
     constexpr std::int64_t kSpots = 256;
     constexpr std::size_t kEnough = 24;
     constexpr std::int64_t kPrime = 7919;
-    const Placement& placement = evidence.placement;
+    const Placement& placement = marked.placement;
     const std::int64_t size = placement.shard.height * placement.shard.width;
     std::vector<std::pair<Extent, double>> sample;
     for (std::int64_t spot = 0; spot < std::min(kSpots, size) && sample.size() < kEnough; ++spot) {
         const std::int64_t offset = spot * kPrime % size;
         const Extent at{offset / placement.shard.width, offset % placement.shard.width};
         const auto index = index_in_shard(placement, shard, at);
-        if (index && evidence.marks[*index] == Evidence::kWrong) {
-            sample.emplace_back(at, evidence.got[*index]);
+        if (index && marked.marks[*index] == MarkedOutput::kWrong) {
+            sample.emplace_back(at, marked.got[*index]);
         }
     }
     for (std::int64_t source = 0; sample.size() >= kEnough / 2 && source < placement.shard_count(); ++source) {
         std::size_t misses = 0;
         const bool matches = std::ranges::all_of(sample, [&](const auto& spot) {
             const auto index = index_in_shard(placement, source, spot.first);
-            const double want = index ? evidence.want[*index] : kNone;
+            const double want = index ? marked.want[*index] : kNone;
             misses += std::abs(spot.second - want) <= 0.05 * std::abs(want) + 0.05 ? 0 : 1;
             return misses * 6 <= sample.size();
         });
@@ -192,8 +192,8 @@ std::optional<std::int64_t> source_of(const Evidence& evidence, std::int64_t sha
 
 }  // namespace
 
-PlaceClues look_at_places(const Evidence& evidence) {
-    const Spread spread = measure_spread(evidence);
+PlaceClues look_at_places(const MarkedOutput& marked) {
+    const Spread spread = measure_spread(marked);
     PlaceClues clues;
     for (std::int64_t shard = 0; shard < std::ssize(spread.wrong_in_shard); ++shard) {
         if (spread.wrong_in_shard[shard] != 0) {
@@ -202,9 +202,9 @@ PlaceClues look_at_places(const Evidence& evidence) {
     }
     constexpr double kLogChance = -12;
     constexpr double kClearlySmaller = 0.8;
-    const auto elements = static_cast<double>(evidence.got.elements);
+    const auto elements = static_cast<double>(marked.got.elements);
     double least_share = 0.95 / kClearlySmaller;
-    for (Region& region : regions_of(evidence.placement, spread, clues.wrong_shards)) {
+    for (Region& region : regions_of(marked.placement, spread, clues.wrong_shards)) {
         const double share = static_cast<double>(region.elements) / elements;
         if (share < least_share * kClearlySmaller && static_cast<double>(spread.wrong) * std::log(share) < kLogChance) {
             least_share = share;
@@ -214,14 +214,14 @@ PlaceClues look_at_places(const Evidence& evidence) {
     return clues;
 }
 
-std::optional<std::string> trace_shards(const Evidence& evidence, const std::vector<std::int64_t>& wrong_shards) {
+std::optional<std::string> trace_shards(const MarkedOutput& marked, const std::vector<std::int64_t>& wrong_shards) {
     constexpr std::size_t kMostTried = 6;
     constexpr std::size_t kMostNamed = 3;
-    const std::vector<Core> cores = evidence.placement.shard_cores();
+    const std::vector<Core> cores = marked.placement.shard_cores();
     const std::size_t tried = std::min(kMostTried, wrong_shards.size());
     std::vector<std::string> moves;
     for (const std::int64_t shard : std::span(wrong_shards).first(tried)) {
-        const auto source = shard < std::ssize(cores) ? source_of(evidence, shard) : std::nullopt;
+        const auto source = shard < std::ssize(cores) ? source_of(marked, shard) : std::nullopt;
         if (source) {
             moves.push_back(fmt::format("core {} got shard {} for {}", core_name(cores[shard]), *source, shard));
         }

@@ -13,11 +13,6 @@
 namespace sweep {
 namespace {
 
-bool same_input(const InputSpec& left, const InputSpec& right) {
-    return left.op == right.op && same_scalars(left.scalars, right.scalars) && left.dtype == right.dtype &&
-           left.stimulus == right.stimulus && left.seed == right.seed && left.output_dtype == right.output_dtype;
-}
-
 // The storage behind an Expected.
 struct Arrays {
     PageBuffer input;
@@ -42,6 +37,11 @@ struct Arrays {
 };
 
 }  // namespace
+
+bool same_input(const InputSpec& left, const InputSpec& right) {
+    return left.op == right.op && same_scalars(left.scalars, right.scalars) && left.dtype == right.dtype &&
+           left.stimulus == right.stimulus && left.seed == right.seed && left.output_dtype == right.output_dtype;
+}
 
 double Expected::unit(std::int64_t index) const {
     if (is_integer(dtype)) {
@@ -190,8 +190,12 @@ struct Oracle::State {
 Oracle::Oracle() : state_(std::make_unique<State>()) {}
 Oracle::~Oracle() = default;
 
+bool Oracle::serves(const InputSpec& spec) const {
+    return same_input(spec, state_->spec);
+}
+
 Expected Oracle::expect(const InputSpec& spec, const Shape& shape, Work work) {
-    if (!same_input(spec, state_->spec)) {
+    if (!serves(spec)) {
         state_->start(spec);
     }
     state_->extend(shape.elements());

@@ -56,6 +56,9 @@ struct Expected {
     bool is_right(std::int64_t index, double got, const Tolerance& tolerance) const;
 };
 
+// Whether the two have one input and one reference.
+bool same_input(const InputSpec& left, const InputSpec& right);
+
 // An input does not depend on the shape, so vectors that differ only in shape and memory share one input and one
 // reference. The oracle keeps the latest, and extends them when a larger vector comes.
 class Oracle {
@@ -65,6 +68,8 @@ public:
 
     // The views hold until the next call.
     Expected expect(const InputSpec& spec, const Shape& shape, Work work = Work::kOp);
+    // Whether it has that input already.
+    bool serves(const InputSpec& spec) const;
 
 private:
     struct State;

@@ -92,7 +92,7 @@ public:
         judgement_.tt_metal_pcc = tt_metal_pcc();
         for (std::size_t i = 0; i < judgement_.marks.size(); ++i) {
             if (!expected_.is_judged(static_cast<std::int64_t>(i))) {
-                judgement_.marks[i] = Evidence::kUnjudged;
+                judgement_.marks[i] = MarkedOutput::kUnjudged;
             }
         }
         return std::move(judgement_);
@@ -116,8 +116,8 @@ private:
     }
 
     void mark_wrong(std::int64_t index, double error) {
-        judgement_.marks.resize(got_.elements, Evidence::kRight);
-        judgement_.marks[index] = Evidence::kWrong;
+        judgement_.marks.resize(got_.elements, MarkedOutput::kRight);
+        judgement_.marks[index] = MarkedOutput::kWrong;
         ++judgement_.wrong;
         judgement_.wrong_non_finite += std::isinf(error) ? 1 : 0;
         if (error > worst_error_) {
@@ -220,14 +220,14 @@ Judgement compare_bits(const HostTensor& got, const HostTensor& twin) {
     if (std::memcmp(got.data, twin.data, got.bytes()) == 0) {
         return difference;
     }
-    difference.marks.resize(got.elements, Evidence::kRight);
+    difference.marks.resize(got.elements, MarkedOutput::kRight);
     double worst_error = -1;
     for (std::int64_t i = 0; i < got.elements; ++i) {
         if (same_bits(got[i], twin[i])) {
             continue;
         }
         const double error = std::isfinite(got[i] - twin[i]) ? std::abs(got[i] - twin[i]) : kInfinity;
-        difference.marks[i] = Evidence::kWrong;
+        difference.marks[i] = MarkedOutput::kWrong;
         ++difference.wrong;
         difference.wrong_non_finite += std::isinf(error) ? 1 : 0;
         if (error > worst_error) {

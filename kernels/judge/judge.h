@@ -15,7 +15,7 @@ struct Judgement {
     std::int64_t wrong_non_finite = 0;
     // The index of the wrong element with the largest error.
     std::optional<std::int64_t> worst{};
-    // As Evidence::marks (damage.h). Empty if nothing is wrong.
+    // As MarkedOutput::marks (damage.h). Empty if nothing is wrong.
     std::vector<std::uint8_t> marks{};
 
     // These two are over the judged elements that are finite on both sides.

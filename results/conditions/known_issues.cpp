@@ -88,7 +88,8 @@ bool allows(const std::optional<std::vector<std::string>>& names, std::string_vi
 
 // Only an entry that names such damage, or has no bounds, excuses it.
 bool is_beyond_values(const std::optional<Damage>& damage) {
-    return damage && (damage->pattern == kMismatchPattern || damage->pattern == kTrespassPattern);
+    return damage && (damage->pattern == kMismatchPattern || damage->pattern == kTrespassPattern ||
+                      damage->pattern == kInputChangedPattern);
 }
 
 std::vector<std::string_view> op_names() {

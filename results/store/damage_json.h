@@ -1,7 +1,3 @@
-// Damage::pattern for an output that is not the one asked for, and for a write to a guard.
-constexpr std::string_view kMismatchPattern = "wrong-config";
-constexpr std::string_view kTrespassPattern = "out-of-bounds";
-
 // Damage as it is stored in a result: {"pattern", "words", "cores": [[x, y]], "classes", "intervals": [[low, high]]}.
 #pragma once
 
@@ -11,6 +7,11 @@ constexpr std::string_view kTrespassPattern = "out-of-bounds";
 #include "kernels/judge/damage.h"
 
 namespace sweep {
+
+// Damage::pattern for an output that is not the one asked for, a write to a guard, and a write to the input.
+constexpr std::string_view kMismatchPattern = "wrong-config";
+constexpr std::string_view kTrespassPattern = "out-of-bounds";
+constexpr std::string_view kInputChangedPattern = "input-changed";
 
 std::string damage_json(const Damage& damage);
 

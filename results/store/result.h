@@ -109,8 +109,6 @@ struct Result {
     std::optional<std::int64_t> idle_us{};
     // Whether the device got through the call, and its twin's, without compiling or waiting for a compiler.
     std::optional<bool> kernels_ready{};
-    // Of a failure's output, or of one whose job asks for it. It is not stored.
-    std::uint64_t output_hash = 0;
 
     bool went_wrong() const { return sweep::went_wrong(status, unstable); }
     // The view `facts` has the same as its column `red`.

@@ -105,7 +105,7 @@ Signature signature_of(const Result& result) {
 std::string_view family_of(std::string_view pattern) {
     const bool telling = pattern == "misplaced" || pattern == "unwritten" || pattern == "input-class" ||
                          pattern == "large-magnitudes" || pattern == "padding" || pattern == "out-of-bounds" ||
-                         pattern == "wrong-config";
+                         pattern == "wrong-config" || pattern == "input-changed";
     return telling ? pattern : "";
 }
 

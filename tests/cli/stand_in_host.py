@@ -1,6 +1,7 @@
 """`sweep` on the ttnn device, with its real worker and the stand-in `ttnn` module."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -42,6 +43,9 @@ class Host:
         return self.sweep(
             *self.command(*flags), status=status, env={**self.environment(*faults, **plan), **(env or {})}
         )
+
+    def run_script(self, script, *faults):
+        return subprocess.run([sys.executable, script], env=self.environment(*faults), capture_output=True, check=False)
 
     def results(self, where="status != 'pass'"):
         return self.sweep.sql(f"SELECT * FROM facts WHERE run = (SELECT max(run) FROM runs) AND {where} ORDER BY width")

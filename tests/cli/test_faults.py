@@ -30,6 +30,7 @@ TRIGGERED = [
     ("ignore-output-sharding", "heaviside", "output_moved AND output_same_grid", 0.9, "op", "wrong"),
     ("drop-tail", "hardswish", "uneven", 1, "op", "wrong"),
     ("overrun", "hardswish", "shard_pages % 2 = 1", 1, "op", "guard tensor after the output on core"),
+    ("overwrite-input", "hardswish", "sharded", 0.9, "op", "the op changed its input"),
     ("pad-exponent", "hardswish", "dtype = 'bfloat8_b' AND width % 16 != 0", 1, "op", "wrong"),
     ("nan-blind", "isnan", "dtype IN ('bfloat16', 'float32')", 1, "op", "inputs of class nan"),
     ("bad-range", "hardswish", "1", 0.9, "op", "input"),

@@ -69,7 +69,6 @@ def test_a_card_that_dies_with_a_simulators_words_has_crashed(host):
     "fault",
     [
         {"act": "no_memory"},
-        {"act": "throw", "words": "std::bad_alloc"},
         {"act": "stop", "words": "[5] ERROR: AssertionFailure: tile_wr_bytes: size"},
     ],
     ids=lambda fault: fault["act"],

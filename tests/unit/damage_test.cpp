@@ -38,7 +38,7 @@ protected:
         for (std::int64_t index = 0, width = placement_.shape.width(); index < std::ssize(input_); ++index) {
             want.push_back(2 * input_[index]);
             got.push_back(answer(index / width, index % width, want.back()));
-            marks.push_back(got.back() == want.back() ? Evidence::kRight : Evidence::kWrong);
+            marks.push_back(got.back() == want.back() ? MarkedOutput::kRight : MarkedOutput::kWrong);
         }
         const auto view = [](const std::vector<float>& values) {
             return HostTensor{std::as_bytes(std::span(values)).data(), DType::kFloat32, std::ssize(values)};

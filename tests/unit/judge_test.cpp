@@ -19,9 +19,9 @@ constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 constexpr float kInf = std::numeric_limits<float>::infinity();
 
 // An op's input and reference, and an output that starts out right.
-class Trial {
+class JudgedCall {
 public:
-    Trial(std::string_view name, DType dtype, std::int64_t elements, Stimulus stimulus = {})
+    JudgedCall(std::string_view name, DType dtype, std::int64_t elements, Stimulus stimulus = {})
         : op_(find_op(name)),
           expected(oracle_.expect({&op_, op_.default_scalars(), dtype, stimulus, 0}, {{1, elements}})),
           output(elements) {
@@ -66,7 +66,7 @@ TEST(Judge, FindsOneWrongElementWhereverItIs) {
     Random random(2);
     for (int round = 0; round < 150; ++round) {
         const DType dtype = random.pick(std::array{DType::kBfloat16, DType::kBfloat8B, DType::kFloat32});
-        Trial trial("hardswish", dtype, random.between(2, 9000));
+        JudgedCall trial("hardswish", dtype, random.between(2, 9000));
         ASSERT_EQ(trial.judged().wrong, 0);
         const std::int64_t index = random.one_in(3) ? std::ssize(trial.output) - 1 : random.below(trial.output.size());
         trial.output[index] = random.pick(std::array{kNan, kInf, -kInf, 500.0F, -20.0F});
@@ -111,7 +111,7 @@ TEST(OtherAnswers, RoundMayGoEitherWayOnlyWithinFloat32OfATie) {
 TEST(Judge, PccIsPearsonsR) {
     Random random(3);
     for (int round = 0; round < 60; ++round) {
-        Trial trial("hardswish", random.one_in(2) ? DType::kBfloat16 : DType::kFloat32, random.between(500, 9000));
+        JudgedCall trial("hardswish", random.one_in(2) ? DType::kBfloat16 : DType::kFloat32, random.between(500, 9000));
         const double noise = random.pick(std::array{0.0, 1e-6, 1e-3, 0.1});
         for (float& value : trial.output) {
             value += static_cast<float>(noise * static_cast<double>(random.between(-500, 500)));
@@ -122,15 +122,15 @@ TEST(Judge, PccIsPearsonsR) {
 }
 
 TEST(Judge, PccOfAConstantIsUndefined) {
-    Trial trial("isfinite", DType::kBfloat16, kTileElements);
+    JudgedCall trial("isfinite", DType::kBfloat16, kTileElements);
     std::ranges::fill(trial.output, 1.0F);
     EXPECT_EQ(trial.judged().pcc, std::nullopt);
     EXPECT_GT(trial.judged().wrong, 0);
-    EXPECT_EQ(Trial("fill", DType::kBfloat16, kTileElements).judged().pcc, std::nullopt);
+    EXPECT_EQ(JudgedCall("fill", DType::kBfloat16, kTileElements).judged().pcc, std::nullopt);
 }
 
 TEST(Judge, AnExactOpMayNotBeOneStepOff) {
-    Trial trial("trunc", DType::kBfloat16, 64, {Stimulus::Kind::kUniform, Interval{65, 100}});
+    JudgedCall trial("trunc", DType::kBfloat16, 64, {Stimulus::Kind::kUniform, Interval{65, 100}});
     trial.output[7] += 0.5F;  // One ULP, from 64 to 128.
     const Judgement judgement = trial.judged();
     EXPECT_EQ(judgement.wrong, 1);
@@ -139,7 +139,7 @@ TEST(Judge, AnExactOpMayNotBeOneStepOff) {
 }
 
 TEST(Judge, ABlockFloatMayBeTwoStepsOfItsBlockOff) {
-    Trial trial("trunc", DType::kBfloat8B, 64, {Stimulus::Kind::kUniform, Interval{65, 100}});
+    JudgedCall trial("trunc", DType::kBfloat8B, 64, {Stimulus::Kind::kUniform, Interval{65, 100}});
     trial.output[7] += 2;  // A step is 1 where the block's largest lies from 64 to 128.
     EXPECT_EQ(trial.judged().wrong, 0);
     trial.output[7] += 1;
@@ -147,7 +147,7 @@ TEST(Judge, ABlockFloatMayBeTwoStepsOfItsBlockOff) {
 }
 
 TEST(Judge, Int32IsComparedBitForBit) {
-    Trial trial("bitwise_not", DType::kInt32, kTileElements);
+    JudgedCall trial("bitwise_not", DType::kInt32, kTileElements);
     EXPECT_EQ(std::bit_cast<std::int32_t>(trial.output[5]), ~static_cast<std::int32_t>(trial.expected.input[5]));
     EXPECT_EQ(trial.judged().wrong, 0);
     for (float& bits : trial.output) {
@@ -157,7 +157,7 @@ TEST(Judge, Int32IsComparedBitForBit) {
 }
 
 TEST(Judge, AnInfinityOfTheOtherSignIsWrong) {
-    Trial trial("identity", DType::kBfloat16, kTileElements, {Stimulus::Kind::kInfinities});
+    JudgedCall trial("identity", DType::kBfloat16, kTileElements, {Stimulus::Kind::kInfinities});
     EXPECT_EQ(trial.judged().wrong, 0);
     const auto count = std::ranges::count(trial.output, kInf);
     std::ranges::replace(trial.output, kInf, -kInf);
@@ -166,7 +166,7 @@ TEST(Judge, AnInfinityOfTheOtherSignIsWrong) {
 }
 
 TEST(Judge, TruncationIsWithinToleranceButOneSided) {
-    Trial trial("hardswish", DType::kBfloat16, 8 * kTileElements);
+    JudgedCall trial("hardswish", DType::kBfloat16, 8 * kTileElements);
     std::vector<float> truncated = trial.output;
     for (float& value : truncated) {
         value = std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0xFFFF0000U);
@@ -179,12 +179,12 @@ TEST(Judge, TruncationIsWithinToleranceButOneSided) {
 
 TEST(Oracle, DataThatAConstantOrACopyWouldPassIsWeak) {
     const auto weak = [](std::string_view op, Interval range) {
-        return Trial(op, DType::kBfloat16, kTileElements, {Stimulus::Kind::kUniform, range}).expected.weak;
+        return JudgedCall(op, DType::kBfloat16, kTileElements, {Stimulus::Kind::kUniform, range}).expected.weak;
     };
     EXPECT_TRUE(weak("hardswish", {-100, -4}));
     EXPECT_TRUE(weak("hardswish", {4, 100}));
     EXPECT_FALSE(weak("hardswish", {-4, 4}));
-    EXPECT_TRUE(Trial("isnan", DType::kBfloat8B, kTileElements).expected.weak);
+    EXPECT_TRUE(JudgedCall("isnan", DType::kBfloat8B, kTileElements).expected.weak);
 }
 
 TEST(Judge, AnEarlierOutputNeverChangesAJudgement) {
@@ -193,9 +193,9 @@ TEST(Judge, AnEarlierOutputNeverChangesAJudgement) {
     };
     constexpr std::int64_t kElements = 40'000;
     Random random(3);
-    Trial seasoned("hardswish", DType::kBfloat16, kElements);
+    JudgedCall seasoned("hardswish", DType::kBfloat16, kElements);
     for (int round = 0; round < 30; ++round) {
-        Trial fresh("hardswish", DType::kBfloat16, kElements);
+        JudgedCall fresh("hardswish", DType::kBfloat16, kElements);
         // Right, off by a step that the tolerance allows, or wrong.
         float& element = fresh.output.at(round == 4 ? 0 : random.below(kElements));
         element = std::array{element, element * 1.004F, element + 50}.at(round % 3);
@@ -207,7 +207,7 @@ TEST(Judge, AnEarlierOutputNeverChangesAJudgement) {
 }
 
 TEST(Judge, AnOutputClearedUnderALooseToleranceIsJudgedAnewUnderATightOne) {
-    Trial trial("hardswish", DType::kFloat32, 8192);
+    JudgedCall trial("hardswish", DType::kFloat32, 8192);
     trial.output.at(5000) += 1;
     const HostTensor got{reinterpret_cast<const std::byte*>(trial.output.data()), DType::kFloat32, 8192};
     EXPECT_EQ(judge(trial.expected, got, {.absolute = 2}).wrong, 0);

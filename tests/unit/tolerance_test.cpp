@@ -34,7 +34,7 @@ std::vector<double> wrong_in_recording(const std::string& name, bool ordinary) {
     std::vector<double> inputs;
     for (std::size_t i = 0; i < judgement.marks.size(); ++i) {
         const double x = expected.input[static_cast<std::int64_t>(i)];
-        if (judgement.marks[i] == Evidence::kWrong && is_ordinary(x) == ordinary) {
+        if (judgement.marks[i] == MarkedOutput::kWrong && is_ordinary(x) == ordinary) {
             inputs.push_back(x);
         }
     }

@@ -20,7 +20,7 @@ TEST(Wire, EveryVectorOfASuiteKeepsItsJson) {
 }
 
 TEST(Wire, AFrameIsTakenOnlyWhenWhole) {
-    const std::string sent = frame(encode(Result{.status = Status::kFail, .message = "wrong", .pcc = 0.5})) + frame("");
+    const std::string sent = frame(encode(Account{.message = "wrong", .costs = {.op_us = 5}})) + frame("");
     std::string stream;
     std::vector<std::string> frames;
     for (const char byte : sent) {
@@ -30,9 +30,9 @@ TEST(Wire, AFrameIsTakenOnlyWhenWhole) {
         }
     }
     ASSERT_EQ(frames.size(), 2U);
-    EXPECT_EQ(decode<Result>(frames[0]).message, "wrong");
-    EXPECT_EQ(decode<Result>(frames[0]).pcc, 0.5);
-    EXPECT_THROW(decode<Result>(frames[0].substr(0, 9)), std::out_of_range);
+    EXPECT_EQ(decode<Account>(frames[0]).message, "wrong");
+    EXPECT_EQ(decode<Account>(frames[0]).costs.op_us, 5);
+    EXPECT_THROW(decode<Account>(frames[0].substr(0, 9)), std::out_of_range);
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/op_flags.h"
-#include "harness/devices/worker.h"
 #include "harness/investigate/shrink.h"
+#include "harness/trial/worker.h"
 
 namespace sweep {
 

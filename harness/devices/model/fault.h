@@ -45,7 +45,7 @@ public:
     virtual void before_launch(const Vector& /*vector*/, const DeviceTensor& /*output*/, Program& /*program*/) {}
     virtual void before_kernel(const Chunk& /*chunk*/) {}
     virtual void before_store(const Chunk& /*chunk*/) {}
-    virtual void after_launch(const DeviceTensor& /*output*/, Board& /*board*/) {}
+    virtual void after_launch(const DeviceTensor& /*input*/, const DeviceTensor& /*output*/, Board& /*board*/) {}
     virtual void before_download(const DeviceTensor& /*tensor*/, const Board& /*board*/) {}
     virtual bool frees_memory() const { return true; }
 };

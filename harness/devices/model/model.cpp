@@ -30,19 +30,19 @@ void place_guards(const DeviceTensor& tensor) {
     }
 }
 
-void check_guards(const DeviceTensor& tensor, std::string_view name, Output& output) {
+void check_guards(const DeviceTensor& tensor, std::string_view name, Account& account) {
     const bool in_l1 = tensor.placement.memory.buffer == Buffer::kL1;
     for (const auto& [start, core] : tensor.regions) {
         const bool before = std::memcmp(start - kGuardBytes, kGuard.data(), kGuardBytes) != 0;
         if (!before && std::memcmp(start + tensor.region_bytes, kGuard.data(), kGuardBytes) == 0) {
             continue;
         }
-        if (output.trespass.empty()) {
-            output.trespass = describe_trespass(fmt::format("{} the {}", before ? "before" : "after", name),
-                                                in_l1 ? std::optional(core) : std::nullopt);
+        if (account.trespass.empty()) {
+            account.trespass = describe_trespass(fmt::format("{} the {}", before ? "before" : "after", name),
+                                                 in_l1 ? std::optional(core) : std::nullopt);
         }
         if (in_l1) {
-            output.trespassed_cores.push_back(core);
+            account.trespassed_cores.push_back(core);
         }
     }
 }
@@ -125,14 +125,14 @@ void Model::check_rules(const Vector& vector) const {
     }
 }
 
-void Model::call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output, PageBuffer& host) {
+void Model::call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output, std::byte* host) {
     Program program{vector.op->in_effect(vector.params, vector.dtype), lie_alike(input, output)};
     for (const auto& fault : faults_) {
         fault->before_launch(vector, output, program);
     }
     if (vector.output_dtype) {
-        download(input, host.data(), rules_.limits());
-        convert(vector, program, output, host.data(), faults_);
+        download(input, host, rules_.limits());
+        convert(vector, program, output, host, faults_);
     } else if (program.no_copy) {
         const auto on_own_core = [&](std::int64_t shard) {
             return memory_.l1(output.regions[shard].core) + input.address;
@@ -141,33 +141,33 @@ void Model::call_op(const Vector& vector, const DeviceTensor& input, const Devic
     } else if (!input.placement.is_sharded() && !output.placement.is_sharded()) {
         launch(vector, program, std::bind_front(&DeviceTensor::shard, &input), output, faults_);
     } else {
-        download(input, host.data(), rules_.limits());
-        upload(host.data(), output);
+        download(input, host, rules_.limits());
+        upload(host, output);
         launch(vector, program, std::bind_front(&DeviceTensor::shard, &output), output, faults_);
     }
     for (const auto& fault : faults_) {
-        fault->after_launch(output, status_.board);
+        fault->after_launch(input, output, status_.board);
     }
 }
 
-Output Model::run_on_device(const Job& job, const HostTensor& input, PageBuffer& host, Result& result) {
-    const Vector& vector = job.vector;
-    Output answer{.values = {nullptr, vector.result_dtype(), input.elements}};
-    answer.values.data = host.reserve(std::max(input.bytes(), answer.values.bytes()));
+void Model::run_on_device(const ModelOrder& order, const std::byte* inputs, std::byte* outputs, Account& account) {
+    const auto& [vector, terms] = order;
+    std::byte* host = outputs + terms.output_offset;
+    Costs& costs = account.costs;
     Stopwatch stopwatch;
     enter(Stage::kUpload, vector);
     check_rules(vector.tensor());
     Placement source = laid_out(vector.input_placement());
     Placement target = laid_out(vector.output_placement());
     const std::int64_t l1_bytes = source.l1_bytes(rules_.chip) + target.l1_bytes(rules_.chip);
-    const bool guarded = job.work == Work::kOp && l1_bytes + 4 * kGuardBytes <= memory_.free_l1_bytes();
+    const bool guarded = terms.work == Work::kOp && l1_bytes + 4 * kGuardBytes <= memory_.free_l1_bytes();
     const std::int64_t margin = guarded ? kGuardBytes : 0;
     const DeviceTensor uploaded = memory_.allocate(std::move(source), margin, 0);
-    upload(input.data, uploaded);
-    result.upload_us = stopwatch.lap_us();
+    upload(inputs + terms.input_offset, uploaded);
+    costs.upload_us = stopwatch.lap_us();
 
     std::optional<DeviceTensor> output;
-    if (job.work == Work::kOp) {
+    if (terms.work == Work::kOp) {
         enter(Stage::kOp, vector);
         check_rules(vector);
         // The model's output is always a new tensor, so one in place may have to do without L1.
@@ -175,20 +175,20 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, PageBuffer&
         output = memory_.allocate(fits ? std::move(target) : Placement(vector.shape, vector.dtype, vector.layout, {}),
                                   margin, 1);
         for (const Region& region : output->regions) {
-            std::memset(region.start, std::to_integer<int>(kPoisonByte), output->region_bytes);
+            std::memset(region.start, std::to_integer<int>(terms.poison), output->region_bytes);
         }
-        result.poisoned = true;
+        account.poisoned = true;
         if (guarded) {
             place_guards(uploaded);
             place_guards(*output);
-            result.guards_adjacent = true;
+            account.guards_adjacent = true;
         }
-        *result.upload_us += stopwatch.lap_us();
+        *costs.upload_us += stopwatch.lap_us();
         call_op(vector, uploaded, *output, host);
-        result.op_us = stopwatch.lap_us();
-        if (job.perf) {
+        costs.op_us = stopwatch.lap_us();
+        if (terms.perf) {
             call_op(vector, uploaded, *output, host);
-            result.warm_op_us = stopwatch.lap_us();
+            costs.warm_op_us = stopwatch.lap_us();
         }
     }
 
@@ -197,53 +197,32 @@ Output Model::run_on_device(const Job& job, const HostTensor& input, PageBuffer&
     for (const auto& fault : faults_) {
         fault->before_download(last, status_.board);
     }
-    download(last, host.data(), rules_.limits());
-    if (guarded) {
-        check_guards(last, "output", answer);
-        check_guards(uploaded, "input", answer);
+    download(last, host, rules_.limits());
+    if (terms.read_back_offset >= 0) {
+        download(uploaded, outputs + terms.read_back_offset, rules_.limits());
     }
-    result.download_us = stopwatch.lap_us();
-    return answer;
+    if (guarded) {
+        check_guards(last, "output", account);
+        check_guards(uploaded, "input", account);
+    }
+    costs.download_us = stopwatch.lap_us();
 }
 
-std::optional<Output> Model::attempt(const Job& job, const HostTensor& input, PageBuffer& host, Result& result) {
-    std::optional<Output> output;
+Account Model::run(const ModelOrder& order, const std::byte* inputs, std::byte* outputs) {
+    Account account;
     try {
-        output = run_on_device(job, input, host, result);
+        run_on_device(order, inputs, outputs, account);
+        account.ending = Ending::kAnswered;
     } catch (const Refusal& refusal) {
-        result.status = dynamic_cast<const OutOfMemory*>(&refusal) != nullptr ? Status::kOutOfMemory : Status::kError;
-        result.stage = static_cast<Stage>(status_.stage.load());
-        result.message = refusal.what();
+        account.ending = dynamic_cast<const OutOfMemory*>(&refusal) != nullptr ? Ending::kDeviceFull : Ending::kRefused;
+        account.stage = static_cast<Stage>(status_.stage.load());
+        account.message = refusal.what();
     }
     if (std::ranges::all_of(faults_, &Fault::frees_memory)) {
         memory_.free_all();
     }
     status_.stage = ModelStatus::kOutsideDevice;
-    return output;
-}
-
-Result Model::run(const Job& job) {
-    Result result;
-    Stopwatch stopwatch;
-    status_.stage = ModelStatus::kOutsideDevice;
-    const Expected expected = oracle_.expect(job.vector.input_spec(), job.vector.shape, job.work);
-    result.prepare_us = stopwatch.lap_us();
-    std::optional<Output> output = attempt(job, expected.input, own_output_, result);
-    if (!output) {
-        return result;
-    }
-    stopwatch.lap_us();
-    examiner_.begin(job, expected, std::move(*output));
-    while (const std::optional<SideCall> call = examiner_.next_call()) {
-        status_.in_side_call = true;
-        Result refusal;
-        const std::optional<Output> answer = attempt({call->vector}, call->input, side_output_, refusal);
-        examiner_.answer(answer ? answer->values : HostTensor{}, refusal.message);
-        status_.in_side_call = false;
-    }
-    examiner_.finish(result);
-    result.judge_us = stopwatch.lap_us();
-    return result;
+    return account;
 }
 
 }  // namespace sweep

@@ -28,6 +28,10 @@ bool reports_device_timeout(std::string_view text) {
     return text.find("TIMEOUT: device timeout") != std::string_view::npos;
 }
 
+bool reports_bad_alloc(std::string_view text) {
+    return text.find("std::bad_alloc") != std::string_view::npos;
+}
+
 bool reports_card_in_use(std::string_view log) {
     return log.find("CHIP_IN_USE") != std::string_view::npos;
 }

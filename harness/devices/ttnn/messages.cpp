@@ -14,6 +14,28 @@ void read_optional(const Json& message, const char* key, std::optional<Value>& v
     }
 }
 
+Costs read_costs(const Json& message) {
+    Costs costs;
+    read_optional(message, "upload_us", costs.upload_us);
+    read_optional(message, "op_us", costs.op_us);
+    read_optional(message, "warm_op_us", costs.warm_op_us);
+    read_optional(message, "download_us", costs.download_us);
+    read_optional(message, "idle_us", costs.idle_us);
+    read_optional(message, "kernels_ready", costs.kernels_ready);
+    return costs;
+}
+
+void read_trespass(const Json& message, Account& account) {
+    if (const Json* trespass = optional_key(message, "trespass")) {
+        std::vector<Core>& cores = account.trespassed_cores;
+        for (const Json& core : trespass->at("cores")) {
+            cores.push_back({core.at(0), core.at(1)});
+        }
+        account.trespass = describe_trespass(trespass->at("place").get<std::string>(),
+                                             cores.empty() ? std::nullopt : std::optional(cores.front()));
+    }
+}
+
 }  // namespace
 
 Target read_target(const Json& greeting) {
@@ -34,40 +56,39 @@ Target read_target(const Json& greeting) {
     return target;
 }
 
-Result read_figures(const Json& answer, Stage stage) {
-    Result result;
-    read_optional(answer, "upload_us", result.upload_us);
-    read_optional(answer, "op_us", result.op_us);
-    read_optional(answer, "warm_op_us", result.warm_op_us);
-    read_optional(answer, "download_us", result.download_us);
-    read_optional(answer, "idle_us", result.idle_us);
-    read_optional(answer, "kernels_ready", result.kernels_ready);
-    if (answer.at("event") == "refused") {
-        result.message = answer.at("message");
-        const Status refusal = answer.value("out_of_memory", false) ? Status::kOutOfMemory : Status::kError;
-        result.status = reports_device_timeout(result.message) ? Status::kTimeout : refusal;
-        result.stage = stage;
-        return result;
-    }
-    read_optional(answer, "guards_adjacent", result.guards_adjacent);
-    read_optional(answer, "poisoned", result.poisoned);
-    return result;
-}
-
-Output read_output(const Json& answer, const HostTensor& values) {
-    Output output{.mismatch = answer.value("mismatch", "")};
-    if (answer.at("has_values")) {
-        output.values = values;
-    }
-    if (const Json* trespass = optional_key(answer, "trespass")) {
-        for (const Json& core : trespass->at("cores")) {
-            output.trespassed_cores.push_back({core.at(0), core.at(1)});
+Answer read_message(const Json& message, Stage stage, const HostTensor& output, const HostTensor& input) {
+    Answer answer{{.costs = read_costs(message)}};
+    Account& account = answer.account;
+    if (message.at("event") != "done") {
+        account.message = message.value("message", "");
+        account.stage = stage;
+        if (message.at("event") == "failed") {
+            account.ending = reports_bad_alloc(account.message) ? Ending::kBadAlloc : Ending::kLost;
+        } else if (reports_device_timeout(account.message)) {
+            account.ending = Ending::kHung;
+        } else {
+            account.ending = message.value("out_of_memory", false) ? Ending::kDeviceFull : Ending::kRefused;
         }
-        const std::vector<Core>& cores = output.trespassed_cores;
-        output.trespass = describe_trespass(trespass->at("place").get<std::string>(),
-                                            cores.empty() ? std::nullopt : std::optional(cores.front()));
+        return answer;
     }
-    return output;
+    account.ending = Ending::kAnswered;
+    account.mismatch = message.value("mismatch", "");
+    read_optional(message, "guards_adjacent", account.guards_adjacent);
+    read_optional(message, "poisoned", account.poisoned);
+    read_trespass(message, account);
+    if (message.at("has_values")) {
+        answer.output = output;
+    }
+    if (input.data != nullptr && message.value("read_back", false)) {
+        answer.input = input;
+    } else if (input.data != nullptr) {
+        account.failed_check =
+            "the input could not be read back: " + message.value("read_back_failure", "the worker gave no reason");
+    }
+    if (const Json* failure = optional_key(message, "guard_failure")) {
+        account.failed_check = "the guard tensors could not be checked: " + failure->get<std::string>();
+    }
+    return answer;
 }
 
 }  // namespace sweep

@@ -1,9 +1,8 @@
 // Reading the worker's messages, which docs/devices.md describes. All throw std::exception for a malformed one.
 #pragma once
 
+#include "harness/devices/call.h"
 #include "harness/devices/device_options.h"
-#include "harness/devices/verdict.h"
-
 #include "sweeps/json/json_input.h"
 
 namespace sweep {
@@ -11,10 +10,7 @@ namespace sweep {
 // From `ready`.
 Target read_target(const Json& greeting);
 
-// From `done` or `refused`. Only a refusal, at that stage, sets the status.
-Result read_figures(const Json& answer, Stage stage);
-
-// From `done`. `values` is where the worker was asked to put them.
-Output read_output(const Json& answer, const HostTensor& values);
+// From `done`, `refused` or `failed`, which came at that stage. The tensors are where the worker was asked to put them.
+Answer read_message(const Json& message, Stage stage, const HostTensor& output, const HostTensor& input);
 
 }  // namespace sweep

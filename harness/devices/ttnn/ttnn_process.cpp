@@ -2,22 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "harness/devices/examiner.h"
-#include "harness/devices/stopwatch.h"
 #include "harness/devices/target_chip.h"
 #include "harness/devices/ttnn/card_lease.h"
 #include "harness/devices/ttnn/last_words.h"
 #include "harness/devices/ttnn/messages.h"
 #include "harness/devices/ttnn/request.h"
 #include "harness/devices/ttnn/workspace.h"
-#include "harness/devices/verdict.h"
 #include "harness/process/shared_memory.h"
-#include "kernels/formats/formats.h"
-#include "kernels/judge/damage.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/vector/ttnn_call.h"
@@ -29,21 +22,18 @@ constexpr int kProtocol = 1;
 constexpr double kOpenSeconds = 300;
 // Long enough for the last user of a card to close it, and for ours to open it then.
 constexpr double kCardInUseSeconds = 60;
-// Two jobs are under way, so that the device works on one while we judge the last and prepare the next.
+
+// Two calls are under way, so that the device works on one while we judge the last and prepare the next.
 class TtnnProcess final : public WorkerProcess {
 public:
     using WorkerProcess::WorkerProcess;
 
-    void on_reset() override { examiner_.forget_traits(); }
-
 private:
     struct Slot {
-        // The input, and after it the output.
+        // The input, the output, and the input as it is read back.
         SharedMemory memory;
         HostTensor output;
-        Oracle oracle;
-        Expected expected;
-        std::int64_t prepare_us = 0;
+        HostTensor input;
     };
 
     std::string python() const { return interpreter_of(options()); }
@@ -51,8 +41,6 @@ private:
     std::unique_ptr<Process> start_process() override {
         const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
         oldest_ = 0;
-        in_side_call_ = false;
-        examiner_.forget_twins();
         stage_ = Stage::kUpload;
         Launch launch{.program = python(),
                       .arguments = {folder / "script" / "worker.py",
@@ -141,107 +129,41 @@ private:
         Target target = read_target(greeting);
         chip_for(options(), target);
         release_ = &release_for(target.runtime);
+        reads_back_ = target.extensions.contains("read_back");
         simulated_ = target.platform == "simulator";
         return target;
     }
 
     double seconds_to_close() const override { return 20; }
-    // A side call needs the other slot, and the device to itself.
-    bool has_room() const override { return jobs().size() < slots_.size() && !examiner_.may_need_call(jobs().front()); }
+    bool has_room() const override { return calls_under_way() < slots_.size(); }
 
-    void submit(const Job& job) override {
-        if (job.vector.op->origin == Origin::kStored) {
-            throw InputError(fmt::format("no file of --ops declares {} with these params", job.vector.op->name));
+    void submit(const Call& call) override {
+        if (call.vector.op->origin == Origin::kStored) {
+            throw InputError(fmt::format("no file of --ops declares {} with these params", call.vector.op->name));
         }
-        const std::size_t index = (oldest_ + jobs().size()) % slots_.size();
-        if (options().compile_for) {
-            // No kernel depends on the values.
-            HostTensor zeros{nullptr, job.vector.dtype, job.vector.shape.elements()};
-            const std::vector<std::byte> bytes(zeros.bytes());
-            zeros.data = bytes.data();
-            request(job, zeros, index);
-            return;
-        }
+        const std::size_t index = (oldest_ + calls_under_way()) % slots_.size();
         Slot& slot = slots_.at(index);
-        Stopwatch stopwatch;
-        slot.expected = slot.oracle.expect(job.vector.input_spec(), job.vector.shape, job.work);
-        request(job, slot.expected.input, index);
-        slot.prepare_us = stopwatch.lap_us();
+        const Request request = make_request(call, call.reads_back && reads_back_, slot.memory,
+                                             kChannelDescriptor + 1 + static_cast<int>(index), *release_);
+        slot.output = request.output;
+        slot.input = request.input;
+        process().send(dump_json(request.message) + "\n");
     }
 
-    void request(const Job& job, const HostTensor& input, std::size_t slot) {
-        const auto [message, output] = make_request(job, input, slots_.at(slot).memory,
-                                                    kChannelDescriptor + 1 + static_cast<int>(slot), *release_);
-        slots_.at(slot).output = output;
-        process().send(dump_json(message) + "\n");
-    }
-
-    std::optional<Result> take_result(const Job& job) override {
+    std::optional<Answer> take_answer() override {
         while (const std::optional<Json> message = take_message()) {
             const std::string event = message->at("event");
             if (event == "stage") {
                 stage_ = parse_name<Stage>("stage", message->at("stage").get<std::string>());
             } else if (event == "waiting") {
                 restart_timeout();
-            } else if (event == "failed") {
-                return harness_failure(message->value("message", ""));
-            } else if (event == "done" || event == "refused") {
-                const bool is_over = in_side_call_ ? take_side_answer(*message) : take_answer(job, *message);
-                stage_ = Stage::kUpload;
-                if (is_over || examine()) {
-                    oldest_ = (oldest_ + 1) % slots_.size();
-                    return std::move(result_);
-                }
+            } else if (event == "done" || event == "refused" || event == "failed") {
+                const Slot& slot = slots_.at(std::exchange(oldest_, (oldest_ + 1) % slots_.size()));
+                return read_message(*message, std::exchange(stage_, Stage::kUpload), slot.output, slot.input);
             }
         }
         return std::nullopt;
     }
-
-    // Both return whether the result needs no judging.
-    bool take_answer(const Job& job, const Json& answer) {
-        const Slot& slot = slots_.at(oldest_);
-        result_ = read_figures(answer, stage_);
-        result_.prepare_us = slot.prepare_us;
-        if (options().compile_for && !is_failure(result_.status)) {
-            result_.status = Status::kPass;
-        }
-        if (result_.status != Status::kNotRun) {
-            return true;
-        }
-        Stopwatch stopwatch;
-        examiner_.begin(job, slot.expected, read_output(answer, slot.output));
-        result_.judge_us = stopwatch.lap_us();
-        return false;
-    }
-
-    bool take_side_answer(const Json& answer) {
-        Result refusal = read_figures(answer, stage_);
-        result_.kernels_ready = refusal.kernels_ready == false ? false : result_.kernels_ready;
-        if (refusal.status == Status::kTimeout) {
-            result_ = std::move(refusal);
-            return true;
-        }
-        const Output output = is_failure(refusal.status) ? Output{.mismatch = refusal.message}
-                                                         : read_output(answer, slots_.at(1 - oldest_).output);
-        examiner_.answer(output.values, output.values.data != nullptr ? "" : "it gave no values: " + output.mismatch);
-        in_side_call_ = false;
-        return false;
-    }
-
-    // Returns whether the result is whole. If not, a side call is under way.
-    bool examine() {
-        if (const std::optional<SideCall> call = examiner_.next_call()) {
-            in_side_call_ = true;
-            request({call->vector}, call->input, 1 - oldest_);
-            return false;
-        }
-        Stopwatch stopwatch;
-        examiner_.finish(result_);
-        result_.judge_us = result_.judge_us.value_or(0) + stopwatch.lap_us();
-        return true;
-    }
-
-    bool is_in_side_call() const override { return in_side_call_; }
 
     std::optional<Stage> stage() const override { return stage_; }
 
@@ -252,17 +174,14 @@ private:
         return simulated_ ? 60 + cost * (10 + tiles * 0.1) : 30 + cost * 3 + tiles * 0.002;
     }
 
-    std::optional<Result> read_last_words(const std::string& log) const override {
+    std::optional<Account> read_last_words(const std::string& log) const override {
         if (const std::optional<SimulatorStop> stop = simulated_ ? find_simulator_stop(log) : std::nullopt) {
-            if (stop->own_fault) {
-                return harness_failure("the simulator broke: " + stop->words);
-            }
-            return Result{.stage = stage_, .message = stop->words, .not_run_cause = NotRunCause::kSimulator};
+            return stop->own_fault ? Account{Ending::kLost, stage_, "the simulator broke: " + stop->words}
+                                   : Account{Ending::kSimulatorStop, stage_, stop->words};
         }
         if (reports_device_timeout(log)) {
-            return Result{.status = Status::kTimeout,
-                          .stage = stage_,
-                          .message = fmt::format("the runtime gave up on a hang at {}\n{}", name_of(stage_), log)};
+            return Account{Ending::kHung, stage_,
+                           fmt::format("the runtime gave up on a hang at {}\n{}", name_of(stage_), log)};
         }
         return std::nullopt;
     }
@@ -270,13 +189,10 @@ private:
     std::optional<Workspace> workspace_;
     std::array<Slot, 2> slots_;
     std::size_t oldest_ = 0;
-    Examiner examiner_;
-    // The oldest job's, as far as it has got.
-    Result result_;
-    bool in_side_call_ = false;
     Stage stage_ = Stage::kUpload;
     const Release* release_ = nullptr;
     bool simulated_ = false;
+    bool reads_back_ = false;
 };
 
 }  // namespace

@@ -45,10 +45,19 @@ struct DropTail : Fault {
 
 // The last core writes pages in pairs, and so starts one too many where a shard has an odd number.
 struct Overrun : Fault {
-    void after_launch(const DeviceTensor& output, Board& /*board*/) override {
+    void after_launch(const DeviceTensor& /*input*/, const DeviceTensor& output, Board& /*board*/) override {
         const Extent pages = output.placement.pages_in_shard();
         if (output.placement.is_sharded() && pages.height * pages.width % 2 != 0) {
             std::memset(output.regions.back().start + output.region_bytes, 0, 32);
+        }
+    }
+};
+
+// A sharded input serves as the kernel's scratch space. The output is right.
+struct OverwriteInput : Fault {
+    void after_launch(const DeviceTensor& input, const DeviceTensor& /*output*/, Board& /*board*/) override {
+        if (input.placement.is_sharded()) {
+            std::memset(input.shard(0), 0x3C, input.shard_bytes);
         }
     }
 };
@@ -83,9 +92,13 @@ struct AcceptIllegal : Fault {
 }  // namespace
 
 std::vector<FaultKind> placement_faults() {
-    return {kind<ReadbackOrder>("readback-order"), kind<IgnoreOutputSharding>("ignore-output-sharding"),
-            kind<DropTail>("drop-tail"),           kind<Overrun>("overrun"),
-            kind<StaleProgram>("stale-program"),   kind<AcceptIllegal>("accept-illegal")};
+    return {kind<ReadbackOrder>("readback-order"),
+            kind<IgnoreOutputSharding>("ignore-output-sharding"),
+            kind<DropTail>("drop-tail"),
+            kind<Overrun>("overrun"),
+            kind<StaleProgram>("stale-program"),
+            kind<AcceptIllegal>("accept-illegal"),
+            kind<OverwriteInput>("overwrite-input")};
 }
 
 }  // namespace sweep

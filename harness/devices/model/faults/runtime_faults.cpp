@@ -64,7 +64,7 @@ struct Leak : Fault {
 };
 
 struct SickDevice : Fault {
-    void after_launch(const DeviceTensor& /*output*/, Board& board) override {
+    void after_launch(const DeviceTensor& /*input*/, const DeviceTensor& /*output*/, Board& board) override {
         constexpr std::int64_t kFatalLaunch = 5;
         board.wedged |= ++board.launches == kFatalLaunch;
     }

@@ -82,7 +82,7 @@ struct IntAsFloat : Fault {
 
 // The last place of one element, in the first shard.
 struct LowBit : Fault {
-    void after_launch(const DeviceTensor& output, Board& /*board*/) override {
+    void after_launch(const DeviceTensor& /*input*/, const DeviceTensor& output, Board& /*board*/) override {
         if (output.placement.is_sharded() && !is_block_float(output.placement.dtype)) {
             *output.shard(0) ^= std::byte{1};
         }

@@ -1,4 +1,4 @@
-// One call on a device, and the standard that its output is held to.
+// One vector to try, and the standard that its output is held to.
 #pragma once
 
 #include "kernels/judge/criteria.h"
@@ -17,7 +17,8 @@ struct Standard {
     bool twins = false;
     // What the platform does to special values is measured if need be, and is not held against the op.
     bool traits = false;
-    bool hashes_output = false;
+    // The guards and the input must be seen unchanged, as far as the device can read them.
+    bool surroundings = false;
 };
 
 // A plain vector with a stimulus of its own is held to the op's limit of accuracy, and any other to its coarse
@@ -33,6 +34,15 @@ struct Job {
     Standard standard{};
     // Also time the op once its kernels are compiled.
     bool perf = false;
+
+    bool has_reference() const { return work == Work::kTransfer || vector.op->has_reference(); }
+    // An op with no reference has nothing else to be held to, so even a plain vector of it is called twice.
+    bool needs_twin() const;
+    // The dtype in which to ask what the platform does to special values, if the job may meet any.
+    std::optional<DType> traits_dtype() const;
 };
+
+// Calls that have the kernels of those which judging the job may take.
+std::vector<Vector> possible_side_calls(const Job& job);
 
 }  // namespace sweep

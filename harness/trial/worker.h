@@ -1,0 +1,81 @@
+// Trials on one device: several under way at once, and health checks between them.
+#pragma once
+
+#include "harness/devices/device.h"
+#include "harness/trial/examiner.h"
+
+namespace sweep {
+
+// The first is enough, as long as it passes.
+std::vector<Vector> health_check_vectors();
+
+// Processes are numbered from 1, or after those that a resumed run has had.
+void number_workers_after(std::int64_t number);
+
+class Worker {
+public:
+    enum class Health : std::uint8_t {
+        kHealthy,
+        // A health check failed, and passed after a reset.
+        kRecovered,
+        kSick,
+    };
+
+    explicit Worker(DeviceOptions options,
+                    std::shared_ptr<SimulatorLimits> limits = std::make_shared<SimulatorLimits>());
+
+    Device& device() { return device_; }
+    // As Device has them.
+    const Target& open() { return device_.open(); }
+    void close();
+
+    // Whether another vector now would keep the device busier.
+    bool wants_vector() const;
+    bool is_idle() const { return under_way_.empty(); }
+    // Returns the trial at once if it needs no call, or cannot have one.
+    std::optional<Trial> send(Vector vector, Work work = Work::kOp);
+    // The oldest trial, with its status settled. If the worker is then idle, the vectors after it were dropped.
+    Trial receive();
+
+    // These need the worker to be idle. `run` is `send` and `receive`.
+    Trial run(Vector vector, Work work = Work::kOp);
+    void settle_blame(Trial& trial) { examiner_.settle_blame(trial); }
+    // `run`, with the blame settled. The vector need not be legal.
+    Result try_vector(const Vector& vector, Work work = Work::kOp);
+    // The next vector has a process that has run nothing, or only health checks.
+    void freshen();
+    Health examine();
+
+    // Why the last health check failed.
+    const std::string& symptom() const { return symptom_; }
+
+private:
+    struct Pending {
+        Trial trial;
+        // Taken early, so that the device is free for the calls that an older trial needs.
+        std::optional<Answer> answer{};
+    };
+
+    Job job_for(Vector vector, Work work) const;
+    Answer call(const Call& call);
+    Answer take_answer(std::size_t index);
+    void drop_stale_answers();
+    Status check_health();
+
+    Device device_;
+    Examiner examiner_;
+    std::deque<Pending> under_way_;
+    // The device's counts when the examiner's answers were last known to be fresh.
+    std::int64_t launches_ = 0;
+    std::int64_t resets_ = 0;
+    // The launch that the last trial ran in, its number in the run, and how many trials it has had.
+    std::int64_t numbered_launch_ = 0;
+    std::int64_t number_ = 0;
+    std::int64_t position_ = 0;
+    std::vector<Vector> health_vectors_;
+    // Whether the process is one that a health check started, and has run nothing else.
+    bool only_checked_ = false;
+    std::string symptom_;
+};
+
+}  // namespace sweep

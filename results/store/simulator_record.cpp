@@ -1,0 +1,40 @@
+#include "results/store/simulator_record.h"
+
+#include "results/store/binding.h"
+#include "results/store/series.h"
+
+namespace sweep {
+
+SimulatorRecord simulator_record(Database& database, const Run& like) {
+    // Runs of single ops come between the nights, so the latest alone would not do.
+    constexpr std::size_t kMostRuns = 64;
+    // A crash that a stop did not cause says nothing of the simulator, but only a red night can follow from it.
+    SQLite::Statement query(database,
+                            "SELECT DISTINCT op, dtype, params, status = 'not_run' FROM facts WHERE run = ? AND "
+                            "(status IN ('pass', 'fail', 'crash') OR not_run_cause = 'simulator')");
+    std::vector<Run> runs = series_of(database, like);
+    std::erase_if(runs, [](const Run& run) { return run.platform != "simulator"; });
+    SimulatorRecord record;
+    for (std::size_t age = 0; age < std::min(runs.size(), kMostRuns); ++age) {
+        SimulatorRecord of_run;
+        query.bind(1, runs[runs.size() - 1 - age].number);
+        while (query.executeStep()) {
+            std::string op;
+            std::string dtype;
+            std::string params;
+            bool is_limit = false;
+            read_row(query, op, dtype, params, is_limit);
+            SimulatorRuns& found = of_run[{op, dtype}];
+            found.met_limit |= is_limit;
+            if (!is_limit) {
+                found.params.insert(params);
+            }
+        }
+        query.reset();
+        record.merge(of_run);
+    }
+    std::erase_if(record, [](const auto& entry) { return entry.second.params.empty(); });
+    return record;
+}
+
+}  // namespace sweep

@@ -1,0 +1,116 @@
+"""A pass needs evidence: its twin, its guards and its input. The real worker gathers it from the stand-in."""
+
+import json
+
+import pytest
+from stand_in_host import SHARDED, relu
+
+STOP = "[812] ERROR: UnsupportedFunctionality: tensix_sfpgt"
+WRONG_BIT = {"act": "wrong_bit", "op": "tanh", "sharded": True}
+TWIN = {"op": "tanh", "plain": True}
+OWN_OPS = """
+import ttnn
+
+
+def without_golden(name, function):
+    return lambda x, **keywords: ttnn.unary(name, function)(x, **keywords)
+
+
+same = without_golden("same", lambda x: x / 2)
+by_shape = without_golden("by_shape", lambda x: x / (2 if x.size > 10000 else 4))
+by_place = without_golden("by_place", lambda x: x.cumsum(axis=-1))
+"""
+
+
+def verdicts(host):
+    return [(row["status"], row["blame"] or row["not_run_cause"]) for row in host.results("1")]
+
+
+@pytest.mark.parametrize(
+    ("faults", "status", "verdict"),
+    [
+        ([{**TWIN, "act": "crash", "nth": [1, 2]}], 0, ("pass", None)),
+        ([WRONG_BIT, {**TWIN, "act": "crash", "nth": 1}], 1, ("fail", "placement")),
+        ([WRONG_BIT, {**TWIN, "act": "crash"}], 3, ("not_run", "harness")),
+        ([WRONG_BIT, {**TWIN, "act": "throw", "words": "no"}], 3, ("not_run", "harness")),
+    ],
+    ids=["dies twice", "dies once", "always dies", "is refused"],
+)
+def test_a_twin_is_run_again_and_without_one_there_is_no_verdict(host, faults, status, verdict):
+    host.choose([relu(96, op="tanh", memory=SHARDED)])
+    host.run(faults=faults, status=status)
+    assert verdicts(host) == [verdict]
+
+
+def test_a_twin_that_always_dies_is_not_tried_for_every_vector(host):
+    host.choose([relu(width, op="tanh", memory=SHARDED) for width in range(64, 320, 32)])
+    host.run(faults=[{**TWIN, "act": "crash"}], status=3)
+    assert verdicts(host) == [("not_run", "harness")] * 8
+    assert len([call for call in host.record("calls") if "tanh" in call]) < 2 * 8
+
+
+@pytest.mark.parametrize(("where", "blame"), [({}, "op"), ({"sharded": True}, "placement")])
+def test_an_op_that_overwrites_its_input_fails(host, where, blame):
+    host.choose([relu(96, memory=SHARDED), relu(128, memory=SHARDED, output="in_place")])
+    host.run(faults=[{"act": "overwrites_input", "op": "relu", "width": 96, **where}], status=1)
+    assert verdicts(host) == [("fail", blame), ("pass", None)]
+    assert "changed its input" in host.results()[0]["message"]
+
+
+def test_the_script_for_an_overwritten_input_shows_it(host, sweep):
+    fault = {"act": "overwrites_input", "op": "relu"}
+    host.choose([relu(96)])
+    host.run(faults=[fault], status=1)
+    sweep("repro", host.results()[0]["id"])
+    [script] = sweep.folder.glob("test_relu_*.py")
+    assert [host.run_script(script, *faults).returncode for faults in ([fault], [])] == [1, 0]
+
+
+@pytest.mark.parametrize("step", ["guard", "poison", "guard_read", "read_back"])
+def test_a_check_that_fails_each_time_leaves_no_verdict(host, step):
+    host.choose([relu(96)])
+    host.run(faults=[{"act": "throw", "at": step, "words": "it broke"}], status=3)
+    assert verdicts(host) == [("not_run", "harness")]
+
+
+def test_a_check_that_fails_once_is_made_again(host):
+    host.choose([relu(96)])
+    host.run(faults=[{"act": "throw", "at": "read_back", "words": "it broke", "nth": 1}])
+    assert host.record("calls").count("relu bfloat16 96") == 2
+
+
+@pytest.mark.parametrize(
+    ("function", "memory", "faults", "verdict"),
+    [
+        ("same", "DRAM", [], ("pass", None)),
+        ("same", "DRAM", [{"act": "writes_nothing", "op": "same"}], ("fail", "op")),
+        ("same", SHARDED, [{"act": "writes_nothing", "op": "same"}], ("fail", "op")),
+        ("same", "DRAM", [{"act": "varies", "op": "same"}], ("fail", "op")),
+        ("by_shape", SHARDED, [], ("fail", "op")),
+        ("by_place", SHARDED, [], ("pass", None)),
+    ],
+)
+def test_an_op_with_no_reference_is_held_to_its_plain_calls(host, sweep, function, memory, faults, verdict):
+    (sweep.folder / "mine.py").write_text(OWN_OPS)
+    op = {"name": "mine", "function": f"mine:{function}", "dtypes": ["bfloat16"]}
+    (sweep.folder / "ops.json").write_text(json.dumps({"ops": [op]}))
+    host.choose([relu(96, op="mine", memory=memory)])
+    host.run("--ops", "ops.json", faults=faults, status=int(verdict[0] != "pass"))
+    assert verdicts(host) == [verdict]
+
+
+def test_a_stop_on_an_op_and_dtype_that_passed_in_the_series_stays_red(host):
+    host.choose([relu(64), relu(96, dtype="float32")])
+    host.run(faults=[{"act": "stop", "dtype": "float32", "words": STOP}], simulator=True)
+    for _ in range(2):
+        host.run(faults=[{"act": "stop", "op": "relu", "words": STOP}], simulator=True, status=1)
+        assert verdicts(host) == [("crash", "op"), ("not_run", "simulator")]
+    host.choose([relu(64), relu(96, op="neg")])
+    host.run("--series", "another", faults=[{"act": "stop", "op": "relu", "words": STOP}], simulator=True)
+
+
+@pytest.mark.parametrize(("times", "status", "verdict"), [({}, 1, ("error", "op")), ({"nth": 1}, 0, ("pass", None))])
+def test_bad_alloc_each_time_on_a_small_tensor_is_the_ops_fault(host, times, status, verdict):
+    host.choose([relu(96)])
+    host.run(faults=[{"act": "bad_alloc", "op": "relu", **times}], status=status)
+    assert verdicts(host) == [verdict]
