@@ -83,6 +83,9 @@ class AuditCommand final : public Command {
         as_opened.chip.clear();
         const RuleBook rules = rules_for(as_opened, target);
         const RunFacts facts{options.device, options.chip, rules.runtime, target.arch, target.platform};
+        for (const std::string& note : known.notes(facts)) {
+            fmt::print(stderr, "note: {}\n", printable(note));
+        }
         Audit audit(worker, rules, known, facts, samples_);
         selection_.for_each(rules.chip, choice_.database, facts,
                             [&](Vector&& vector, VectorId /*id*/) { audit.consider(vector); });

@@ -88,6 +88,15 @@ def test_what_a_killed_writer_left_is_read_and_stays(sweep, journal, script, lef
     assert contents(file.parent) == before
 
 
+def test_a_reader_sees_what_a_live_writer_has_committed_without_a_copy(sweep):
+    file = pinned(sweep, 2, "wal")
+    with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as writer:
+        writer.execute("INSERT INTO notes VALUES (2, 'still going')")
+        assert "still going" in sweep("report", "--db", file, env={"TMPDIR": sweep.folder / "none"}).stdout
+    sweep("report", "--db", file, env={"TMPDIR": sweep.folder / "none"})
+    assert list(file.parent.iterdir()) == [file]
+
+
 def test_a_dashboard_replaces_only_its_own_files(sweep):
     files = sweep.folder / "site/sweep-files"
     mine = plant(files / "notes.txt", files / "old/app.js", files / "mine.data.js")
