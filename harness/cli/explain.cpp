@@ -87,7 +87,7 @@ std::string explain_as_text(const Vector& vector, VectorId id, const RuleBook& b
         text += fmt::format("  lowering  {}\n", describe_lowering(vector));
     }
     text += explain_placement("input", vector.input_placement(), book);
-    if (vector.output_memory || vector.output_dtype) {
+    if (vector.output_memory || vector.result_dtype() != vector.dtype) {
         text += explain_placement("output", vector.output_placement(), book);
     }
     return text + '\n';

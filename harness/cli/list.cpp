@@ -32,9 +32,11 @@ std::vector<std::string_view> dtype_names(const std::vector<DType>& dtypes) {
 std::vector<DType> legal_dtypes(const UnaryOp& op, const RuleBook& book) {
     std::vector<DType> dtypes = op.dtypes;
     std::erase_if(dtypes, [&](DType dtype) {
-        return book
-            .check({.op = &op, .params = op.default_scalars(), .shape = {{kTileSide, kTileSide}}, .dtype = dtype})
-            .has_value();
+        const auto is_refused = [&](const Scalars& params) {
+            return book.check({.op = &op, .params = params, .shape = {{kTileSide, kTileSide}}, .dtype = dtype})
+                .has_value();
+        };
+        return is_refused(op.default_scalars()) && std::ranges::all_of(op.other_scalars, is_refused);
     });
     return dtypes;
 }

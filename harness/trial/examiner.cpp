@@ -218,7 +218,7 @@ void Examiner::gather_control(Step step, Evidence& evidence) {
     } else if (step == Step::kTransfers) {
         Vector tensor = transfer_of(vector);
         evidence.transfers = {read({tensor, Work::kTransfer})};
-        if (vector.output_memory || vector.output_dtype) {
+        if (vector.output_memory || vector.result_dtype() != vector.dtype) {
             tensor.memory = vector.output_memory.value_or(vector.memory);
             tensor.dtype = vector.result_dtype();
             evidence.transfers->push_back(read({tensor, Work::kTransfer}));

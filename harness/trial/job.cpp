@@ -25,7 +25,8 @@ bool may_meet_special_values(const Vector& vector) {
 Vector transfer_of(const Vector& vector) {
     Vector tensor = vector.tensor();
     tensor.op = vector.op;
-    tensor.params = vector.params;
+    // Integers are drawn without regard to the scalars, and a fraction among those would promote the tensor.
+    tensor.params = vector.working_dtype() == vector.dtype ? vector.params : Scalars{};
     tensor.stimulus = vector.stimulus;
     tensor.seed = vector.seed;
     return tensor;

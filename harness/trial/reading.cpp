@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/judge/judge.h"
+#include "kernels/judge/open_inputs.h"
 #include "kernels/judge/other_answers.h"
 #include "results/reports/rates.h"
 #include "results/store/accuracy_json.h"
@@ -105,6 +106,13 @@ void hold_against_reference(const Job& job, Expected expected, const HostTensor&
         revised.emplace(spec, expected, got, standard.tolerance, traits);
         if (measures) {
             record_accuracy(job, revised->within({}), got, figures);
+        }
+    }
+    if (job.work == Work::kOp) {
+        for (const std::string& open :
+             describe_open_inputs(spec, expected, got, standard.tolerance, traits, measures)) {
+            add_warning(figures, open);
+            reading.strays = true;
         }
     }
     if (revised && judgement.wrong > 0) {

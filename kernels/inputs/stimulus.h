@@ -49,7 +49,8 @@ struct InputSpec {
     // No input depends on it.
     std::optional<DType> output_dtype{};
 
-    DType result_dtype() const { return output_dtype.value_or(dtype); }
+    DType working_dtype() const { return op->working_dtype(dtype, scalars); }
+    DType result_dtype() const { return output_dtype.value_or(working_dtype()); }
 };
 
 // Writes elements [first, first + count) in host form (see host_tensor.h) to `destination`. Both are multiples of 16.

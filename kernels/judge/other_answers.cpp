@@ -28,6 +28,8 @@ std::optional<double> limit_toward(double infinity, const UnaryOp& op, const Sca
     return far(0x1p40 + 0.3) == limit && far(0x1p45 + 0.7) == limit ? std::optional<double>(limit) : std::nullopt;
 }
 
+}  // namespace
+
 bool is_right_by(float answer, double got, std::uint8_t block_scale, DType dtype, const Tolerance& tolerance) {
     std::uint8_t scale = block_scale;
     if (!is_block_float(dtype)) {
@@ -39,13 +41,11 @@ bool is_right_by(float answer, double got, std::uint8_t block_scale, DType dtype
     return one.is_right(0, got, tolerance);
 }
 
-}  // namespace
-
 OtherAnswers::OtherAnswers(const InputSpec& spec, const PlatformTraits& traits)
     : spec_(spec),
       traits_(traits),
       exact_(scalars_rounded_to(DType::kFloat32, spec)),
-      rounded_(scalars_rounded_to(spec.dtype, spec)) {}
+      rounded_(scalars_rounded_to(spec.working_dtype(), spec)) {}
 
 std::vector<double> OtherAnswers::seen_as(double input) const {
     // An op that is there to tell NaN and infinities apart must do so on any platform.
@@ -69,12 +69,14 @@ std::vector<double> OtherAnswers::to(double input, double want) const {
     if (op.kept_columns != nullptr && want == 0) {
         return answers;
     }
+    const DType working = spec_.working_dtype();
+    input = working == spec_.dtype ? input : round_to(working, input);
     if (!same_scalars(exact_, rounded_)) {
         answers.push_back(op.answer(input, rounded_));
     }
     if (op.rounded_reference != nullptr) {
-        answers.push_back(op.rounded_reference(input, exact_, spec_.dtype));
-        answers.push_back(op.rounded_reference(input, rounded_, spec_.dtype));
+        answers.push_back(op.rounded_reference(input, exact_, working));
+        answers.push_back(op.rounded_reference(input, rounded_, working));
     }
     for (const double seen : seen_as(input)) {
         const double answer = op.answer(seen, exact_);
@@ -131,7 +133,7 @@ bool has_other_answers(const InputSpec& spec, const PlatformTraits& traits) {
                            traits.flushes_subnormals;
     return !is_integer(spec.result_dtype()) &&
            (any_trait || spec.stimulus.mixes_special_values() || spec.op->rounded_reference != nullptr ||
-            !same_scalars(scalars_rounded_to(DType::kFloat32, spec), scalars_rounded_to(spec.dtype, spec)));
+            !same_scalars(scalars_rounded_to(DType::kFloat32, spec), scalars_rounded_to(spec.working_dtype(), spec)));
 }
 
 }  // namespace sweep

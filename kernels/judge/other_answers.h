@@ -12,7 +12,7 @@ public:
     OtherAnswers(const InputSpec& spec, const PlatformTraits& traits);
     // `want`, which is the reference's answer to `input`, and then the others.
     std::vector<double> to(double input, double want) const;
-    // In a walk through a dtype, an infinity outside the op's domain is no more judged than a number there.
+    // In a walk through a dtype, an infinity outside the op's domain is left open, as a number there is.
     bool takes_any(double input) const;
 
 private:
@@ -24,6 +24,9 @@ private:
     Scalars exact_;
     Scalars rounded_;
 };
+
+// Whether `got` would be right if `answer` were the reference. `block_scale` counts only in a block float.
+bool is_right_by(float answer, double got, std::uint8_t block_scale, DType dtype, const Tolerance& tolerance);
 
 // A copy of a reference, in which each element that is right by another answer has that answer.
 class RevisedReference {

@@ -30,14 +30,29 @@ float as_wanted(double answer, DType dtype) {
     return as_word(static_cast<std::int64_t>(held), dtype);
 }
 
+// A cast keeps the low bits of the whole part, as PyTorch's does wherever it is defined.
+float as_cast(double value, DType dtype) {
+    return is_integer(dtype) && std::isfinite(value)
+               ? as_word(static_cast<std::int64_t>(std::fmod(value, 0x1p32)), dtype)
+               : as_wanted(value, dtype);
+}
+
+// The numbers whose whole part the dtype holds.
+Interval inputs_cut_to(DType dtype) {
+    return {std::nextafter(static_cast<double>(least_integer(dtype)) - 1, 0.0),
+            std::nextafter(static_cast<double>(greatest_integer(dtype)) + 1, 0.0)};
+}
+
 }  // namespace
 
 void Reference::choose(const InputSpec& spec) {
     InputSpec next = spec;
     // TT-NN, like PyTorch, takes a float tensor's scalars as float32, and a threshold decides by its last bit.
-    if (!is_integer(spec.dtype)) {
+    if (!is_integer(spec.working_dtype())) {
         std::ranges::transform(spec.scalars, next.scalars.begin(),
                                [](double value) { return static_cast<float>(value); });
+        // Rounding may leave a scalar whole, which must not undo a promotion.
+        next.output_dtype = spec.result_dtype();
     }
     if (next.op != spec_.op || !same_scalars(next.scalars, spec_.scalars) || next.output_dtype != spec_.output_dtype) {
         table_.clear();
@@ -58,10 +73,17 @@ void Reference::answer_each(const HostTensor& input, float* want) const {
         std::ranges::transform(values, want, [=](double answer) { return as_wanted(answer, result); });
         return;
     }
-    const bool wraps = is_integer(input.dtype) && op.int_reference != nullptr;
+    const bool wraps = is_integer(input.dtype) && is_integer(result) && op.int_reference != nullptr;
+    const bool promoted = op.promotes && !is_integer(result);
     for (std::int64_t i = 0; i < input.elements; ++i) {
-        want[i] = wraps ? as_word(op.int_reference(static_cast<std::int64_t>(input[i]), spec_.scalars), result)
-                        : as_wanted(op.answer(input[i], spec_.scalars), result);
+        const double x = promoted ? static_cast<float>(input[i]) : input[i];
+        if (wraps) {
+            want[i] = as_word(op.int_reference(static_cast<std::int64_t>(x), spec_.scalars), result);
+        } else if (op.conversion == Conversion::kValue) {
+            want[i] = as_cast(x, result);
+        } else {
+            want[i] = as_wanted(op.answer(x, spec_.scalars), result);
+        }
     }
 }
 
@@ -114,7 +136,11 @@ Interval judged_inputs(const InputSpec& spec) {
     if (spec.op->conversion != Conversion::kValue) {
         return {};
     }
-    return {static_cast<double>(least_integer(result)), static_cast<double>(greatest_integer(result))};
+    // TT-NN documents that a cast to uint8 wraps, and says nothing of what the wider dtypes cannot hold.
+    if (result == DType::kUint8) {
+        return is_integer(spec.dtype) ? Interval{} : inputs_cut_to(DType::kInt32);
+    }
+    return inputs_cut_to(result);
 }
 
 void set_scales(const HostTensor& input, DType dtype, Interval domain, const float* want, std::uint8_t* scales) {

@@ -31,7 +31,8 @@ void keep_columns(const InputSpec& spec, const Shape& shape, std::int64_t row, f
 // The dtype whose precision an output is held to. A preallocated output of a finer dtype makes an op no more accurate.
 DType judged_dtype(const InputSpec& spec);
 
-// The inputs that have a right answer: the op's domain, and for a cast to an integer dtype what that dtype holds.
+// The inputs for which TT-NN promises an answer: the op's domain, or for a cast to an integer dtype those that fit.
+// describe_open_inputs speaks of the others.
 Interval judged_inputs(const InputSpec& spec);
 
 // Fills Expected::scales for a run of elements that starts a block. `dtype` is the judged one.

@@ -77,8 +77,9 @@ void add_arithmetic(Family& ops) {
     ops.push_back(with_fast_mode<kLinearPower>({
         .name = "rsqrt",
         .aliases = {"aten.rsqrt"},
-        .domain = kPositive,
+        .domain = {0, kInfinity},
         .inputs = kAwayFromZero,
+        .knees = [](const Scalars&) { return std::vector{kSmallestNormal}; },  // Below it, inputs may be flushed.
         .tolerance = kApproximation,
         .tolerance_reason = kApproximationReason,
         .reference = [](double x, const Scalars&) { return 1 / std::sqrt(x); },

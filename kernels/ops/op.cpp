@@ -9,8 +9,7 @@ namespace sweep {
 namespace {
 
 std::optional<Tolerance> own_limit(const UnaryOp& op, DType dtype, const Scalars& given) {
-    return op.wider_limit == nullptr || is_integer(dtype) ? std::nullopt
-                                                          : op.wider_limit(op.in_effect(given, dtype), dtype);
+    return op.wider_limit == nullptr || is_integer(dtype) ? std::nullopt : op.wider_limit(op.in_effect(given), dtype);
 }
 
 }  // namespace
@@ -47,16 +46,25 @@ Tolerance UnaryOp::accuracy_limit(DType dtype, const Scalars& given) const {
         .value_or(Tolerance{.ulp = ulp + absolute + relative == 0 ? 0 : kAccuracyUlps});
 }
 
-Scalars UnaryOp::in_effect(Scalars given, DType dtype) const {
+Scalars UnaryOp::in_effect(Scalars given) const {
     for (std::size_t slot = 0; slot < scalars.size(); ++slot) {
-        double& value = given.at(slot);
-        if (std::isnan(value)) {
-            value = scalars[slot].own_default.value_or(kNone);
-        } else if (is_integer(dtype) && takes(dtype) && scalars[slot].kind == ScalarKind::kNumber) {
-            value = std::clamp<double>(std::trunc(value), least_integer(dtype), greatest_integer(dtype)) + 0.0;
+        if (std::isnan(given.at(slot))) {
+            given.at(slot) = scalars[slot].own_default.value_or(kNone);
         }
     }
     return given;
+}
+
+bool UnaryOp::has_fraction(const Scalars& given) const {
+    // Past this, a double no longer tells which integer was meant.
+    constexpr double kLargestWhole = 0x1p53;
+    for (std::size_t slot = 0; slot < scalars.size(); ++slot) {
+        const double size = std::abs(given.at(slot));
+        if (scalars[slot].is_real() && (size > std::trunc(size) || size > kLargestWhole)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool UnaryOp::leaves_out(const Scalars& given) const {

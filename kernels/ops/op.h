@@ -139,7 +139,7 @@ struct UnaryOp {
     // About the most kernel launches that one call makes in any release. It scales the smoke suite.
     int cost = 1;
 
-    // Where TT-NN promises an answer. Finite inputs outside it are not judged.
+    // Where TT-NN promises an answer. A wrong answer to a finite input outside it is only a warning.
     Interval domain{};
     // Where inputs are drawn: a finite part of the domain.
     Interval inputs{-100, 100};
@@ -158,6 +158,8 @@ struct UnaryOp {
     std::string_view wider_limit_reason{};
 
     Conversion conversion = Conversion::kNone;
+    // As in PyTorch, a tensor of integers becomes float32 beside a scalar with a fraction. Other ops keep the dtype.
+    bool promotes = false;
     // For an integer dtype the result is cut toward zero, and saturates; NaN means that there is no right answer.
     double (*reference)(double x, const Scalars&) = nullptr;
     // Stands in for `reference` where an integer result wraps around. The dtype keeps its low bits.
@@ -187,9 +189,14 @@ struct UnaryOp {
     Tolerance tolerance_for(DType dtype) const { return tolerance_for(dtype, default_scalars()); }
     // What a plain vector with a stimulus of its own is held to. An exact op stays exact.
     Tolerance accuracy_limit(DType dtype, const Scalars& given) const;
-    // With the op's own default for each scalar that the call leaves out. Beside a tensor of integers, a number is cut
-    // toward zero and held to the dtype's range.
-    Scalars in_effect(Scalars given, DType dtype) const;
+    // With the op's own default for each scalar that the call leaves out.
+    Scalars in_effect(Scalars given) const;
+    // Whether any scalar is a number that Python would not write as an int.
+    bool has_fraction(const Scalars& given) const;
+    // The dtype that the op computes in and returns, given a tensor of `dtype`.
+    DType working_dtype(DType dtype, const Scalars& given) const {
+        return promotes && is_integer(dtype) && takes(dtype) && has_fraction(given) ? DType::kFloat32 : dtype;
+    }
     // Whether a scalar that is usually passed is kNone.
     bool leaves_out(const Scalars& given) const;
     // The call that leaves out every scalar that it can. Empty if that is none, or if the op needs one of them.

@@ -36,6 +36,7 @@ UnaryOp clamp_named(std::string_view name, std::vector<std::string_view> aliases
         .inputs = {-10, 10},
         .knees = knees_at_bounds,
         .tolerance_reason = kSelectsReason,
+        .promotes = true,
         .reference = clamped_by_scalars,
     };
 }

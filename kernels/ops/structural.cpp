@@ -57,6 +57,8 @@ void add_structural(Family& ops) {
         .added_dtypes = {DType::kUint16, DType::kUint32},
         .tolerance_reason = kSelectsReason,
         .reference = [](double, const Scalars& s) { return s[0]; },
+        .int_reference = [](std::int64_t,
+                            const Scalars& s) { return static_cast<std::int64_t>(std::fmod(s[0], 0x1p32)); },
     });
     ops.push_back({
         .name = "identity",

@@ -27,6 +27,7 @@ UnaryOp sum_named(std::string_view name, const std::vector<std::string_view>& al
         .inputs = {-10, 10},
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
+        .promotes = true,
         .reference = [](double x, const Scalars& s) { return kOperation(x, s[0]); },
         .int_reference = [](std::int64_t x, const Scalars& s) { return kOperation(x, whole(s[0])); },
     };
@@ -45,6 +46,7 @@ UnaryOp extreme_named(std::string_view name, std::string_view alias, ScalarRefer
         .inputs = {-10, 10},
         .knees = knee_at_scalar,
         .tolerance_reason = kSelectsReason,
+        .promotes = true,
         .reference = reference,
     };
 }
@@ -63,6 +65,7 @@ UnaryOp quotient_named(std::string_view name, const std::vector<std::string_view
             },
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
+        .promotes = true,
         .reference = reference,
     };
 }
@@ -183,6 +186,7 @@ void add_with_scalar(Family& ops) {
         .dtypes = floats_and({DType::kInt32, DType::kUint16, DType::kUint32}),
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
+        .promotes = true,
         .reference = [](double x, const Scalars& s) { return x * s[0]; },
         .int_reference = [](std::int64_t x, const Scalars& s) { return wrapped_product(x, whole(s[0])); },
     });
@@ -197,6 +201,7 @@ void add_with_scalar(Family& ops) {
         .knees = knees_at<-1, 0, 1>,
         .tolerance = kApproximation,
         .tolerance_reason = kApproximationReason,
+        .promotes = true,
         .reference = [](double x, const Scalars& s) { return std::pow(x, s[0]); },
         .int_reference = wrapped_power,
     });

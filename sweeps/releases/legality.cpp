@@ -60,7 +60,7 @@ Reason output_has_input_shape(const Call& call) {
 }
 
 Reason op_makes_output_dtype(const Call& call) {
-    const DType from = call.input.dtype;
+    const DType from = call.vector.working_dtype();
     const DType to = call.output.dtype;
     if (from == to) {
         return std::nullopt;
@@ -174,8 +174,9 @@ std::optional<Rejection> first_broken_rule(const Vector& vector, const TensorLim
                                            const AllowedRules& allowed,
                                            const std::function<std::optional<Rejection>()>& release_rules) {
     const Placement input = vector.input_placement();
-    const auto output =
-        vector.output_memory || vector.output_dtype ? std::optional(vector.output_placement()) : std::nullopt;
+    const auto output = vector.output_memory || vector.result_dtype() != vector.dtype
+                            ? std::optional(vector.output_placement())
+                            : std::nullopt;
     auto rejection = check_tensors(RuleKind::kRuntime, input, output, limits, allowed);
     if (!rejection && vector.op != nullptr) {
         rejection = check_call({vector, *vector.op, input, output ? *output : input, limits}, allowed, release_rules);

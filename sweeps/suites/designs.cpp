@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sweeps/releases/release.h"
 #include "sweeps/suites/covering.h"
 
 namespace sweep {
@@ -97,12 +96,15 @@ std::vector<Vector> illegal_calls(const Vector& legal) {
     return calls;
 }
 
-// A combination that is dealt to an op with rules of its own may be lost as invalid.
+// A combination that is dealt to an op with rules of its own may be lost as invalid. The list is not taken from a
+// release, because a new rule would then change the vectors of every op.
 bool takes_every_form(const UnaryOp& op) {
-    const std::string name = "'" + std::string(op.name) + "'";
+    constexpr auto kWithOwnRules = std::to_array<std::string_view>(
+        {"clamp",   "clip",    "div_no_nan",   "floor_div", "fmod",    "gelu",       "lgamma",
+         "maximum", "minimum", "multigammaln", "polygamma", "polyval", "pow",        "prelu",
+         "rsub",    "sigmoid", "softcap",      "tril",      "triu",    "unary_chain"});
     return op.conversion == Conversion::kNone && op.takes_output_tensor && op.takes_sub_core_grids &&
-           std::ranges::none_of(newest_release().rules,
-                                [&](const ReleaseRule& rule) { return rule.where.find(name) != std::string::npos; });
+           std::ranges::count(kWithOwnRules, op.name) == 0;
 }
 
 }  // namespace

@@ -107,13 +107,25 @@ bool counts_as_legal(const Vector& vector, const Chip& chip) {
     return !first_broken_rule(vector, {chip}) && (vector.layout == Layout::kTile || is_plain_row_major(vector));
 }
 
+bool holds_scalars(DType dtype, const UnaryOp& op, const Scalars& scalars) {
+    if (!is_integer(dtype) || !op.takes(dtype)) {
+        return true;
+    }
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const auto value = scalars.at(slot);
+        if (op.scalars[slot].kind == ScalarKind::kNumber && (value < static_cast<double>(least_integer(dtype)) ||
+                                                             value > static_cast<double>(greatest_integer(dtype)))) {
+            return false;
+        }
+    }
+    return !op.has_fraction(scalars);
+}
+
 std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, DType dtype, Random random) {
     if (choice == ScalarChoice::kHard) {
         std::vector<Scalars> all = scalars_of(ScalarChoice::kEach, op, dtype, random);
-        // A set that an integer dtype cannot hold is no longer hard once it is cut.
-        std::ranges::copy_if(op.hard_scalars, std::back_inserter(all), [&](const Scalars& hard) {
-            return same_scalars(op.in_effect(hard, dtype), op.in_effect(hard, DType::kFloat32));
-        });
+        std::ranges::copy_if(op.hard_scalars, std::back_inserter(all),
+                             [&](const Scalars& hard) { return holds_scalars(dtype, op, hard); });
         if (const std::optional<Scalars> none = op.without_scalars()) {
             all.push_back(*none);
         }

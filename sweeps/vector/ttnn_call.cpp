@@ -38,11 +38,9 @@ Json scalar_expression(const UnaryOp& op, const Scalars& scalars, std::size_t sl
     if (spec.kind != ScalarKind::kNumber) {
         return parse_json(scalar_json(value, spec));
     }
-    // Given a float, an op casts a tensor of integers to float32. An op that ignores its input, as fill does, cuts the
-    // float itself, and that is worth testing.
-    const bool cuts_itself = dtype == DType::kInt32 && op.knees == nullptr && op.int_reference == nullptr;
-    const bool whole = spec.integer || (is_integer(dtype) && op.takes(dtype) && !cuts_itself);
-    return whole ? Json(static_cast<std::int64_t>(op.in_effect(scalars, dtype).at(slot))) : Json(value);
+    // A vector does not tell 2 from 2.0, and the float would make a tensor of integers float32.
+    const bool whole = spec.integer || (is_integer(dtype) && op.takes(dtype) && !op.has_fraction(scalars));
+    return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
 struct Argument {
@@ -176,8 +174,9 @@ bool fits_protocol_1(const Vector& vector) {
         return !argument.keyword.empty() && argument.value.is_number();
     };
     return vector.op->origin == Origin::kCatalogue && !is_unsigned(vector.dtype) && vector.tile == kUsualTile &&
-           vector.output == OutputMode::kNew && vector.after.empty() && helper_can_say(vector.input_placement()) &&
-           helper_can_say(vector.output_placement()) && std::ranges::all_of(ttnn_arguments(vector), is_plain_number);
+           vector.working_dtype() == vector.dtype && vector.output == OutputMode::kNew && vector.after.empty() &&
+           helper_can_say(vector.input_placement()) && helper_can_say(vector.output_placement()) &&
+           std::ranges::all_of(ttnn_arguments(vector), is_plain_number);
 }
 
 Json tile_call(const Vector& vector) {
@@ -255,7 +254,8 @@ std::string describe_lowering(const Vector& vector) {
         return fmt::format("{}nothing: {} does not take {}, and the input is never cast", aten_call(vector), function,
                            dtype);
     }
-    const std::string out = vector.output_dtype ? fmt::format("{} out", name_of(*vector.output_dtype)) : "out";
+    const std::string out =
+        vector.result_dtype() != vector.dtype ? fmt::format("{} out", name_of(vector.result_dtype())) : "out";
     return fmt::format("{}{}(x{}), {} in and {}", aten_call(vector), function,
                        arguments_text(ttnn_arguments(vector), brief_text), dtype, out);
 }

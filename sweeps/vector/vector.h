@@ -31,21 +31,23 @@ struct Vector {
 
     Extent tile = kUsualTile;
     OutputMode output = OutputMode::kNew;
-    // These two are the input's, if not given. Only a preallocated output can have another shape, and that is illegal.
+    // The op's working dtype, if not given.
     std::optional<DType> output_dtype{};
+    // The input's, if not given. Only a preallocated output can have another shape, and that is illegal.
     std::optional<Shape> output_shape{};
     std::optional<Grid> sub_core_grids{};
     // At most one call, which comes just before this one, on an empty program cache.
     std::vector<Vector> after{};
 
-    DType result_dtype() const { return output_dtype.value_or(dtype); }
+    DType working_dtype() const { return op == nullptr ? dtype : op->working_dtype(dtype, params); }
+    DType result_dtype() const { return output_dtype.value_or(working_dtype()); }
     Placement input_placement() const { return {shape, dtype, layout, memory, tile}; }
     Placement output_placement() const {
         return {shape, result_dtype(), layout, output_memory ? *output_memory : memory, tile};
     }
     // The input alone, with no op.
     Vector tensor() const { return {.shape = shape, .dtype = dtype, .layout = layout, .memory = memory, .tile = tile}; }
-    InputSpec input_spec() const { return {op, op->in_effect(params, dtype), dtype, stimulus, seed, output_dtype}; }
+    InputSpec input_spec() const { return {op, op->in_effect(params), dtype, stimulus, seed, output_dtype}; }
 };
 
 // Every field but the op, for sending a vector to another process.

@@ -46,7 +46,9 @@ constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
     {"output", [](const Vector& v) { return v.output == OutputMode::kNew ? "" : in_quotes(name_of(v.output)); },
      [](const Json& json, Vector& v) { v.output = parse_enum<OutputMode>(json, "output"); }},
     {"output_dtype",
-     [](const Vector& v) { return v.result_dtype() == v.dtype ? "" : in_quotes(name_of(v.result_dtype())); },
+     [](const Vector& v) {
+         return v.output_dtype.value_or(v.dtype) == v.dtype ? "" : in_quotes(name_of(*v.output_dtype));
+     },
      [](const Json& json, Vector& v) {
          if (const auto dtype = parse_enum<DType>(json, "output_dtype"); dtype != v.dtype) {
              v.output_dtype = dtype;

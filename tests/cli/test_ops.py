@@ -57,3 +57,16 @@ def test_the_shipped_file_excuses_the_fault_that_it_names_and_no_worse_one(sweep
     assert sweep.sql("SELECT count(*) AS n FROM facts WHERE status = 'fail' AND expected LIKE '%always%'") == [{"n": 5}]
     sweep("run", "--op", "hardswish", *known, "--fault", "wrong-op", status=1)
     assert "max_wrong 255" in sweep.sql("SELECT warning FROM facts WHERE run = 2")[0]["warning"]
+
+
+def test_the_model_promotes_integers_beside_a_fraction(sweep):
+    call = {"op": "multiply", "params": {"scalar": 2.5}, "dtype": "int32", "shape": [32, 64], "memory": "DRAM"}
+    forms = [{}, {"memory": "L1"}, {"output": "preallocated"}, {"output": "in_place"}]
+    (sweep.folder / "v.jsonl").write_text("".join(json.dumps(call | form) + "\n" for form in forms))
+    sweep("run", "--vectors", "v.jsonl")
+    rows = sweep.sql("SELECT output, output_dtype, status FROM facts")
+    assert {tuple(row.values()) for row in rows} == {
+        ("new", "float32", "pass"),
+        ("preallocated", "float32", "pass"),
+        ("in_place", "float32", "invalid"),
+    }

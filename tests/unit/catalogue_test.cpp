@@ -88,7 +88,7 @@ TEST(Catalogue, ClampWithOneBoundHasNoOther) {
 
 TEST(Lowering, KeepsTheDtypeAndAddsNoArgument) {
     EXPECT_EQ(lowering_of("clamp", {kNone, -1.5}, DType::kInt32),
-              "aten.clamp(x, max=-1) -> ttnn.clamp(x, max=-1), int32 in and out");
+              "aten.clamp(x, max=-1.5) -> ttnn.clamp(x, max=-1.5), int32 in and float32 out");
     EXPECT_EQ(lowering_of("bitwise_not", {}, DType::kInt32),
               "aten.bitwise_not(x) -> ttnn.bitwise_not(x), int32 in and out");
     EXPECT_THAT(lowering_of("bitwise_not", {}, DType::kBfloat16), HasSubstr("does not take bfloat16"));

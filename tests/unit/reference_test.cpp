@@ -63,7 +63,7 @@ TEST(Reference, IsWithinAQuarterOfFloat32sLastPlaceOfMpmath) {
         const std::vector<double> outputs = numbers(sample["y"]);
         ASSERT_EQ(inputs.size(), outputs.size());
         for (std::size_t i = 0; i < inputs.size(); ++i) {
-            const double got = op.reference(static_cast<float>(inputs[i]), op.in_effect(scalars, DType::kFloat32));
+            const double got = op.reference(static_cast<float>(inputs[i]), op.in_effect(scalars));
             const double want = outputs[i];
             const bool overflows = std::abs(want) > 0x1p128;
             EXPECT_TRUE(overflows ? got * std::copysign(1.0, want) > 0x1p128

@@ -61,7 +61,7 @@ std::vector<ReportedBug> reported_bugs() {
 
 std::int64_t count_wrong_answers(const ReportedBug& bug, Function function) {
     const UnaryOp& op = find_op(bug.op);
-    const Scalars scalars = op.in_effect(bug.scalars.value_or(op.default_scalars()), bug.dtype);
+    const Scalars scalars = op.in_effect(bug.scalars.value_or(op.default_scalars()));
     Oracle oracle;
     const Expected expected = oracle.expect({&op, scalars, bug.dtype, bug.stimulus, 0}, {{1, kTileElements}});
     std::vector<float> output(kTileElements);

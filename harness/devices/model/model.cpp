@@ -126,11 +126,11 @@ void Model::check_rules(const Vector& vector) const {
 }
 
 void Model::call_op(const Vector& vector, const DeviceTensor& input, const DeviceTensor& output, std::byte* host) {
-    Program program{vector.op->in_effect(vector.params, vector.dtype), lie_alike(input, output)};
+    Program program{vector.op->in_effect(vector.params), lie_alike(input, output)};
     for (const auto& fault : faults_) {
         fault->before_launch(vector, output, program);
     }
-    if (vector.output_dtype) {
+    if (vector.result_dtype() != vector.dtype) {
         download(input, host, rules_.limits());
         convert(vector, program, output, host, faults_);
     } else if (program.no_copy) {

@@ -22,6 +22,9 @@ Json describe_call(const Vector& vector, Work work, const Release& release) {
               {"memory_config", memory_config_call(vector.input_placement())},
               {"output_memory_config", memory_config_call(vector.output_placement())},
               {"poison", {{"value", poison_value(kPoisonByte, vector.result_dtype())}, {"spares", spares}}}};
+    if (vector.result_dtype() != vector.dtype) {
+        call["vector"]["output_dtype"] = name_of(vector.result_dtype());
+    }
     if (Json tile = tile_call(vector); !tile.is_null()) {
         call["tile"] = std::move(tile);
     }
