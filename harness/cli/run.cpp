@@ -186,6 +186,7 @@ class RunCommand final : public Command {
         run.usable_l1_bytes = target.usable_l1_bytes;
         run.runtime = target.runtime;
         run.runtime_commit = target.runtime_commit;
+        run.settings[kRuntimeFingerprint] = target.fingerprint;
         run.chip = chip_for(options, target).name;
     }
 
@@ -202,10 +203,15 @@ class RunCommand final : public Command {
         run.planned = planned;
         const bool suite_judges = !options.criteria.tolerances.empty() || !options.criteria.least_pcc.empty() ||
                                   !options.criteria.without_twins.empty();
-        run.settings = {{"python", options.python},       {"fault", options.fault},
-                        {"allow", options.allow},         {"runtime", options.runtime},
-                        {"verdict", by_pcc ? "pcc" : ""}, {"suite", suite_judges ? selection_.selection.suite : ""},
-                        {"known", known.fingerprint()},   {"ops", selection_.ops.setting()}};
+        run.settings.insert({{"python", options.python},
+                             {"fault", options.fault},
+                             {"allow", options.allow},
+                             {"runtime", options.runtime},
+                             {"verdict", by_pcc ? "pcc" : ""},
+                             {"suite", suite_judges ? selection_.selection.suite : ""},
+                             {"known", known.fingerprint()},
+                             {"ops", selection_.ops.setting()}});
+        run.settings[kOpsFingerprint] = selection_.ops.fingerprint();
         run.settings["flaky"] = known.flaky_labels();
         std::erase_if(run.settings, [](const auto& setting) { return setting.second.empty(); });
     }

@@ -50,6 +50,8 @@ struct Target {
     std::set<std::string, std::less<>> extensions{};
     // A folder with a file for each kernel key that has been compiled for such a device.
     std::string compiled_keys{};
+    // A hash of the runtime's code, or "unknown". Empty if the worker offers none.
+    std::string fingerprint{};
 };
 
 // --python, or else $SWEEP_PYTHON or python3.

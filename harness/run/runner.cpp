@@ -1,5 +1,7 @@
 #include "harness/run/runner.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <thread>
 #include <unordered_set>
@@ -35,7 +37,7 @@ public:
         request_.deadline ? order_for_budget(tasks, last_failed(database_, run_), request_.hints, run_.seed)
                           : order_for_reuse(tasks);
         listener_.on_start(run_, std::ssize(tasks), resumed);
-        record(notes_from(request_.notes));
+        record(notes_from(notes_));
 
         Schedule schedule(tasks, std::move(quarantine_), workers.size(),
                           request_.deadline.value_or(Clock::time_point::max()));
@@ -67,12 +69,19 @@ private:
     // Returns whether it goes on with an earlier run.
     bool begin() {
         const std::optional<Run> earlier = request_.resume ? find_resumable(database_, run_) : std::nullopt;
-        if (!earlier) {
+        const std::string change = earlier ? change_of_code(*earlier, run_) : "";
+        if (!change.empty()) {
+            notes_.push_back(fmt::format("run {} is not resumed, because {}", earlier->number, change));
+        }
+        if (!earlier || !change.empty()) {
             WriteTransaction transaction(database_);
             create_run(database_, run_);
             transaction.commit();
             live_.emplace(database_, run_);
             return false;
+        }
+        if (run_.device != "model" && !run_.settings.contains(kRuntimeFingerprint)) {
+            notes_.emplace_back("the worker gives no fingerprint, so --resume cannot see an edit of a kernel");
         }
         run_ = *earlier;
         live_.emplace(database_, run_);
@@ -223,6 +232,7 @@ private:
     const KnownIssues& known_;
     RunListener& listener_;
     Run run_;
+    std::vector<std::string> notes_ = request_.notes;
     RunFacts facts_{run_.device, run_.chip, run_.runtime, run_.arch, run_.platform};
     ResultWriter writer_{database_};
     std::optional<LiveRun> live_;

@@ -8,8 +8,11 @@ namespace sweep {
 
 std::optional<Run> find_resumable(Database& database, const Run& wanted) {
     const auto identity = [](const Run& run) {
-        return std::tie(run.selection, run.seed, run.platform, run.arch, run.grid, run.runtime, run.runtime_commit,
-                        run.git_commit, run.night, run.partition_index, run.partition_count, run.settings);
+        auto settings = run.settings;
+        settings.erase(kOpsFingerprint);
+        settings.erase(kRuntimeFingerprint);
+        return std::tuple(run.selection, run.seed, run.platform, run.arch, run.grid, run.runtime, run.runtime_commit,
+                          run.git_commit, run.night, run.partition_index, run.partition_count, settings);
     };
     std::optional<Run> latest;
     for (const Run& run : series_of(database, wanted)) {
@@ -18,6 +21,21 @@ std::optional<Run> find_resumable(Database& database, const Run& wanted) {
         }
     }
     return latest;
+}
+
+std::string change_of_code(const Run& earlier, const Run& wanted) {
+    for (const auto& [key, code] : {std::pair{kOpsFingerprint, "the code of your ops"},
+                                    std::pair{kRuntimeFingerprint, "the code of TT-NN or its kernels"}}) {
+        const std::string then = earlier.settings.contains(key) ? earlier.settings.at(key) : "";
+        const std::string now = wanted.settings.contains(key) ? wanted.settings.at(key) : "";
+        if (then == kUnknownFingerprint || now == kUnknownFingerprint || then.empty() != now.empty()) {
+            return std::string("there is no fingerprint to tell whether ") + code + " has changed";
+        }
+        if (then != now) {
+            return std::string(code) + " has changed";
+        }
+    }
+    return {};
 }
 
 std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like) {

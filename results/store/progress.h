@@ -9,9 +9,17 @@
 
 namespace sweep {
 
+// The settings that hold the fingerprints of a run's code, and their value where one could not be worked out.
+constexpr const char* kOpsFingerprint = "ops_fingerprint";
+constexpr const char* kRuntimeFingerprint = "runtime_fingerprint";
+constexpr std::string_view kUnknownFingerprint = "unknown";
+
 // The latest run that `wanted` would repeat: the same vectors, judged in the same way, on the same target
-// and commit.
+// and commit. Its code may differ.
 std::optional<Run> find_resumable(Database& database, const Run& wanted);
+
+// Why the earlier run's verdicts may not hold for the code of `wanted`. Empty if they do.
+std::string change_of_code(const Run& earlier, const Run& wanted);
 
 // For each vector that has a verdict in the series: whether the latest one was a failure, or unstable.
 std::unordered_map<VectorKey, bool> last_failed(Database& database, const Run& like);

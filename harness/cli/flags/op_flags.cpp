@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <regex>
+#include <set>
 #include <sstream>
 
 #include <nlohmann/json.hpp>
@@ -12,6 +15,7 @@
 #include "harness/devices/ttnn/python_reference.h"
 #include "kernels/ops/catalogue.h"
 #include "kernels/ops/own_ops.h"
+#include "results/store/progress.h"
 #include "results/triage/triage.h"
 #include "sweeps/vector/vector_json.h"
 
@@ -81,6 +85,17 @@ std::string complete_op(const OwnOp& own, const SharedProcess& process) {
     return {};
 }
 
+// Whether the op, or the runtime, turned the call down on purpose. An op that breaks on a dtype still takes it.
+bool is_refusal(const Result& result) {
+    // In the words of the kernel compiler, of C++ and of Python.
+    static const std::regex kAccident(
+        R"(build failed|Failed to generate binaries|\berror: |undefined reference|bad_alloc|bad.(optional|variant).access|)"
+        R"(^(Attribute|FileNotFound|Import|Index|Key|Memory|ModuleNotFound|Name|OS|Overflow|Permission|Recursion|Syntax|)"
+        R"(UnboundLocal|ZeroDivision)Error: )");
+    return result.status == Status::kError && result.stage != Stage::kDownload && !result.unstable &&
+           !std::regex_search(result.message, kAccident);
+}
+
 }  // namespace
 
 void OpFlags::declare(Flags& flags) {
@@ -113,6 +128,7 @@ std::string OpFlags::setting() const {
 
 void OpFlags::connect(const std::vector<std::string>& names, const DeviceOptions& options) {
     SharedProcess process;
+    const std::size_t earlier = connected_.size();
     for (const std::string& name : names) {
         const UnaryOp* op = options.device == "model" ? &find_op(name) : look_up_op(name);
         if (op != nullptr && (op->origin == Origin::kCatalogue || std::ranges::count(connected_, op, &OwnOp::op) > 0)) {
@@ -128,6 +144,33 @@ void OpFlags::connect(const std::vector<std::string>& names, const DeviceOptions
             notes_.push_back(std::move(note));
         }
     }
+    // Only now has the process loaded all that they import. Ops with the same modules have the same code.
+    std::set<std::string> asked;
+    for (const OwnOp& own : std::span(connected_).subspan(earlier)) {
+        const auto module_of = [](std::string_view name) { return name.substr(0, name.find(':')); };
+        if (own.file.empty() ||
+            !asked.insert(fmt::format("{} {} {}", module_of(own.op->function()), module_of(own.reference), own.file))
+                 .second) {
+            continue;
+        }
+        Json request = naming_request(own);
+        request.update({{"ask", "fingerprint"}, {"file", std::filesystem::absolute(own.file).string()}});
+        try {
+            fingerprints_.push_back(process->ask(request).at("fingerprint"));
+        } catch (const InputError& error) {
+            fingerprints_.emplace_back(kUnknownFingerprint);
+            notes_.push_back(fmt::format("this run cannot be resumed, since an edit of {} would go unseen: {}",
+                                         own.op->name, printable(error.what())));
+        }
+    }
+}
+
+std::string OpFlags::fingerprint() const {
+    if (std::ranges::count(fingerprints_, kUnknownFingerprint) > 0) {
+        return std::string(kUnknownFingerprint);
+    }
+    const std::string all = fmt::format("{}", fmt::join(std::set(fingerprints_.begin(), fingerprints_.end()), ""));
+    return all.empty() ? all : id_text(XXH3_64bits(all.data(), all.size()));
 }
 
 void OpFlags::find_dtypes(const std::function<Result(const Vector&)>& try_call) {
@@ -137,16 +180,16 @@ void OpFlags::find_dtypes(const std::function<Result(const Vector&)>& try_call) 
         }
         std::vector<DType> taken;
         std::vector<std::string_view> names;
+        std::vector<std::string_view> refused;
         std::string refusal;
         for (std::size_t index = 0; index < kDTypes.size(); ++index) {
             const auto dtype = static_cast<DType>(index);
             own.op->dtypes = {dtype};
             const Result result = try_call(one_tile(*own.op, dtype));
-            const bool refused = result.status == Status::kError;
-            refusal = refused && refusal.empty() ? result.message : refusal;
-            // An op for floats may take integers without a word, and read their bits as floats.
-            const bool is_right = result.status == Status::kPass && own.op->has_reference();
-            if (!refused && (!is_integer(dtype) || is_right || taken.empty())) {
+            if (is_refusal(result)) {
+                refusal = refused.empty() ? result.message : refusal;
+                refused.push_back(name_of(dtype));
+            } else {
                 taken.push_back(dtype);
                 names.push_back(name_of(dtype));
             }
@@ -159,6 +202,10 @@ void OpFlags::find_dtypes(const std::function<Result(const Vector&)>& try_call) 
         }
         own.op->dtypes = std::move(taken);
         notes_.push_back(fmt::format("{} was found to take {}", own.op->name, fmt::join(names, ", ")));
+        if (!refused.empty()) {
+            notes_.push_back(fmt::format("{} is not swept in {}, which it refuses: {}", own.op->name,
+                                         fmt::join(refused, ", "), printable(refusal.substr(0, refusal.find('\n')))));
+        }
     }
 }
 

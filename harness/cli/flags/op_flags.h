@@ -27,7 +27,9 @@ public:
     // Gives each of these ops that the catalogue lacks its function and reference. A name that no file has is looked
     // up in `ttnn`, and nowhere else.
     void connect(const std::vector<std::string>& names, const DeviceOptions& options);
-    // After connect(), for the ops that list no dtypes.
+    // After connect(): a hash of the code of those ops that came from files, or kUnknownFingerprint. Empty without any.
+    std::string fingerprint() const;
+    // After connect(), for the ops that list no dtypes: each gets all that it does not refuse.
     void find_dtypes(const std::function<Result(const Vector&)>& try_call);
     // What was found out, for the user.
     const std::vector<std::string>& notes() const { return notes_; }
@@ -37,6 +39,7 @@ private:
     bool inherited_ = false;
     std::vector<OwnOp> declared_;
     std::vector<OwnOp> connected_;
+    std::vector<std::string> fingerprints_;
     std::vector<std::string> notes_;
 };
 

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import functools
 import importlib
-import sys
 from operator import attrgetter
 from typing import Any
 
+import own_modules
 import ttnn
 
 
 @functools.cache
 def find(name: str, folder: str = "") -> Any:
-    """A name in `ttnn`, or `module:attribute`."""
-    if folder and folder not in sys.path:
-        sys.path.append(folder)
+    """A name in `ttnn`, or `module:attribute`. The caller is inside the folder, which tells namesakes apart."""
     module, _, attribute = name.rpartition(":")
     return attrgetter(attribute)(importlib.import_module(module) if module else ttnn)
 
@@ -32,5 +30,6 @@ def evaluate(expression: Any) -> Any:
 
 def call(expression: dict[str, Any], *first: Any, **last: Any) -> Any:
     keywords = {name: evaluate(value) for name, value in expression.get("keywords", {}).items()}
-    function = find(expression["function"], expression.get("folder", ""))
-    return function(*first, *evaluate(expression.get("arguments", [])), **keywords, **last)
+    arguments, folder = evaluate(expression.get("arguments", [])), expression.get("folder", "")
+    with own_modules.inside(folder):
+        return find(expression["function"], folder)(*first, *arguments, **keywords, **last)

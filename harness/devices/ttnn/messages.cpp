@@ -51,7 +51,8 @@ Target read_target(const Json& greeting) {
                   .runtime = greeting.at("runtime"),
                   .runtime_commit = text("commit"),
                   .extensions = greeting.value("extensions", decltype(Target::extensions)()),
-                  .compiled_keys = text("compiled_keys")};
+                  .compiled_keys = text("compiled_keys"),
+                  .fingerprint = text("fingerprint")};
     read_optional(greeting, "usable_l1_bytes", target.usable_l1_bytes);
     return target;
 }

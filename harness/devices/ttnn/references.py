@@ -8,12 +8,18 @@ from __future__ import annotations
 import inspect
 import json
 import mmap
+import os
 import re
 import socket
+import sys
+import sysconfig
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import expressions
+import fingerprints
+import own_modules
 import torch
 import ttnn
 
@@ -73,14 +79,59 @@ def evaluate(request: Json) -> Json:
     return {}
 
 
+class Loaded:
+    """What the user's code has imported and read in this process."""
+
+    def __init__(self) -> None:
+        self.earlier_modules = dict(sys.modules)
+        self.read: set[str] = set()
+        self.written: set[str] = set()
+        self.watching = False
+        sys.addaudithook(self.watch)
+
+    def watch(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self.watching and event == "open" and not isinstance(arguments[0], int):
+            writes = arguments[2] & os.O_ACCMODE != os.O_RDONLY
+            (self.written if writes else self.read).add(os.path.abspath(os.fsdecode(arguments[0])))
+
+    def fingerprint(self, request: Json) -> Json:
+        """Of installed packages, only those count that the op names."""
+        self.watching = False
+        named = {own_modules.top_name(request[key].rpartition(":")[0]) for key in ("function", "reference")}
+        roots = [Path(request["folder"])]
+        files = [path for path in self.read - self.written if not is_installed(path)]
+        for name, module in list(sys.modules.items()):
+            file, top = vars(module).get("__file__") if inspect.ismodule(module) else None, own_modules.top_name(name)
+            is_new = self.earlier_modules.get(name) is not module
+            if isinstance(file, str) and is_new and (top in named or not is_installed(file)):
+                files.append(file)
+                roots += [Path(file).parent] if name == top and file.endswith("__init__.py") else []
+        code = fingerprints.OwnCode(roots)
+        code.add_ops_file(Path(request["file"]))
+        code.add(files)
+        return {"fingerprint": code.fingerprint()}
+
+
+def is_installed(path: str) -> bool:
+    return path.startswith(sysconfig.get_path("stdlib")) or "/site-packages/" in path or "/dist-packages/" in path
+
+
 def main() -> None:
-    requests: dict[str, Callable[[Json], Json]] = {"list": list_functions, "describe": describe, "evaluate": evaluate}
+    loaded = Loaded()
+    requests: dict[str, Callable[[Json], Json]] = {
+        "list": list_functions,
+        "describe": describe,
+        "evaluate": evaluate,
+        "fingerprint": loaded.fingerprint,
+    }
     channel = socket.socket(fileno=CHANNEL)
     channel.sendall(b'{"event": "references"}\n')
     for line in channel.makefile("rb"):
         request = json.loads(line)
         try:
-            answer = requests[request["ask"]](request)
+            with own_modules.inside(request.get("folder", "")):
+                loaded.watching = True
+                answer = requests[request["ask"]](request)
         except (Exception, SystemExit) as error:
             answer = {"error": f"{type(error).__name__}: {error}"[:2000]}
         channel.sendall(json.dumps(answer).encode() + b"\n")

@@ -12,6 +12,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import fingerprints
 import ttnn
 
 
@@ -40,6 +41,13 @@ def commit() -> str:
     return found[1] if found else ""
 
 
+def fingerprint() -> str:
+    try:
+        return fingerprints.of_runtime(Path(ttnn.__file__).resolve().parent)
+    except OSError:
+        return "unknown"
+
+
 def member_name(member: Any) -> str:
     return str(member).rpartition(".")[2].lower()
 
@@ -53,6 +61,7 @@ def describe(device: Any) -> dict[str, Any]:
         "board": lambda: member_name(ttnn.cluster.get_cluster_type()),
         "usable_l1_bytes": lambda: int(ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank),
         "commit": commit,
+        "fingerprint": fingerprint,
     }
     for name, ask in questions.items():
         with contextlib.suppress(AttributeError, TypeError, RuntimeError):
