@@ -63,7 +63,7 @@ class SharedCache:
         opened.touch()
 
     @contextlib.contextmanager
-    def calling(self, keys: list[str], target: str, on_wait: Callable[[], None]) -> Iterator[None]:
+    def calling(self, keys: list[str], keys_folder: str, on_wait: Callable[[], None]) -> Iterator[None]:
         """Around one request. A composite op has readers of its own, so the keys together have a lock too."""
         new = [key for key in (*keys, digest(*keys)) if key not in self.called]
         with self.holding(new, on_wait):
@@ -72,7 +72,7 @@ class SharedCache:
         # These files are only hints, and a full disk must not cost the answer.
         with contextlib.suppress(OSError):
             for key in set(keys) & set(new):
-                (self.keys_folder(target) / key).touch()
+                os.close(os.open(f"{keys_folder}/{key}", os.O_WRONLY | os.O_CREAT, 0o666))
 
     @contextlib.contextmanager
     def holding(self, keys: list[str], on_wait: Callable[[], None]) -> Iterator[None]:

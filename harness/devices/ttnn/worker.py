@@ -103,7 +103,7 @@ def main() -> None:
         with contextlib.ExitStack() as stack:
             if cache:
                 keys = request["kernel_keys"][: 2 if request["call"] else 1]
-                stack.enter_context(cache.calling(keys, name, lambda: say("waiting")))
+                stack.enter_context(cache.calling(keys, greeting["compiled_keys"], lambda: say("waiting")))
             if is_helper:
                 stack.enter_context(launching_nothing(ttnn))
             idle_us, before = round((time.perf_counter() - idle_since) * 1e6), compiler_seconds()
