@@ -3,14 +3,18 @@
 import os
 import signal
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
 
+def has_ttnn() -> bool:
+    """A checkout's `ttnn/` folder on the path is found too, but as a namespace, which has no origin."""
+    return any((spec := finder.find_spec("ttnn", None)) and spec.origin for finder in sys.meta_path)
+
+
 def hand_over(name: str) -> NoReturn:
     # The environment that holds both sweep and TT-NN need not be the one on the PATH.
-    if find_spec("ttnn") is not None and not os.environ.get("SWEEP_PYTHON"):
+    if has_ttnn() and not os.environ.get("SWEEP_PYTHON"):
         os.environ["SWEEP_PYTHON"] = sys.executable
     # Python ignores this signal, and a program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
