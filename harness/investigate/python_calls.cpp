@@ -20,7 +20,7 @@ std::string placing_arguments(const Vector& vector, DType dtype, std::string_vie
 std::string python_import(const UnaryOp& op) {
     const std::size_t colon = op.function().find(':');
     return colon == std::string_view::npos ? ""
-                                           : fmt::format("import sys\n\nsys.path.append({})\nimport {}\n",
+                                           : fmt::format("import sys\n\nsys.path.insert(0, {})\nimport {}\n",
                                                          dump_json(op.module_folder), op.function().substr(0, colon));
 }
 

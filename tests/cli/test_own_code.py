@@ -109,3 +109,18 @@ def test_a_run_without_a_fingerprint_is_not_resumed(sweep, resume):
     runs, said = resume()
     assert runs == 2
     assert "no fingerprint" in said
+
+
+def test_code_that_cannot_be_hashed_is_never_resumed(sweep, resume):
+    with (sweep.folder / "ops" / "huge.h").open("w") as sparse:
+        sparse.truncate(2 << 30)
+    assert [resume()[0] for _ in range(2)] == [2, 3]
+
+
+def test_partitions_merge_into_one_series_whatever_their_fingerprints(sweep, host):
+    for part in (1, 2):
+        write(sweep.folder, {"metal/relu.h": f"// {part}"})
+        host.run("--partition", f"{part}/2", "--db", f"{part}.db", env={"TT_METAL_HOME": "metal"}, status=None)
+    assert len({sweep.sql("SELECT settings FROM runs", db=f"{part}.db")[0]["settings"] for part in (1, 2)}) == 2
+    sweep("merge", "1.db", "2.db")
+    assert sweep.sql("SELECT state FROM runs") == [{"state": "finished"}]
