@@ -175,7 +175,7 @@ class RunCommand final : public Command {
         request_.hints.compiled_keys = target.compiled_keys;
         if (target.extensions.contains("compile")) {
             request_.helpers = {compile_.helpers(pool.workers().size()), options};
-            request_.helpers.device.compile_for = compile_target(target.arch, target.grid_x, target.grid_y);
+            request_.helpers.device.compile_for = compile_target(target);
         }
         Run& run = request_.run;
         run.device = options.device;

@@ -45,8 +45,7 @@ class WarmCommand final : public Command {
             return kExitOk;
         }
 
-        const Chip* given = options.chip.empty() ? nullptr : &find_chip(options.chip);
-        options.compile_for = given == nullptr ? "" : compile_target(given->arch, given->grid_x, given->grid_y);
+        options.compile_for = options.chip.empty() ? "" : compile_target(find_chip(options.chip));
         std::unique_ptr<WorkerProcess> first = make_ttnn_process(options);
         const Target target = first->open();
         if (!target.extensions.contains("compile")) {
@@ -60,16 +59,21 @@ class WarmCommand final : public Command {
             fmt::print(stderr, "error: the selection holds no legal vector, so there is nothing to compile\n");
             return kExitNothingToRun;
         }
-        options.compile_for = compile_target(target.arch, target.grid_x, target.grid_y);
+        options.compile_for = compile_target(target);
         const CompileHelpers::Progress done = compile(plan, options, std::move(first));
         compile_.prune();
         fmt::print("{} vectors for {} on TT-NN {}: {} calls compiled, {} were ready, {} were refused, {} were lost\n",
-                   with_commas(std::ssize(plan)), *options.compile_for, target.runtime, with_commas(done.compiled),
-                   with_commas(done.ready), with_commas(done.refused), with_commas(done.lost));
+                   with_commas(std::ssize(plan)),
+                   target.platform == "simulator" ? "the simulator" : *options.compile_for, target.runtime,
+                   with_commas(done.compiled), with_commas(done.ready), with_commas(done.refused),
+                   with_commas(done.lost));
         if (done.tasks_left > 0 || stop_requested()) {
             throw MachineError(fmt::format("{} vectors are left cold: {}",
                                            with_commas(static_cast<std::int64_t>(done.tasks_left)),
                                            stop_requested() ? "it was interrupted" : done.complaint));
+        }
+        if (!done.complaint.empty() || done.lost > 0) {
+            throw MachineError("some kernels are left cold: " + (done.lost > 0 ? done.last_loss : done.complaint));
         }
         return kExitOk;
     }
@@ -94,7 +98,8 @@ class WarmCommand final : public Command {
         order_for_reuse(tasks);
         const std::size_t count = jobs_ ? *jobs_ : std::max<std::size_t>(1, compile_.helpers(0));
         CompileHelpers helpers(
-            {count, options}, tasks, [] { return std::pair<std::size_t, std::size_t>(); }, std::move(first));
+            {count, options, CompileQueue::Extent::kWhole}, tasks, [] { return std::pair<std::size_t, std::size_t>(); },
+            std::move(first));
         while (helpers.progress().helpers_left > 0 && !stop_requested()) {
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
         }

@@ -9,7 +9,7 @@ namespace sweep {
 
 namespace {
 
-// The grid is the device's own, which need not be that of any chip that vectors are drawn for.
+// The grid and banks are the device's own, which need not be those of any chip that vectors are drawn for.
 Chip chip_of(const Target& target) {
     const auto found = std::ranges::find(chips(), target.arch, &Chip::arch);
     Chip chip = found == chips().end() ? chips().front() : *found;
@@ -18,6 +18,16 @@ Chip chip_of(const Target& target) {
         chip.grid_x = target.grid_x;
         chip.grid_y = target.grid_y;
     }
+    chip.dram_banks = target.dram_banks > 0 ? target.dram_banks : chip.dram_banks;
+    return chip;
+}
+
+// Naming a chip gives the device no core or bank that it lacks.
+Chip cut_to_fit(Chip chip, const Target& target) {
+    const auto cut = [](int& count, int most) { count = most > 0 ? std::min(count, most) : count; };
+    cut(chip.grid_x, target.grid_x);
+    cut(chip.grid_y, target.grid_y);
+    cut(chip.dram_banks, target.dram_banks);
     return chip;
 }
 
@@ -33,7 +43,7 @@ std::string interpreter_of(const DeviceOptions& options) {
 
 RuleBook rules_for(const DeviceOptions& options, const Target& info) {
     const std::vector<std::string> allowed = split_at_commas(options.allow);
-    return {options.chip.empty() ? chip_of(info) : find_chip(options.chip),
+    return {options.chip.empty() ? chip_of(info) : cut_to_fit(find_chip(options.chip), info),
             options.runtime.empty() ? info.runtime : options.runtime,
             {allowed.begin(), allowed.end()},
             info.platform.empty() || info.extensions.contains("forms"),

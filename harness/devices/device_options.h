@@ -29,7 +29,7 @@ struct DeviceOptions {
     std::optional<double> timeout_seconds{};
     bool perf = false;
     Criteria criteria{};
-    // For a helper, which compiles its jobs and launches none: the card to compile for, such as "wormhole-8x8", or
+    // For a helper, which compiles its jobs and launches none: the card to compile for, such as "n300-8x8", or
     // empty for the one that opened last.
     std::optional<std::string> compile_for{};
 };
@@ -43,6 +43,7 @@ struct Target {
     std::string board{};
     int grid_x = 0;
     int grid_y = 0;
+    int dram_banks = 0;
     std::optional<std::int64_t> usable_l1_bytes{};
     std::string runtime{};
     std::string runtime_commit{};

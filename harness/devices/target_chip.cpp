@@ -2,20 +2,32 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
+
 #include "shard_spec/error.h"
 
 namespace sweep {
 
 const Chip& chip_for(const DeviceOptions& options, const Target& target) {
     const auto fits = [&](const Chip& chip) { return chip.grid_x <= target.grid_x && chip.grid_y <= target.grid_y; };
+    // A T3000 is four n300s.
+    const std::string board = target.board == "t3k" || target.board.starts_with("n300") ? "n300" : target.board;
+    const auto merit = [&](const Chip& chip) {
+        const bool has_banks = target.dram_banks == 0 || chip.dram_banks <= target.dram_banks;
+        return std::tuple(fits(chip), has_banks, fits(chip) ? chip.core_count() : -chip.core_count(),
+                          chip.name == board);
+    };
     const Chip* chosen = options.chip.empty() ? nullptr : &find_chip(options.chip);
     if (chosen == nullptr) {
         for (const Chip& chip : chips()) {
             if ((target.arch.empty() || target.arch == chip.arch) &&
-                (chosen == nullptr || (fits(chip) && (!fits(*chosen) || chip.core_count() > chosen->core_count())))) {
+                (chosen == nullptr || merit(chip) > merit(*chosen))) {
                 chosen = &chip;
             }
         }
+    } else if (chosen->name == "n300" && !fits(*chosen)) {
+        // The same board, where dispatch takes a row of its workers.
+        chosen = &find_chip("n300-8x7");
     }
     if (chosen == nullptr) {
         throw InputError(fmt::format("device {} is a {}, which sweep does not know; name a chip like it with --chip",

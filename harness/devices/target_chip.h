@@ -5,8 +5,8 @@
 
 namespace sweep {
 
-// The chip that --chip names, or else the largest of the target's architecture that fits its grid. Throws InputError
-// if the target's grid is too small for it.
+// The chip that --chip names, or else the largest of the target's architecture that fits its grid and DRAM banks; of
+// two such, the board's own. Throws InputError if the target's grid is too small for it.
 const Chip& chip_for(const DeviceOptions& options, const Target& target);
 
 }  // namespace sweep

@@ -4,6 +4,7 @@
 
 #include "harness/devices/ttnn/ttnn_process.h"
 #include "harness/process/stop.h"
+#include "harness/trial/worker.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -14,8 +15,13 @@ constexpr int kMostLossesInARow = 4;
 
 }  // namespace
 
-std::string compile_target(std::string_view arch, int grid_x, int grid_y) {
-    return fmt::format("{}-{}x{}", arch, grid_x, grid_y);
+std::string compile_target(const Target& target) {
+    return fmt::format("{}-{}x{}", target.board.empty() ? target.arch : target.board, target.grid_x, target.grid_y);
+}
+
+std::string compile_target(const Chip& chip) {
+    const std::string_view board = chip.name.substr(0, chip.name.find('-'));
+    return fmt::format("{}-{}x{}", board == "blackhole" ? "p150" : board, chip.grid_x, chip.grid_y);
 }
 
 Account compile_call(WorkerProcess& helper, const Vector& vector) {
@@ -28,7 +34,7 @@ Account compile_call(WorkerProcess& helper, const Vector& vector) {
 
 CompileHelpers::CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
                                std::unique_ptr<WorkerProcess> first)
-    : options_(options.device), taken_(std::move(taken)), queue_(tasks, options.device.criteria) {
+    : options_(options.device), taken_(std::move(taken)), queue_(tasks, options.device.criteria, options.extent) {
     const auto [front, back] = taken_();
     queue_.follow(front, back);
     const std::size_t count = progress_.helpers_left = std::min(options.count, queue_.size());
@@ -62,9 +68,8 @@ void CompileHelpers::serve(std::unique_ptr<WorkerProcess> process) {
     int losses = 0;
     for (std::vector<Vector> calls = take(); !calls.empty(); calls = take()) {
         for (const Vector& call : calls) {
-            const Account account = compile_call(*process, call);
-            count(call, account);
-            losses = process->is_running() ? 0 : losses + 1;
+            const Account account = compile(*process, call);
+            losses = process->is_running() || account.ending == Ending::kSimulatorStop ? 0 : losses + 1;
             if (losses == kMostLossesInARow) {
                 throw MachineError(
                     fmt::format("it was lost on {} calls in a row, the last time so: {}", losses, account.message));
@@ -81,16 +86,29 @@ std::vector<Vector> CompileHelpers::take() {
     return queue_.take();
 }
 
-void CompileHelpers::count(const Vector& call, const Account& account) {
+Account CompileHelpers::compile(WorkerProcess& process, const Vector& call) {
+    Account account = compile_call(process, call);
+    // A composite op may compile one kernel before its next is refused. A kernel that does not build is tried each
+    // time.
+    if (account.ending == Ending::kRefused && account.costs.kernels_ready == false) {
+        account = compile_call(process, call);
+    }
+    const std::optional<bool> was_ready = account.costs.kernels_ready;
     const std::scoped_lock lock(mutex_);
     queue_.finish(call);
-    if (!account.costs.kernels_ready) {
-        ++progress_.lost;
-    } else if (account.ending != Ending::kAnswered) {
+    if (account.ending == Ending::kAnswered && was_ready) {
+        ++(*was_ready ? progress_.ready : progress_.compiled);
+    } else if (account.ending == Ending::kSimulatorStop || account.ending == Ending::kDeviceFull ||
+               (account.ending == Ending::kRefused && was_ready == true)) {
         ++progress_.refused;
     } else {
-        ++(*account.costs.kernels_ready ? progress_.ready : progress_.compiled);
+        ++progress_.lost;
+        progress_.last_loss = fmt::format("{} of {}: {}", call.op->name, describe(call), account.message);
     }
+    if (account.ending == Ending::kRefused && vector_id(call) == vector_id(health_check_vectors().front())) {
+        throw MachineError("it refuses even the health check: " + account.message);
+    }
+    return account;
 }
 
 CompileHelpers::Progress CompileHelpers::progress() {

@@ -14,10 +14,12 @@ struct HelperOptions {
     std::size_t count = 0;
     // With `compile_for` set.
     DeviceOptions device{};
+    CompileQueue::Extent extent = CompileQueue::Extent::kLikely;
 };
 
-// "wormhole-8x8"
-std::string compile_target(std::string_view arch, int grid_x, int grid_y);
+// The board and its grid, as in "n300-8x8".
+std::string compile_target(const Target& target);
+std::string compile_target(const Chip& chip);
 
 // One call, on a process that was started with `compile_for`.
 Account compile_call(WorkerProcess& helper, const Vector& vector);
@@ -28,10 +30,11 @@ public:
     struct Progress {
         std::int64_t compiled = 0;
         std::int64_t ready = 0;
-        // The runtime threw, as it will on the device.
+        // The runtime threw or the simulator stopped, as they will in the run.
         std::int64_t refused = 0;
-        // The helper died or hung.
+        // The helper died or hung, or the kernel does not build.
         std::int64_t lost = 0;
+        std::string last_loss{};
         std::size_t tasks_left = 0;
         std::size_t helpers_left = 0;
         // Why the last helper to give up did so.
@@ -51,7 +54,7 @@ public:
 private:
     void serve(std::unique_ptr<WorkerProcess> process);
     std::vector<Vector> take();
-    void count(const Vector& call, const Account& account);
+    Account compile(WorkerProcess& process, const Vector& call);
 
     DeviceOptions options_;
     Taken taken_;

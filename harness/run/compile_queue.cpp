@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/trial/worker.h"
+#include "kernels/ops/catalogue.h"
 
 namespace sweep {
 namespace {
@@ -10,10 +11,16 @@ namespace {
 // How far to look for a task whose kernels no other helper is compiling.
 constexpr std::size_t kMostPassedOver = 2048;
 
+VectorId id_without_values(Vector call) {
+    call.stimulus = {};
+    call.seed = 0;
+    return vector_id(call);
+}
+
 }  // namespace
 
-CompileQueue::CompileQueue(std::span<const Task* const> tasks, Criteria criteria)
-    : tasks_(tasks), criteria_(std::move(criteria)) {
+CompileQueue::CompileQueue(std::span<const Task* const> tasks, Criteria criteria, Extent extent)
+    : tasks_(tasks), criteria_(std::move(criteria)), extent_(extent) {
     for (std::size_t index = 0; index < tasks.size(); ++index) {
         open_.insert(open_.end(), index);
     }
@@ -54,19 +61,28 @@ std::size_t CompileQueue::choose() {
     return first_free(open_.lower_bound(front_ == 0 ? 0 : front_ + kLead), open_.end());
 }
 
+std::vector<Vector> CompileQueue::calls_of(const Vector& vector) const {
+    std::vector<Vector> calls = given_.empty() ? health_check_vectors() : std::vector<Vector>();
+    if (extent_ == Extent::kLikely && !calls.empty()) {
+        // The others are tried only if the first fails.
+        calls.resize(1);
+    }
+    calls.push_back(vector);
+    std::ranges::move(possible_side_calls({.vector = vector, .standard = standard_for(vector, criteria_)}),
+                      std::back_inserter(calls));
+    if (const UnaryOp& identity = find_op("identity");
+        extent_ == Extent::kWhole && identity.takes(vector.dtype) && !vector.output_dtype) {
+        calls.push_back({.op = &identity, .shape = vector.shape, .dtype = vector.dtype});
+    }
+    return calls;
+}
+
 std::vector<Vector> CompileQueue::take() {
     std::vector<Vector> calls;
     while (calls.empty() && !open_.empty()) {
-        Job job{tasks_[open_.extract(choose()).value()]->vector()};
-        job.standard = standard_for(job.vector, criteria_);
-        std::vector<Vector> wanted = possible_side_calls(job);
-        wanted.insert(wanted.begin(), job.vector);
-        if (given_.empty()) {
-            wanted.push_back(health_check_vectors().front());
-        }
-        for (Vector& call : wanted) {
+        for (Vector& call : calls_of(tasks_[open_.extract(choose()).value()]->vector())) {
             const std::pair keys{tensor_kernel_key(call), compute_kernel_key(call)};
-            if (given_.insert(keys).second) {
+            if (given_.emplace(extent_ == Extent::kWhole ? id_without_values(call) : keys.first, keys.second).second) {
                 compiled_.try_emplace(keys.first, false);
                 compiled_.try_emplace(keys.second, false);
                 calls.push_back(std::move(call));

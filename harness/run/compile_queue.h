@@ -17,8 +17,15 @@ public:
     // this many tasks to compile for itself, as long as there are others.
     static constexpr std::size_t kLead = 8;
 
+    enum class Extent : std::uint8_t {
+        // One call for each pair of kernel keys, and only what a passing vector needs.
+        kLikely,
+        // Every distinct call, since keys only estimate which calls share kernels, and the controls of a failure too.
+        kWhole,
+    };
+
     // In the order of the run.
-    CompileQueue(std::span<const Task* const> tasks, Criteria criteria);
+    CompileQueue(std::span<const Task* const> tasks, Criteria criteria, Extent extent);
 
     // Workers have taken so many tasks from each end, which need no helper any more.
     void follow(std::size_t front, std::size_t back);
@@ -33,16 +40,18 @@ public:
 private:
     std::size_t choose();
     bool would_wait(const Vector& vector) const;
+    std::vector<Vector> calls_of(const Vector& vector) const;
 
     std::span<const Task* const> tasks_;
     Criteria criteria_;
+    Extent extent_;
     std::set<std::size_t> open_;
     std::size_t front_ = 0;
     std::size_t back_ = 0;
     bool took_from_back_ = false;
-    // Pairs of kernel keys that have been given out.
+    // What tells apart the calls that have been given out.
     std::set<std::pair<std::uint64_t, std::uint64_t>> given_;
-    // For each key of those: whether a call with it has finished.
+    // For each kernel key of those: whether a call with it has finished.
     std::map<std::uint64_t, bool> compiled_;
 };
 

@@ -47,7 +47,7 @@ def test_a_second_run_starts_no_helper_and_an_edited_kernel_is_compiled_again(ho
 def test_workers_of_an_old_release_keep_their_own_kernels_and_get_no_helper(host):
     choose_shards(host, 12)
     host.run("--compile-jobs", 1, "--device-id", 0, "--device-id", 1, cards=2, compiles=0.03, version="0.59.0")
-    assert compiled_by(host).count("heaviside bfloat16") == 2
+    assert sum(kernel.startswith("heaviside") for kernel in compiled_by(host)) == 2
     assert host.record("mocks") == []
 
 

@@ -48,7 +48,7 @@ def test_parts_split_by_tensor_share_no_shard_spec(sweep):
 
 def test_warm_takes_no_card_and_leaves_the_run_nothing_to_compile(host, sweep):
     host.choose([relu(32 * tiles, memory=SHARDED) for tiles in range(2, 8)])
-    device = ["--device", "ttnn", "--python", sys.executable]
+    device = ["--device", "ttnn", "--python", sys.executable, "--chip", "n150"]
     sweep("warm", "--vectors", "vectors.jsonl", *device, env=host.environment(compiles=0))
     assert (host.record("opened"), host.record("calls")) == ([], [])
     assert "6 of 6 vectors found their kernels ready" in host.run(compiles=0).stdout

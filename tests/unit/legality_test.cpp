@@ -119,9 +119,9 @@ TEST(Legality, RuntimeRulesComeBeforePolicyRules) {
 TEST(Legality, TheGridIsHeldAgainstTheChip) {
     const std::string vector = R"({"op":"frac","shape":[256,256],"memory":{"strategy":"BLOCK","grid":{"y":8,"x":8}}})";
     EXPECT_EQ(broken_rule(vector), "none");
-    const auto rejection = RuleBook{find_chip("n300")}.check(parse_vector_text(vector));
+    const auto rejection = RuleBook{find_chip("n300-8x7")}.check(parse_vector_text(vector));
     ASSERT_TRUE(rejection);
-    EXPECT_EQ(rejection->reason, "the grid reaches 8 rows and 8 columns, but n300 has 7 and 8");
+    EXPECT_EQ(rejection->reason, "the grid reaches 8 rows and 8 columns, but n300-8x7 has 7 and 8");
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ TEST(Release, RulesFollowTheTargetUnlessAChipIsGiven) {
     const RuleBook own = rules_for({}, target);
     EXPECT_EQ(std::tuple(own.chip.arch, own.chip.grid_x, own.chip.grid_y), std::tuple("blackhole", 13, 9));
     EXPECT_EQ(own.runtime, "0.80.0");
-    const RuleBook given = rules_for({.chip = "n300", .runtime = "0.59"}, target);
+    const RuleBook given = rules_for({.chip = "n300-8x7", .runtime = "0.59"}, target);
     EXPECT_EQ(given.chip.grid_y, 7);
     EXPECT_EQ(given.runtime, "0.59");
 }

@@ -35,8 +35,8 @@ struct CacheEntry {
 // Shell patterns for a path under the cache's folder. What meets none may be the user's, and is neither counted nor
 // removed. The runtime's cache is the shared folder itself, or `kernels` in a worker's.
 constexpr std::array kOwnPatterns{
-    "shared-*/@(key-locks|opened-+([0-9a-f])|card-*-+([0-9])x+([0-9]).yaml|card-+([0-9a-f]).draft)",
-    "+([0-9a-f])-+([0-9])/@(lock|cluster.yaml)",
+    "shared-*/@(key-locks|@(opened|shares|method)-+([0-9a-f])|card-*-+([0-9])x+([0-9]).yaml|card-+([0-9a-f]).draft)",
+    "+([0-9a-f])-+([0-9])/@(lock|cluster.yaml|scratch)",
     "+([0-9a-f])-+([0-9])/generated/@(inspector|watcher|fabric)",
     "+([0-9a-f])-+([0-9])/script/__pycache__",
 };

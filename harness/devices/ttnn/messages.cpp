@@ -48,6 +48,7 @@ Target read_target(const Json& greeting) {
                   .board = text("board"),
                   .grid_x = greeting.at("grid").at("x"),
                   .grid_y = greeting.at("grid").at("y"),
+                  .dram_banks = greeting.value("dram_banks", 0),
                   .runtime = greeting.at("runtime"),
                   .runtime_commit = text("commit"),
                   .extensions = greeting.value("extensions", decltype(Target::extensions)()),

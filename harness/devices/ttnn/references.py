@@ -17,11 +17,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import expressions
-import fingerprints
-import own_modules
-import torch
-import ttnn
+from ttnn_package import find_ttnn
+
+# Before anything imports it.
+find_ttnn()
+
+import expressions  # noqa: E402
+import fingerprints  # noqa: E402
+import own_modules  # noqa: E402
+import torch  # noqa: E402
+import ttnn  # noqa: E402
 
 CHANNEL, MEMORY = 3, 4
 KEYWORDS = ("output_tensor", "sub_core_grids")

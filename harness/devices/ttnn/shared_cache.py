@@ -12,8 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-# Older releases write a kernel's files in place, so two builds of it break each other.
-FIRST_RELEASE_TO_SHARE = (0, 78)
+NOT_SWITCHES = re.compile(r"TT_METAL_(CACHE|HOME|RUNTIME_ROOT|MOCK_|INSPECTOR_RPC|SHM_|LOGGER|LOGS|OPERATION_TIMEOUT)")
 # A process that holds a lock for longer is taken to hang.
 PATIENCE_SECONDS = 120
 POLL_SECONDS = 0.02
@@ -24,9 +23,14 @@ def digest(*words: str) -> str:
     return hashlib.sha256("\0".join(words).encode(errors="surrogateescape")).hexdigest()[:16]
 
 
-def can_share(release: str) -> bool:
-    found = re.match(r"v?(\d+)\.(\d+)", release)
-    return found is not None and (int(found[1]), int(found[2])) >= FIRST_RELEASE_TO_SHARE
+def shared_folder(root: Path, package: Path, release: str) -> Path:
+    return root / f"shared-{digest(str(package.resolve()), release)}"
+
+
+def switches() -> list[str]:
+    """Those of the runtime's variables that may change what it builds."""
+    names = [name for name in sorted(os.environ) if name.startswith("TT_METAL_") and not NOT_SWITCHES.match(name)]
+    return [f"{name}={os.environ[name]}" for name in names if os.environ[name]]
 
 
 def compiler_seconds() -> float:
@@ -38,8 +42,8 @@ def compiler_seconds() -> float:
 class SharedCache:
     """A key's lock is one byte of one file. The runtime alone decides what is out of date, by its sources' hashes."""
 
-    def __init__(self, root: Path, package: Path, release: str) -> None:
-        self.folder = root / f"shared-{digest(str(package.resolve()), release)}"
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.folder.mkdir(exist_ok=True)
         self.locks = os.open(self.folder / "key-locks", os.O_RDWR | os.O_CREAT, 0o666)
         self.called: set[str] = set()
@@ -47,32 +51,31 @@ class SharedCache:
         # The runtime appends to this path with no separator.
         os.environ["TT_METAL_CACHE"] = f"{self.folder}/"
 
-    def keys_folder(self, target: str) -> Path:
-        """It has an empty file for each key that has been called on such a device, from which a budget tells costs."""
-        folder = self.folder / "keys" / target
+    def keys_folder(self, card: str) -> Path:
+        """It has an empty file for each key that is compiled for such a card, from which a budget tells costs."""
+        folder = self.folder / "keys" / f"{card}-{digest(*switches())}"
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     @contextlib.contextmanager
-    def opening(self) -> Iterator[None]:
+    def opening(self, kind: str) -> Iterator[None]:
         """The first device of a kind to open compiles the firmware. Later ones open side by side."""
-        key = digest(os.environ.get("TT_METAL_SIMULATOR", ""), os.environ.get("TT_METAL_SLOW_DISPATCH_MODE", ""))
+        key = digest(kind, *switches())
         opened = self.folder / f"opened-{key}"
         with self.holding([] if opened.exists() else [key], lambda: None):
             yield
         opened.touch()
 
-    @contextlib.contextmanager
-    def calling(self, keys: list[str], keys_folder: str, on_wait: Callable[[], None]) -> Iterator[None]:
+    def calling(self, keys: list[str], on_wait: Callable[[], None]) -> contextlib.AbstractContextManager[None]:
         """Around one request. A composite op has readers of its own, so the keys together have a lock too."""
-        new = [key for key in (*keys, digest(*keys)) if key not in self.called]
-        with self.holding(new, on_wait):
-            yield
-        self.called.update(new)
+        return self.holding([key for key in (*keys, digest(*keys)) if key not in self.called], on_wait)
+
+    def mark_compiled(self, keys: list[str], keys_folder: str) -> None:
         # These files are only hints, and a full disk must not cost the answer.
         with contextlib.suppress(OSError):
-            for key in set(keys) & set(new):
+            for key in set(keys) - self.called:
                 os.close(os.open(f"{keys_folder}/{key}", os.O_WRONLY | os.O_CREAT, 0o666))
+        self.called.update(keys, [digest(*keys)])
 
     @contextlib.contextmanager
     def holding(self, keys: list[str], on_wait: Callable[[], None]) -> Iterator[None]:

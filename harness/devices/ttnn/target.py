@@ -13,13 +13,16 @@ from pathlib import Path
 from typing import Any
 
 import fingerprints
+import mock_card
 import ttnn
+
+ONE_BLACKHOLE = "tt_metal/fabric/mesh_graph_descriptors/p150_mesh_graph_descriptor.textproto"
 
 
 def platform() -> str:
     if os.environ.get("TT_METAL_SIMULATOR"):
         return "simulator"
-    return "mock" if os.environ.get("TT_METAL_MOCK_CLUSTER_DESC_PATH") else "card"
+    return "mock" if os.environ.get(mock_card.VARIABLE) else "card"
 
 
 def release() -> str:
@@ -52,13 +55,41 @@ def member_name(member: Any) -> str:
     return str(member).rpartition(".")[2].lower()
 
 
+def descriptor() -> str:
+    """tt-umd's description of the open cluster, or nothing if this release gives none."""
+    with contextlib.suppress(AttributeError, OSError, RuntimeError):
+        return Path(ttnn.cluster.serialize_cluster_descriptor()).read_text()
+    return ""
+
+
+def board() -> str:
+    """TT-NN has no name for one chip of a p300."""
+    cluster = member_name(ttnn.cluster.get_cluster_type())
+    return (cluster == "custom" and mock_card.board_in(descriptor())) or cluster
+
+
+def open_chip(device_id: int) -> Any:
+    """We show TT-NN one chip of a p300's two, which it opens only if told that this is a mesh of one Blackhole."""
+    try:
+        return ttnn.open_device(device_id=device_id)
+    except RuntimeError as error:
+        package = Path(ttnn.__file__).resolve().parent
+        roots = [*fingerprints.named_roots(), package, *package.parents[1:2]]
+        graph = next((root / ONE_BLACKHOLE for root in roots if (root / ONE_BLACKHOLE).is_file()), None)
+        if "CUSTOM cluster" not in str(error) or graph is None or os.environ.get("TT_MESH_GRAPH_DESC_PATH"):
+            raise
+    os.environ["TT_MESH_GRAPH_DESC_PATH"] = str(graph)
+    return ttnn.open_device(device_id=device_id)
+
+
 def describe(device: Any) -> dict[str, Any]:
     """The fields of the protocol's `ready`. What this release cannot tell is left out."""
     grid = device.compute_with_storage_grid_size()
     fields = {"runtime": release(), "platform": platform(), "grid": {"x": grid.x, "y": grid.y}}
     questions: dict[str, Callable[[], Any]] = {
         "arch": lambda: member_name(device.arch()).removesuffix("_b0"),
-        "board": lambda: member_name(ttnn.cluster.get_cluster_type()),
+        "board": board,
+        "dram_banks": lambda: int(device.dram_grid_size().x),
         "usable_l1_bytes": lambda: int(ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank),
         "commit": commit,
         "fingerprint": fingerprint,

@@ -1,6 +1,6 @@
 """The ttnn device's process: it opens one device, and answers requests on descriptor 3 until that closes.
 
-With `compile` in place of a device id it is a helper: it opens no card, and its calls are compiled and not launched.
+With `compile` in place of a device id it is a helper: it opens no card, and its calls are made only to compile them.
 """
 
 from __future__ import annotations
@@ -9,14 +9,16 @@ import contextlib
 import faulthandler
 import json
 import os
+import shutil
 import socket
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from shared_cache import SharedCache, can_share, compiler_seconds
+from shared_cache import SharedCache, compiler_seconds, shared_folder
+from sharing import can_share
+from ttnn_package import find_ttnn
 
 PROTOCOL = 1
 CHANNEL = 3
@@ -28,13 +30,19 @@ def local_id(ttnn: Any, device_id: int) -> int:
     return device_id if count > 1 else 0
 
 
-@contextlib.contextmanager
-def launching_nothing(ttnn: Any) -> Iterator[None]:
-    ttnn.graph.begin_graph_capture(ttnn.graph.RunMode.NO_DISPATCH)
-    try:
-        yield
-    finally:
-        ttnn.graph.end_graph_capture()
+def leave_no_trace(scratch: Path, is_helper: bool) -> None:
+    """No open port, and temporary files only in `scratch`, which goes with the workspace."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(exist_ok=True)
+    os.environ["TMPDIR"] = str(scratch)
+    # The runtime starts Open MPI, whose TCP transport listens on every interface.
+    os.environ.setdefault("OMPI_MCA_btl", "^tcp")
+    # A user may want the inspector of the process that has the device.
+    if is_helper or "TT_METAL_INSPECTOR_RPC" not in os.environ:
+        os.environ["TT_METAL_INSPECTOR_RPC"] = "0"
+    if is_helper:
+        # A mock has its card's id, and would add to that card's memory figures in /dev/shm.
+        os.environ["TT_METAL_SHM_TRACKING_DISABLED"] = "1"
 
 
 def main() -> None:
@@ -47,11 +55,14 @@ def main() -> None:
         channel.sendall(json.dumps({"event": event, **fields}).encode() + b"\n")
 
     say("starting")
+    leave_no_trace(folder / "scratch", is_helper)
+    find_ttnn()
     try:
         import mock_card
         import target
         import torch
         import ttnn
+        from compile_ahead import find_method
         from errors import describe_error
         from trial import Trial
     except ImportError as error:
@@ -60,28 +71,33 @@ def main() -> None:
 
     # PyTorch only copies here, and after each copy its threads would spin on the cores that the runtime needs.
     torch.set_num_threads(1)
-    release = target.release()
-    cache = SharedCache(folder.parent, Path(ttnn.__file__).parent, release) if can_share(release) else None
-    can_compile_ahead = cache is not None and hasattr(ttnn, "graph")
-    if is_helper and not can_compile_ahead:
-        say("unavailable", message=f"TT-NN {release} cannot compile ahead; that takes 0.78 or newer")
-        return
 
     # The runtime writes a `generated` folder into the current one.
     for name in ("TT_METAL_HOME", "TT_METAL_RUNTIME_ROOT", "TT_METAL_SIMULATOR", "TT_METAL_MOCK_CLUSTER_DESC_PATH"):
         if os.environ.get(name):
             os.environ[name] = os.path.abspath(os.environ[name])
+    release, module = target.release(), Path(ttnn.__file__)
+    shared = shared_folder(folder.parent, module.parent, release)
+    cache = SharedCache(shared) if can_share(release, target.commit, module, shared, folder / "scratch") else None
+    if is_helper and not cache:
+        say("unavailable", message=f"TT-NN {release} cannot compile ahead: its processes could not share a cache")
+        return
     os.chdir(folder)
-    if cache and is_helper:
-        # The inspector's port is left to the process that has the device.
-        os.environ["TT_METAL_INSPECTOR_RPC"] = "0"
-        if target.platform() == "card":
-            mock_card.choose(cache.folder, os.environ.get("SWEEP_COMPILE_FOR", ""))
+    card = descriptor = ""
+    try:
+        if is_helper and target.platform() == "card":
+            card, descriptor = mock_card.choose(shared, os.environ.get("SWEEP_COMPILE_FOR", ""))
+            mock_card.use(descriptor, folder)
+        elif target.platform() == "mock":
+            mock_card.use(descriptor := Path(os.environ[mock_card.VARIABLE]).read_text(), folder)
+    except (mock_card.CannotCompileError, OSError, ValueError) as error:
+        say("unavailable", message=str(error))
+        return
     if target.platform() != "card":
         os.environ.pop("TT_VISIBLE_DEVICES", None)
     try:
-        with cache.opening() if cache else contextlib.nullcontext():
-            device = ttnn.open_device(device_id=0 if is_helper else local_id(ttnn, int(sys.argv[1])))
+        with cache.opening(descriptor) if cache else contextlib.nullcontext():
+            device = target.open_chip(0 if is_helper else local_id(ttnn, int(sys.argv[1])))
     except Exception as error:
         say("unavailable", message=describe_error(error))
         return
@@ -89,25 +105,35 @@ def main() -> None:
         device.enable_program_cache()
 
     greeting = target.describe(device)
-    greeting["extensions"] = ["forms", "read_back", *(["compile"] if can_compile_ahead else [])]
-    name = "{}-{x}x{y}".format(greeting.get("arch", ""), **greeting["grid"])
+    greeting["extensions"] = ["forms", "read_back", *(["compile"] if cache else [])]
+    name = "{}-{x}x{y}".format(greeting.get("board") or greeting.get("arch", ""), **greeting["grid"])
+    compiling = None
     if cache:
         greeting["compiled_keys"] = str(cache.keys_folder(name))
-        if greeting["platform"] == "card":
-            mock_card.keep_descriptor(cache.folder, name)
+        if greeting["platform"] == "card" and (descriptor := target.descriptor()):
+            mock_card.keep_descriptor(cache.folder, name, descriptor)
+    if cache and is_helper:
+        try:
+            mock_card.check_grid(card, name)
+            compiling = find_method(device, cache, greeting["compiled_keys"], greeting.get("fingerprint", ""))
+        except mock_card.CannotCompileError as error:
+            say("unavailable", message=f"TT-NN {release} cannot compile ahead for {name}: {error}")
+            return
     say("ready", protocol=PROTOCOL, **greeting)
 
     idle_since = time.perf_counter()
     for line in channel.makefile("rb"):
         request = json.loads(line)
+        keys = request["kernel_keys"][: 2 if request["call"] else 1]
         with contextlib.ExitStack() as stack:
             if cache:
-                keys = request["kernel_keys"][: 2 if request["call"] else 1]
-                stack.enter_context(cache.calling(keys, greeting["compiled_keys"], lambda: say("waiting")))
-            if is_helper:
-                stack.enter_context(launching_nothing(ttnn))
+                stack.enter_context(cache.calling(keys, lambda: say("waiting")))
+            if compiling:
+                stack.enter_context(compiling())
             idle_us, before = round((time.perf_counter() - idle_since) * 1e6), compiler_seconds()
             answer = Trial(device, request, lambda stage: say("stage", stage=stage)).run()
+        if cache and answer["event"] == "done":
+            cache.mark_compiled(keys, greeting["compiled_keys"])
         kernels_ready = compiler_seconds() == before and not (cache and cache.waited_for_compiler)
         say(**answer, idle_us=idle_us, kernels_ready=kernels_ready)
         idle_since = time.perf_counter()

@@ -35,4 +35,9 @@ Workspace::Workspace(const std::string& interpreter) : cache_use_(use_cache(cach
     }
 }
 
+Workspace::~Workspace() {
+    std::error_code left_for_the_next;
+    std::filesystem::remove_all(folder_ / "scratch", left_for_the_next);
+}
+
 }  // namespace sweep

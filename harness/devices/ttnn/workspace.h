@@ -13,6 +13,10 @@ public:
     // Takes the first folder under the user's cache that no other worker holds. Each interpreter has folders of its
     // own.
     explicit Workspace(const std::string& interpreter);
+    // Removes `scratch`, the temporary files that a worker leaves if it is killed.
+    ~Workspace();
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
 
     const std::filesystem::path& folder() const { return folder_; }
 

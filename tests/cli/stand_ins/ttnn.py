@@ -3,9 +3,13 @@
 Its records and its cards' locks are in the folder STAND_IN_STATE. STAND_IN holds a JSON object:
 
     cards, version, blackhole   The host
+    board, dram_banks           Its cards. One chip of a "p300" is a custom cluster
     memory_bytes                The size of L1, and of DRAM
     compiles                    The seconds that a kernel takes. With it there is a compiler, and graph capture
     source                      The kernels' source. Another one is compiled anew
+    capture_compiles            False for a release in which only a launch compiles
+    keeps_kernels               False for one in which each process compiles all again
+    mock_refuses, never_builds  Ops that a mock refuses; ops whose kernel has an error
     helper, awaits_helper       A helper "dies" or "hangs"; calls are slow until a helper is up
     faults                      A list, such as [{"act": "wrong_bit", "op": "relu", "plain": false}]
 
@@ -48,6 +52,8 @@ import json
 import math
 import os
 import signal
+import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,14 +77,15 @@ HELD_AS = {float32: np.float32, int32: np.int32, uint8: np.uint8, uint16: np.uin
 TILE_LAYOUT, ROW_MAJOR_LAYOUT = "TILE", "ROW_MAJOR"
 Arch = enum.Enum("Arch", "WORMHOLE_B0 BLACKHOLE")
 BufferType = enum.Enum("BufferType", "DRAM L1")
-ClusterType = enum.Enum("ClusterType", "N150 P150")
+ClusterType = enum.Enum("ClusterType", "N150 N300 P100 P150 CUSTOM")
 ShardStrategy = enum.Enum("ShardStrategy", "HEIGHT WIDTH BLOCK")
 ShardOrientation = enum.Enum("ShardOrientation", "ROW_MAJOR COL_MAJOR")
 TensorMemoryLayout = enum.Enum("TensorMemoryLayout", "INTERLEAVED HEIGHT_SHARDED WIDTH_SHARDED BLOCK_SHARDED")
 CoreGrid = SimpleNamespace
 CoreCoord = CoreRange = CoreRangeSet = ShardSpec = NdShardSpec = lambda *parts: parts
 Shape = Tile = tuple
-cluster = SimpleNamespace(get_cluster_type=lambda: ClusterType.P150 if BLACKHOLE else ClusterType.N150)
+BOARD = PLAN.get("board", "p150" if BLACKHOLE else "n150")
+cluster = SimpleNamespace(get_cluster_type=lambda: ClusterType.__members__.get(BOARD.upper(), ClusterType.CUSTOM))
 
 
 @dataclass(init=False)
@@ -121,6 +128,9 @@ class Device:
     def __init__(self, device_id):
         self.card = visible_cards()[device_id]
         mock = os.environ.get("TT_METAL_MOCK_CLUSTER_DESC_PATH")
+        self.is_mock = bool(mock)
+        if BOARD == "p300" and not os.environ.get("TT_MESH_GRAPH_DESC_PATH"):
+            raise RuntimeError("Custom fabric mesh graph descriptor path must be specified for CUSTOM cluster type")
         cards = [] if mock or os.environ.get("TT_METAL_SIMULATOR") else visible_cards()
         self.locks = [(STATE / f"card-{card}").open("w") for card in cards]
         for lock in self.locks:
@@ -140,7 +150,7 @@ class Device:
         return Arch.BLACKHOLE if BLACKHOLE else Arch.WORMHOLE_B0
 
     def dram_grid_size(self):
-        return CoreGrid(x=8 if BLACKHOLE else 12, y=1)
+        return CoreGrid(x=PLAN.get("dram_banks", 8 if BLACKHOLE else 12), y=1)
 
     def compute_with_storage_grid_size(self):
         return CoreGrid(x=13, y=10) if BLACKHOLE else CoreGrid(x=8, y=8)
@@ -287,27 +297,43 @@ def deallocate(tensor):
     tensor.deallocate()
 
 
+def serialize_cluster_descriptor():
+    path = Path(tempfile.mkdtemp(prefix="umd_"), "cluster_descriptor.yaml")
+    path.write_text(f"# of the card\nboard_type: {BOARD}\nharvest_mask: 65\n")
+    return path
+
+
 CAPTURES = []
 if "compiles" in PLAN:
     graph = SimpleNamespace(
         RunMode=enum.Enum("RunMode", "NO_DISPATCH"), begin_graph_capture=CAPTURES.append, end_graph_capture=CAPTURES.pop
     )
-    cluster.serialize_cluster_descriptor = lambda: note("descriptor.yaml", "of the card") or STATE / "descriptor.yaml"
+    cluster.serialize_cluster_descriptor = serialize_cluster_descriptor
 
 
-def compile_kernels(name, tensor):
-    if CAPTURES and PLAN.get("helper") == "dies":
+def compile_kernels(name, tensor, scalars):
+    is_helper = bool(CAPTURES) or tensor.device.is_mock
+    if is_helper and name in PLAN.get("mock_refuses", []):
+        raise RuntimeError("the mock's grid is too small")
+    if CAPTURES and not PLAN.get("capture_compiles", True):
+        return
+    if name in PLAN.get("never_builds", []):
+        subprocess.run(["true"], check=True)
+        raise RuntimeError("trisc1 build failed")
+    if is_helper and name == "relu" and PLAN.get("helper") == "dies":
         os.kill(os.getpid(), signal.SIGBUS)
-    if CAPTURES and PLAN.get("helper") == "hangs":
+    if is_helper and name == "relu" and PLAN.get("helper") == "hangs":
         note("hung", os.getpid())
         time.sleep(600)
     # On a loaded host a short run could end before its first helper is up.
     if PLAN.get("awaits_helper") and not (STATE / "mocks").exists():
         time.sleep(1)
     place = tensor.shape if tensor.config.is_sharded() else tensor.config.buffer_type.name
-    for kernel, settings in {name: tensor.dtype, "reader": (tensor.dtype, place)}.items():
-        if compiler.build(kernel, settings, PLAN.get("source", ""), PLAN["compiles"]):
-            note("compiled", f"{'helper' if CAPTURES else 'worker'} {kernel} {settings}")
+    source = PLAN.get("source", "") + ("" if PLAN.get("keeps_kernels", True) else str(os.getpid()))
+    kernels = {name: " ".join(map(str, [tensor.dtype, *scalars.values()])), "reader": (tensor.dtype, place)}
+    for kernel, settings in kernels.items():
+        if compiler.build(kernel, settings, source, PLAN["compiles"]):
+            note("compiled", f"{'helper' if is_helper else 'worker'} {kernel} {settings}")
 
 
 def compute(function, tensor, output, acts):
@@ -343,8 +369,8 @@ def unary(name, function):
     def op(tensor, memory_config=None, **scalars):
         device, output, cores = tensor.device, scalars.pop("output_tensor", None), scalars.pop("sub_core_grids", None)
         if "compiles" in PLAN:
-            compile_kernels(name, tensor)
-        if CAPTURES:
+            compile_kernels(name, tensor, scalars)
+        if CAPTURES or (device.is_mock and "compiles" in PLAN):
             return tensor
         facts = input_facts(tensor.shape, tensor.dtype, tensor.layout, tensor.config, tensor.tile)
         note("calls", f"{name} {tensor.dtype} {facts['width']}")
