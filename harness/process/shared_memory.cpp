@@ -3,9 +3,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <bit>
-
 namespace sweep {
 
 SharedMemory::SharedMemory() : file_(memfd_create("sweep", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create") {
@@ -25,23 +22,13 @@ void SharedMemory::unmap() {
 
 std::byte* SharedMemory::reserve(std::int64_t bytes) {
     if (bytes > bytes_) {
-        // Untouched pages cost nothing, and a new mapping has to fault all the others in again.
-        constexpr std::uint64_t kLeastBytes = 16 << 20;
-        bytes = static_cast<std::int64_t>(std::bit_ceil(std::max<std::uint64_t>(bytes, kLeastBytes)));
-        if (ftruncate(file_.number(), bytes) != 0) {
+        unmap();
+        void* mapped = ftruncate(file_.number(), bytes) == 0
+                           ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.number(), 0)
+                           : MAP_FAILED;
+        if (mapped == MAP_FAILED) {
             throw std::system_error(errno, std::generic_category(), "cannot get shared memory");
         }
-    }
-    return map(bytes);
-}
-
-std::byte* SharedMemory::map(std::int64_t bytes) {
-    if (bytes > bytes_) {
-        void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.number(), 0);
-        if (mapped == MAP_FAILED) {
-            throw std::system_error(errno, std::generic_category(), "cannot map shared memory");
-        }
-        unmap();
         data_ = static_cast<std::byte*>(mapped);
         bytes_ = bytes;
     }

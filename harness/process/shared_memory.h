@@ -19,9 +19,6 @@ public:
 
     // Keeps the contents, which may move; new bytes are 0.
     std::byte* reserve(std::int64_t bytes);
-    // For the worker, once the other side has reserved as much.
-    std::byte* map(std::int64_t bytes);
-    std::int64_t bytes() const { return bytes_; }
     std::byte* data() const { return data_; }
     int descriptor() const { return file_.number(); }
 

@@ -22,7 +22,7 @@ class Model {
 public:
     Model(const Chip& chip, const std::string& runtime, Faults faults, ModelStatus& status);
 
-    // The order says where in the two blocks its tensors lie.
+    // The order says where in the two segments its tensors lie.
     Account run(const ModelOrder& order, const std::byte* inputs, std::byte* outputs);
 
 private:

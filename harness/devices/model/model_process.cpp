@@ -4,19 +4,35 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <bit>
 #include <csignal>
 
 #include "harness/devices/model/model.h"
 #include "harness/devices/wire.h"
 #include "harness/process/shared_memory.h"
+#include "harness/process/shared_segment.h"
 
 namespace sweep {
 namespace {
 
 constexpr std::int64_t kCacheLineBytes = 64;
 
-ModelStatus& status_at(std::byte* memory) {
-    return *reinterpret_cast<ModelStatus*>(memory);
+ModelStatus& status_in(SharedMemory& memory) {
+    return *reinterpret_cast<ModelStatus*>(memory.reserve(sizeof(ModelStatus)));
+}
+
+using Segment = std::shared_ptr<const SharedSegment>;
+
+// Returns whether `segment` had to be replaced by a new one to have room for so many bytes at the offset.
+bool outgrow(Segment& segment, std::int64_t offset, std::int64_t bytes) {
+    // Untouched pages cost nothing, and a new segment has to fault all the others in again.
+    constexpr std::uint64_t kLeastBytes = 32 << 20;
+    if (segment && offset + bytes <= segment->bytes()) {
+        return false;
+    }
+    const auto size = static_cast<std::int64_t>(std::bit_ceil(std::max<std::uint64_t>(bytes, kLeastBytes)));
+    segment = std::make_shared<const SharedSegment>(SharedSegment::make(size));
+    return true;
 }
 
 // The tensors of the calls under way lie one after another, and start again at 0 when there is none.
@@ -30,7 +46,8 @@ private:
     struct Pending {
         HostTensor output;
         HostTensor input;
-        ModelOrder::Terms terms;
+        // They outlast their replacement as long as a call lies in them.
+        std::array<Segment, 2> segments;
     };
 
     std::unique_ptr<Process> start_process() override {
@@ -39,7 +56,7 @@ private:
         Launch launch{
             .program = "/proc/self/exe",
             .arguments = {"worker", "--chip", options().chip, "--runtime", runtime(), "--fault", options().fault},
-            .descriptors = {shared_.descriptor(), inputs_.descriptor(), outputs_.descriptor()}};
+            .descriptors = {shared_.descriptor()}};
         return std::make_unique<Process>(std::move(launch), Process::Guardian::kNone);
     }
 
@@ -64,58 +81,60 @@ private:
         return calls_under_way() < kMostCalls && outputs_end_ < kMostBytes;
     }
 
-    // Returns where the input lies. Most vectors have the input of the one before, or its beginning.
-    std::int64_t place_input(const Call& call) {
-        if (call.input_key == 0 || call.input_key != last_input_key_) {
-            last_input_offset_ = is_idle() ? 0 : round_up(last_input_offset_ + last_input_bytes_, kCacheLineBytes);
-            last_input_bytes_ = 0;
-            last_input_key_ = call.input_key;
+    // Most vectors have the input of the one before, or its beginning.
+    void place_input(const Call& call) {
+        const std::int64_t bytes = call.input.bytes();
+        if (call.input_key == 0 || call.input_key != input_key_) {
+            input_offset_ = is_idle() ? 0 : round_up(input_offset_ + input_bytes_, kCacheLineBytes);
+            input_bytes_ = 0;
+            input_key_ = call.input_key;
         }
-        if (const std::int64_t bytes = call.input.bytes(); bytes > last_input_bytes_) {
-            std::byte* place = inputs_.reserve(last_input_offset_ + bytes) + last_input_offset_;
-            std::copy(call.input.data + last_input_bytes_, call.input.data + bytes, place + last_input_bytes_);
-            last_input_bytes_ = bytes;
+        if (outgrow(inputs_, input_offset_, bytes)) {
+            input_offset_ = input_bytes_ = 0;
         }
-        return last_input_offset_;
-    }
-
-    std::int64_t place_output(const HostTensor& tensor) {
-        const std::int64_t end = round_up(outputs_end_ + tensor.bytes(), kCacheLineBytes);
-        outputs_.reserve(end);
-        return std::exchange(outputs_end_, end);
+        if (bytes > input_bytes_) {
+            std::copy(call.input.data + input_bytes_, call.input.data + bytes,
+                      inputs_->data() + input_offset_ + input_bytes_);
+            input_bytes_ = bytes;
+        }
     }
 
     void submit(const Call& call) override {
-        outputs_end_ = is_idle() ? 0 : outputs_end_;
-        const HostTensor output{nullptr, call.vector.result_dtype(), call.input.elements};
+        place_input(call);
+        HostTensor output{nullptr, call.vector.result_dtype(), call.input.elements};
+        // The op may pass the input through the output's place.
+        const std::int64_t room = round_up(std::max(output.bytes(), call.input.bytes()), kCacheLineBytes);
         // Nothing but a planted fault writes to the model's input.
         const bool reads_back = call.reads_back && !options().fault.empty();
+        const std::int64_t bytes = reads_back ? 2 * room : room;
+        const std::int64_t offset =
+            outgrow(outputs_, is_idle() ? 0 : outputs_end_, bytes) || is_idle() ? 0 : outputs_end_;
+        outputs_end_ = offset + bytes;
         const ModelOrder::Terms terms{.work = call.work,
                                       .poison = call.poison,
                                       .perf = call.perf,
-                                      .input_offset = place_input(call),
-                                      // The op may pass the input through it.
-                                      .output_offset = place_output(std::max(output, call.input, by_bytes)),
-                                      .read_back_offset = reads_back ? place_output(call.input) : -1,
-                                      .input_block_bytes = inputs_.bytes(),
-                                      .output_block_bytes = outputs_.bytes()};
+                                      .input_segment = inputs_->id(),
+                                      .input_offset = input_offset_,
+                                      .output_segment = outputs_->id(),
+                                      .output_offset = offset,
+                                      .read_back_offset = reads_back ? offset + room : -1};
         process().send(frame(encode(ModelOrder{call.vector, terms})));
-        pending_.push_back({output, {nullptr, call.input.dtype, call.input.elements}, terms});
+        output.data = outputs_->data() + offset;
+        const HostTensor input{reads_back ? output.data + room : nullptr, call.input.dtype, call.input.elements};
+        pending_.push_back({output, input, {inputs_, outputs_}});
     }
-
-    static bool by_bytes(const HostTensor& left, const HostTensor& right) { return left.bytes() < right.bytes(); }
 
     std::optional<Answer> take_answer() override {
         const std::optional<std::string> bytes = take_frame(process().inbox());
         if (!bytes) {
             return std::nullopt;
         }
-        const auto [output, input, terms] = pending_.front();
+        answered_ = std::move(pending_.front());
         pending_.pop_front();
-        Answer answer{decode<Account>(*bytes), output, input};
+        Answer answer{decode<Account>(*bytes)};
         if (answer.account.ending == Ending::kAnswered) {
-            answer.output.data = outputs_.data() + terms.output_offset;
-            answer.input.data = terms.read_back_offset < 0 ? nullptr : outputs_.data() + terms.read_back_offset;
+            answer.output = answered_.output;
+            answer.input = answered_.input;
         }
         return answer;
     }
@@ -131,15 +150,21 @@ private:
     }
 
     SharedMemory shared_;
-    ModelStatus& status_ = status_at(shared_.reserve(sizeof(ModelStatus)));
-    SharedMemory inputs_;
-    SharedMemory outputs_;
+    ModelStatus& status_ = status_in(shared_);
+    Segment inputs_;
+    Segment outputs_;
     std::deque<Pending> pending_;
+    Pending answered_;
     std::int64_t outputs_end_ = 0;
-    std::uint64_t last_input_key_ = 0;
-    std::int64_t last_input_offset_ = 0;
-    std::int64_t last_input_bytes_ = 0;
+    // The latest input.
+    std::uint64_t input_key_ = 0;
+    std::int64_t input_offset_ = 0;
+    std::int64_t input_bytes_ = 0;
 };
+
+std::byte* attached(std::optional<SharedSegment>& segment, int id) {
+    return (segment && segment->id() == id ? *segment : segment.emplace(SharedSegment::attach(id))).data();
+}
 
 bool write_all(std::string_view bytes) {
     while (!bytes.empty()) {
@@ -164,18 +189,17 @@ void serve_model(const DeviceOptions& options) {
     const rlimit no_core_dump{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_dump);
     SharedMemory shared({kChannelDescriptor + 1, "the worker's shared memory"});
-    SharedMemory inputs({kChannelDescriptor + 2, "the worker's inputs"});
-    SharedMemory outputs({kChannelDescriptor + 3, "the worker's outputs"});
-    Model model(find_chip(options.chip), options.runtime, plant_faults(options.fault),
-                status_at(shared.map(sizeof(ModelStatus))));
+    std::optional<SharedSegment> inputs;
+    std::optional<SharedSegment> outputs;
+    Model model(find_chip(options.chip), options.runtime, plant_faults(options.fault), status_in(shared));
     std::string inbox;
     std::array<char, 16384> bytes;
     for (ssize_t count = 0; (count = read(kChannelDescriptor, bytes.data(), bytes.size())) > 0;) {
         inbox.append(bytes.data(), count);
         while (const std::optional<std::string> encoded = take_frame(inbox)) {
             const auto order = decode<ModelOrder>(*encoded);
-            const Account account = model.run(order, inputs.map(order.terms.input_block_bytes),
-                                              outputs.map(order.terms.output_block_bytes));
+            const Account account = model.run(order, attached(inputs, order.terms.input_segment),
+                                              attached(outputs, order.terms.output_segment));
             if (!write_all(frame(encode(account)))) {
                 return;
             }

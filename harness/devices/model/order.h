@@ -1,4 +1,4 @@
-// What passes between the harness and the model's process. The tensors lie in two blocks of shared memory.
+// What passes between the harness and the model's process. The tensors lie in two shared segments.
 #pragma once
 
 #include "harness/devices/call.h"
@@ -11,14 +11,12 @@ struct ModelOrder {
         Work work;
         std::byte poison;
         bool perf;
-        // In the block of inputs.
+        int input_segment;
         std::int64_t input_offset;
-        // In the block of outputs. The input is not read back to a negative one.
+        int output_segment;
         std::int64_t output_offset;
+        // In the output's segment. Negative if the input is not to be read back.
         std::int64_t read_back_offset;
-        // The sizes of the two blocks.
-        std::int64_t input_block_bytes;
-        std::int64_t output_block_bytes;
     };
 
     Vector vector{};
