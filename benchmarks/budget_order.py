@@ -61,7 +61,11 @@ def main() -> None:
     arguments, selection = parser.parse_known_args()
     rows = []
     for seed in range(arguments.seeds):
-        rows.append(compare_orders([str(arguments.program.resolve()), "run", *selection, "--seed", str(seed)], seed))
+        rows.append(
+            compare_orders(
+                [str(arguments.program.resolve()), "run", "--device", "model", *selection, "--seed", str(seed)], seed
+            )
+        )
         print("seed {}: budget order {}, random order {}, for {} faults".format(seed, *rows[-1]), flush=True)
     budget, by_chance, _ = map(statistics.median, zip(*rows, strict=True))
     print(f"median: budget order {budget}, random order {by_chance}, ratio {budget / by_chance:.2f}")

@@ -29,7 +29,7 @@ def run_two_nights(program: Path, results: int) -> None:
         seed += 1
     Path("vectors.jsonl").write_text("\n".join(lines[index * len(lines) // results] for index in range(results)))
     for flags, status in ([], 0), (["--fault", "readback-order"], 1):
-        command = [str(program), "run", "--vectors", "vectors.jsonl", *flags]
+        command = [str(program), "run", "--device", "model", "--vectors", "vectors.jsonl", *flags]
         if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode != status:
             raise SystemExit(f"{' '.join(command)} did not exit with {status}")
 

@@ -3,7 +3,7 @@ description: Puts the wheel that this run built on the PATH, in an environment o
 runs:
   using: composite
   steps:
-    - uses: actions/download-artifact@v4
+    - uses: actions/download-artifact@v7
       with:
         name: wheel
         path: ${{ runner.temp }}/wheel

@@ -33,9 +33,9 @@ jobs:
     container: debian:12
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: scripts/wheel
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: wheel
           path: dist/*.whl
@@ -49,7 +49,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: ./.github/install
       - id: sweep
         run: sweep run --all --suite smoke --device model
@@ -63,7 +63,7 @@ jobs:
     runs-on: ${{ vars.SWEEP_WARM_RUNNER }}
     timeout-minutes: 240
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: ./.github/install
       - run: |
           sweep-nightly --device "$DEVICE" --warm-only \
@@ -79,7 +79,7 @@ jobs:
     runs-on: ${{ vars.SWEEP_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 360
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: ./.github/install
       - name: Run this part
         timeout-minutes: 320 # Leaves time to upload what was done.
@@ -92,7 +92,7 @@ jobs:
             ${CHIP:+--chip "$CHIP"} ${SERIES:+--series "$SERIES"} \
             ${PYTHON:+--python "$PYTHON"} ${KNOWN:+--known "$KNOWN"} || [[ $? == [14] ]]
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: part-${{ matrix.part }}
           path: nightly/parts
@@ -108,10 +108,10 @@ jobs:
       contents: read
       actions: read
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: ./.github/install
       - name: Take over a history that an older workflow left in the cache
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: history.db
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
@@ -121,7 +121,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: .github/restore-history sweep history.db
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: part-*
           merge-multiple: true
@@ -137,14 +137,14 @@ jobs:
       # A red night belongs to the history too.
       - name: Save a snapshot of the history, once a week
         if: ${{ !cancelled() && steps.history.outputs.snapshot == 'due' && hashFiles('history.db') != '' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: history
           path: history.db
           overwrite: true
           retention-days: 90
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: night
           path: |

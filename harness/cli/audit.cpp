@@ -72,8 +72,9 @@ class AuditCommand final : public Command {
         selection_.read_ops();
         selection_.selection.all |= !selection_.selection.names_vectors() && selection_.vector_ids.empty();
         device_.options.criteria = suite_criteria(selection_.selection.suite);
-        const DeviceOptions options = device_.resolve();
         const KnownIssues known(known_files_);
+        device_.options.hazards = known.hazards();
+        const DeviceOptions options = device_.resolve();
         selection_.connect_ops(choice_.database, options);
         Worker worker(options);
         const Target target = worker.open();

@@ -74,6 +74,10 @@ class BisectCommand final : public Command {
             ops_.find_dtypes([&](const Vector& vector) { return worker.try_vector(vector); });
             const Vector vector = runnable_vector(subject_.stored.json);
             const std::optional<Rejection> rejection = rules_for(options, target).check(vector);
+            if (subject_.result && worker.holds_back(*subject_.result, subject_.run.platform)) {
+                throw InputError(
+                    fmt::format("it may hang the card again; --allow {} sends it all the same", kHazardRule));
+            }
             step.result = rejection ? Result{.status = Status::kInvalid, .message = rejection->reason}
                                     : worker.try_vector(vector);
         } catch (const InputError& error) {

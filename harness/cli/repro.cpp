@@ -35,6 +35,7 @@ public:
         flags.add("--markdown", markdown_, "Also write the text of a ticket");
         flags.add("--after", after_, "The id of a vector to run first; may be repeated");
         flags.add("--python", python_, "For an op outside the catalogue: the interpreter that has its reference");
+        flags.add("--simulator", simulator_, "The libttsim.so that the test runs on; by default the run's");
         ops_.declare(flags);
     }
 
@@ -55,7 +56,7 @@ public:
         }
         const Criteria criteria = criteria_of(subject.run);
         std::vector<ReproFile> files{
-            {repro_test_name(subject.vector), repro_test(subject, earlier)},
+            {repro_test_name(subject.vector), repro_test(subject, earlier, simulator_for(subject.run))},
             {repro_data_name(subject.vector), repro_data(subject.vector, criteria, subject.result)}};
         std::vector<std::string> earlier_tests;
         for (const Vector& vector : earlier) {
@@ -79,6 +80,17 @@ public:
     }
 
 private:
+    std::string simulator_for(const Run& run) const {
+        if (simulator_.empty()) {
+            return run.settings.contains("simulator") ? run.settings.at("simulator") : "";
+        }
+        // Without its simulator, the test would open a card.
+        if (!std::filesystem::is_regular_file(simulator_)) {
+            throw InputError(fmt::format("--simulator names no file: {}", quote(simulator_)));
+        }
+        return std::filesystem::absolute(simulator_);
+    }
+
     // Code that only the database names is not run. Without its reference, the test compares with the twin alone.
     void load_own_op(Subject& subject) {
         const std::string name(subject.vector.op->name);
@@ -100,6 +112,7 @@ private:
     RunChoice choice_;
     std::string folder_ = ".";
     std::string python_;
+    std::string simulator_;
     OpFlags ops_;
     bool markdown_ = false;
     std::vector<std::string> after_;

@@ -77,8 +77,9 @@ class RunCommand final : public Command {
         }
         selection_.read_ops(!last_failed_);
         device_.options.criteria = suite_criteria(selection_.selection.suite);
-        const DeviceOptions options = device_.resolve();
         const KnownIssues known(known_files_);
+        device_.options.hazards = known.hazards();
+        const DeviceOptions options = device_.resolve();
         compile_.check();
         selection_.connect_ops(choice_.database, options);
         std::optional<WorkerPool> pool(std::in_place, options, device_.device_ids, jobs_);
@@ -145,7 +146,8 @@ class RunCommand final : public Command {
             .run = [&](const Vector& vector) { return worker.try_vector(vector); },
             .restart = [&] { worker.close(); },
             .calls_left = probes_.value_or(std::clamp(totals.judged / 8, kCallsForOneCause, 4 * kCallsForOneCause)),
-            .deadline = request_.deadline.value_or(Clock::time_point::max())};
+            .deadline = request_.deadline.value_or(Clock::time_point::max()),
+            .spares_card = worker.spares_card()};
         if (totals.red == 0 || trials.calls_left == 0 || stop_requested() ||
             !experiments_of(database, run.number).empty()) {
             return;
@@ -204,6 +206,8 @@ class RunCommand final : public Command {
         const bool suite_judges = !options.criteria.tolerances.empty() || !options.criteria.least_pcc.empty() ||
                                   !options.criteria.without_twins.empty();
         run.settings.insert({{"python", options.python},
+                             {"simulator", options.simulator},
+                             {"hazards", options.device == "model" ? "" : options.hazards},
                              {"fault", options.fault},
                              {"allow", options.allow},
                              {"runtime", options.runtime},

@@ -70,6 +70,9 @@ private:
         if (const auto rejection = flags_.rules().check(subject.vector); rejection && !is_failure(stored.status)) {
             return give_up(fmt::format("breaks the rule {}", rejection->rule));
         }
+        if (const std::string why = flags_.why_held_back(subject); !why.empty()) {
+            return give_up("is held back, since " + why);
+        }
         const Result alone = trials.run_afresh({subject.vector}).value_or(Result{});
         if (is_failure(alone.status)) {
             if (is_failure(stored.status) && (stored.status != alone.status || stored.stage != alone.stage)) {

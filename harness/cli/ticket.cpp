@@ -34,21 +34,40 @@ class TicketCommand final : public Command {
         }
         Subject subject = find_subject(database, example_in(sorted), run.number);
         std::optional<Finding> finding = finding_with(sorted, subject.stored.key);
-        if (!no_device_) {
-            TrialBudget trials = flags_.open(run, {std::string(subject.vector.op->name)},
-                                             {.model = 5000, .ttnn = 2 * kCallsForOneCause});
-            subject.vector = runnable_vector(subject.stored.json);
-            if (!finding || !finding->confirmed) {
-                const RuleBook& rules = flags_.rules();
-                probe_failures(
-                    database, run, trials, rules.chip, [&](const Vector& vector) { return !rules.check(vector); },
-                    subject.stored.key);
-                finding = finding_with(triage(database, run.number), subject.stored.key);
-            }
-            subject = shrunk(database, std::move(subject), finding ? finding->condition : "1", trials);
-        }
-        fmt::print("{}", ticket_text(subject, {}, finding ? &*finding : nullptr, draw_damage(subject), false));
+        const std::string watcher = no_device_ ? "" : investigate(database, subject, finding);
+        fmt::print("{}{}", ticket_text(subject, {}, finding ? &*finding : nullptr, draw_damage(subject), false),
+                   watcher);
         return kExitOk;
+    }
+
+    // Probes and shrinks. Returns the ticket's section on the watcher, if it has one.
+    std::string investigate(Database& database, Subject& subject, std::optional<Finding>& finding) {
+        const Run run = subject.run;
+        TrialBudget trials =
+            flags_.open(run, {std::string(subject.vector.op->name)}, {.model = 5000, .ttnn = 2 * kCallsForOneCause});
+        subject.vector = runnable_vector(subject.stored.json);
+        if (const std::string why = flags_.why_held_back(subject); !why.empty()) {
+            fmt::print(stderr, "warning: the ticket has only the stored result, since {}\n", why);
+            return {};
+        }
+        if (!finding || !finding->confirmed) {
+            const RuleBook& rules = flags_.rules();
+            probe_failures(
+                database, run, trials, rules.chip, [&](const Vector& vector) { return !rules.check(vector); },
+                subject.stored.key);
+            finding = finding_with(triage(database, run.number), subject.stored.key);
+        }
+        subject = shrunk(database, std::move(subject), finding ? finding->condition : "1", trials);
+        if (flags_.as_opened().device == "model") {
+            return {};
+        }
+        // The watcher builds other code, so what comes of its call is only told, and changes no verdict.
+        try {
+            return watcher_section(flags_.watch(subject.vector));
+        } catch (const MachineError& error) {
+            fmt::print(stderr, "warning: the call with the watcher could not be made: {}\n", printable(error.what()));
+            return {};
+        }
     }
 
     std::string example_in(const Triage& sorted) const {

@@ -66,6 +66,8 @@ struct Account {
     std::vector<Core> trespassed_cores{};
     // Why the guards or the input, which this device can read back, were not.
     std::string failed_check{};
+    // What the runtime's watcher, if it was on, said of a process that it cost.
+    std::string watcher{};
     std::optional<bool> guards_adjacent{};
     std::optional<bool> poisoned{};
     Costs costs{};

@@ -13,6 +13,10 @@ namespace {
 
 constexpr double kResetSeconds = 600;
 
+bool names_card(const std::string& command) {
+    return command.find("SWEEP_DEVICE_ID") != std::string::npos;
+}
+
 // Returns what went wrong, if anything did.
 std::string run_reset_command(const std::string& command, const std::string& card) {
     // An inherited list of visible cards would make tt-smi number them differently from `card`.
@@ -37,17 +41,26 @@ std::string run_reset_command(const std::string& command, const std::string& car
 
 }  // namespace
 
-Device::Device(DeviceOptions options)
-    : options_(std::move(options)),
-      process_(options_.device == "model" ? make_model_process(options_) : make_ttnn_process(options_)) {
+Device::Device(DeviceOptions options) : options_(std::move(options)) {
     const char* simulator = std::getenv("TT_METAL_SIMULATOR");
-    if (options_.device != "model" && (simulator == nullptr || *simulator == '\0')) {
-        lease_.emplace(card_name(options_.device_id));
+    // The interpreter may yet turn out to choose a simulator, so a card that is absent is no error here.
+    if (options_.device != "model" && options_.simulator.empty() && (simulator == nullptr || *simulator == '\0')) {
+        card_ = find_card(options_.device_id);
+        options_.card = card_.name;
+        lease_.emplace(card_.name);
     }
+    process_ = options_.device == "model" ? make_model_process(options_) : make_ttnn_process(options_);
 }
 
 Device::~Device() {
     process_->close();
+    try {
+        if (needs_reset_ && lease_ && !stop_requested()) {
+            reset();
+        }
+    } catch (const std::exception&) {
+        // The next user of the card will have to reset it.
+    }
 }
 
 void Device::launch() {
@@ -59,24 +72,35 @@ void Device::launch() {
 
 const Target& Device::open_once() {
     launch();
-    const Target& target = process_->open();
-    if (target.platform != "card") {
-        lease_.reset();
+    try {
+        const Target& target = process_->open();
+        if (target.platform != "card") {
+            lease_.reset();
+            return target;
+        }
+        if (!card_.absence) {
+            return target;
+        }
+    } catch (const MachineError&) {
+        if (!card_.absence || stop_requested()) {
+            throw;
+        }
     }
-    return target;
+    process_->close();
+    std::rethrow_exception(card_.absence);
 }
 
-const Target& Device::open(const std::function<void()>& before_reset) {
+const Target& Device::open() {
+    const bool has_died = std::exchange(has_died_, false);
     try {
         return open_once();
     } catch (const CardInUse&) {
         throw;
     } catch (const MachineError&) {
-        if (stop_requested() || reset_command().empty()) {
+        if (!has_died || !has_worked_ || stop_requested() || !has_reset_command()) {
             throw;
         }
     }
-    before_reset();
     reset();
     return open_once();
 }
@@ -93,12 +117,23 @@ std::optional<Answer> Device::send(const Call& call) {
         reset();
     }
     open();
-    return process_->send(call);
+    if (process_->is_idle()) {
+        has_op_.clear();
+    }
+    std::optional<Answer> at_once = process_->send(call);
+    if (!at_once) {
+        has_op_.push_back(call.work == Work::kOp);
+    }
+    return at_once;
 }
 
 Answer Device::receive() {
     Answer answer = process_->receive();
-    needs_reset_ |= answer.account.ending == Ending::kDied || answer.account.ending == Ending::kHung;
+    const Ending ending = answer.account.ending;
+    has_worked_ |= ending == Ending::kAnswered && has_op_.front();
+    has_op_.pop_front();
+    has_died_ = ending == Ending::kDied;
+    needs_reset_ |= ending == Ending::kHung || (has_died_ && !lease_);
     return answer;
 }
 
@@ -114,6 +149,25 @@ const std::string& Device::reset_command() const {
     return options_.reset_command.empty() && lease_ ? options_.card_reset_command : options_.reset_command;
 }
 
+std::optional<std::string> Device::reset_note() {
+    constexpr std::size_t kCardsOfT3000 = 4;
+    const Target& target = open();
+    if (!lease_) {
+        return std::nullopt;
+    }
+    if (!has_reset_command()) {
+        return fmt::format("there is no reset command, so a card that hangs is lost to this run; give {}",
+                           kResetExample);
+    }
+    const bool may_be_t3000 = target.board == "t3k" || (target.board == "n300" && count_cards() >= kCardsOfT3000);
+    if (may_be_t3000 && names_card(reset_command())) {
+        return "this host may be a T3000. There, after a reset of one card, its links train for minutes and often "
+               "fail; "
+               "reset all the cards together, with --reset-command 'tt-smi -r'";
+    }
+    return std::nullopt;
+}
+
 void Device::reset() {
     close();
     needs_reset_ = false;
@@ -121,15 +175,17 @@ void Device::reset() {
     const std::string& command = reset_command();
     std::string problem;
     const auto run_command = [&] {
-        problem =
-            run_reset_command(command, lease_ ? card_name(options_.device_id) : std::to_string(options_.device_id));
+        // A program that was waiting for the card has it as soon as we let go.
+        problem = lease_ && (names_card(command) ? is_in_use(card_) : is_any_card_in_use())
+                      ? "the reset command was not run, because another process has a card that it would reset"
+                      : run_reset_command(command, lease_ ? card_.name : std::to_string(options_.device_id));
     };
     // A command that is not told which card to reset may reset them all.
-    const bool names_card = command.find("SWEEP_DEVICE_ID") != std::string::npos;
     if (!command.empty() && !lease_) {
         run_command();
-    } else if (!command.empty() && !lease_->alone_in(names_card ? CardLease::Scope::kCard : CardLease::Scope::kHost,
-                                                     2 * kResetSeconds, run_command)) {
+    } else if (!command.empty() &&
+               !lease_->alone_in(names_card(command) ? CardLease::Scope::kCard : CardLease::Scope::kHost,
+                                 2 * kResetSeconds, run_command)) {
         problem = "the reset command was not run, because another worker did not let go of its card";
     }
     if (problem.empty()) {

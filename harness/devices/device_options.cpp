@@ -38,7 +38,7 @@ std::string interpreter_of(const DeviceOptions& options) {
     if (!options.python.empty()) {
         return options.python;
     }
-    return usual != nullptr && *usual != '\0' ? usual : "python3";
+    return usual != nullptr && *usual != '\0' ? usual : std::string(kUsualInterpreter);
 }
 
 RuleBook rules_for(const DeviceOptions& options, const Target& info) {

@@ -17,6 +17,8 @@ struct DeviceOptions {
     std::string device{};
     std::string chip{};
     std::string python{};
+    // The whole path of a simulator's library.
+    std::string simulator{};
     // These two are lists with commas: planted faults, and rules that are switched off.
     std::string fault{};
     std::string allow{};
@@ -26,6 +28,12 @@ struct DeviceOptions {
     // $TT_SMI_RESET_COMMAND, which stands in for the flag on a card alone.
     std::string card_reset_command{};
     std::int64_t device_id = 0;
+    // The name of that card, once it has been looked up.
+    std::string card{};
+    // What KnownIssues::hazards() gave.
+    std::string hazards{};
+    // With TT-NN's watcher and its asserts on.
+    bool watcher = false;
     std::optional<double> timeout_seconds{};
     bool perf = false;
     Criteria criteria{};
@@ -55,7 +63,9 @@ struct Target {
     std::string fingerprint{};
 };
 
-// --python, or else $SWEEP_PYTHON or python3.
+constexpr std::string_view kUsualInterpreter = "python3";
+
+// --python, or else $SWEEP_PYTHON or the usual one.
 std::string interpreter_of(const DeviceOptions& options);
 
 RuleBook rules_for(const DeviceOptions& options, const Target& info);

@@ -39,8 +39,9 @@ void transfer(Archive& archive, Value& value) {
     if constexpr (std::is_same_v<Plain, ModelOrder>) {
         each(value.vector, value.terms);
     } else if constexpr (std::is_same_v<Plain, Account>) {
-        auto& [ending, stage, message, mismatch, trespass, cores, failed_check, adjacent, poisoned, costs] = value;
-        each(ending, stage, message, mismatch, trespass, cores, failed_check, adjacent, poisoned, costs);
+        auto& [ending, stage, message, mismatch, trespass, cores, failed_check, watcher, adjacent, poisoned, costs] =
+            value;
+        each(ending, stage, message, mismatch, trespass, cores, failed_check, watcher, adjacent, poisoned, costs);
     } else if constexpr (std::is_same_v<Plain, Vector>) {
         auto op = static_cast<std::uint32_t>(Archive::kReads ? 0 : number_of(*value.op));
         each(op);

@@ -65,6 +65,8 @@ Answer WorkerProcess::receive() {
     timeouts_.pop_front();
     // A runtime that has given up on a hang cannot use its device again.
     if (costs_process(answer->account.ending)) {
+        process_->end();
+        add_traces(answer->account);
         process_.reset();
         timeouts_.clear();
     }

@@ -59,6 +59,8 @@ protected:
     virtual double default_timeout_seconds(const Vector& vector) const = 0;
     // What the log makes of a process that has ended, if it says more than that it died.
     virtual std::optional<Account> read_last_words(const std::string& /*log*/) const { return std::nullopt; }
+    // Before the process is dropped: adds what else it has left to the account of a crash or a hang.
+    virtual void add_traces(Account& /*account*/) {}
 
     // The oldest call has all its time again, as after a wait for another process's compiler.
     void restart_timeout() { deadline_ = in_seconds(timeouts_.front()); }

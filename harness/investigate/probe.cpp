@@ -9,6 +9,7 @@
 #include "harness/investigate/variations.h"
 #include "harness/trial/twins.h"
 #include "kernels/ops/catalogue.h"
+#include "results/conditions/hazards.h"
 #include "results/triage/blamed_causes.h"
 #include "results/triage/confirmation.h"
 #include "results/triage/triage.h"
@@ -45,7 +46,8 @@ public:
 
 private:
     bool has_calls() const {
-        return trials_.calls_left > 0 && hangs_ < kMostProbeHangs && Clock::now() < trials_.deadline;
+        return trials_.calls_left > 0 && hangs_ < (trials_.spares_card ? 1 : kMostProbeHangs) &&
+               Clock::now() < trials_.deadline;
     }
 
     const FailureGroup* next_group(const Triage& sorted, std::optional<VectorKey> only) const {
@@ -91,7 +93,7 @@ private:
     Result call(const Vector& vector) {
         --trials_.calls_left;
         Result result = trials_.run(vector);
-        hangs_ += result.status == Status::kTimeout ? 1 : 0;
+        hangs_ += (trials_.spares_card ? is_hazard(result, "card") : result.status == Status::kTimeout) ? 1 : 0;
         return result;
     }
 
@@ -186,6 +188,9 @@ private:
         }
         const std::int64_t calls_to_keep = trials_.calls_left - kMostProbes;
         const std::vector<Probe> known = known_results(group, sorted);
+        if (trials_.spares_card && is_hazard(known[0].result, run_.platform)) {
+            return false;
+        }
         // An experiment that was cut short or refuted goes on with what it has seen.
         Experiment experiment{{known[0]}};
         for (const Experiment& earlier : experiments_of(database_, run_.number)) {

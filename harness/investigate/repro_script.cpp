@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <nlohmann/json.hpp>
+#include "harness/devices/ttnn/workspace.h"
 #include "harness/investigate/python_calls.h"
 #include "harness/investigate/repro.h"
 #include "harness/trial/twins.h"
@@ -14,10 +15,27 @@
 namespace sweep {
 namespace {
 
+// {0} is the worker's own code for a simulator, and {1} a string.
 constexpr std::string_view kImports = R"(
+import atexit
 import faulthandler
+import importlib.util
 import math
-from pathlib import Path
+import shutil
+import tempfile
+{0}
+
+def choose_simulator(usual):
+    """The file after --simulator, or else that of $SWEEP_SIMULATOR, or else the usual one if it is there."""
+    words = [part for word in sys.argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    given = words[words.index("--simulator") + 1] if "--simulator" in words else os.environ.get("SWEEP_SIMULATOR")
+    if library := given or (os.path.isfile(usual) and usual):
+        folder = tempfile.mkdtemp()
+        atexit.register(shutil.rmtree, folder)
+        use_simulator(Path(library), Path(importlib.util.find_spec("ttnn").origin).parent, Path(folder))
+
+
+choose_simulator({1})
 
 import torch
 import ttnn
@@ -105,6 +123,16 @@ std::string python_word(const UnaryOp& op) {
     return word;
 }
 
+// A path may hold any bytes, and the file only ASCII.
+std::string python_path(std::string_view path) {
+    std::string bytes;
+    for (const unsigned char byte : path) {
+        const bool is_plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+        bytes += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+    }
+    return fmt::format("os.fsdecode(b\"{}\")", bytes);
+}
+
 std::string load(const Vector& vector, std::string_view targets) {
     return fmt::format("{} = load(\"{}\", [{}], {})\n", targets, repro_data_name(vector),
                        fmt::join(vector.shape.dims, ", "), python_host_dtype(vector.dtype));
@@ -170,7 +198,7 @@ std::string repro_test_name(const Vector& vector) {
     return fmt::format("test_{}_{}.py", python_word(*vector.op), short_id(vector_id(vector)));
 }
 
-std::string repro_test(const Subject& subject, const std::vector<Vector>& earlier) {
+std::string repro_test(const Subject& subject, const std::vector<Vector>& earlier, const std::string& simulator) {
     const Vector& vector = subject.vector;
     const Result result = subject.result.value_or(Result{});
     // Python takes a comment on the first two lines for the file's encoding, so these two are ours alone.
@@ -181,7 +209,9 @@ std::string repro_test(const Subject& subject, const std::vector<Vector>& earlie
         text += comment(fmt::format("On {}: {}", describe_device(subject.run), describe_status(result)));
         text += result.message.empty() ? "" : comment(result.message);
     }
-    text += fmt::format("{}{}{}", kImports, python_import(*vector.op), kHelpers);
+    const std::string_view code = worker_files().at("simulator.py");
+    text += fmt::format(kImports, code.substr(code.find("\nimport ") + 1), python_path(simulator));
+    text += python_import(*vector.op) + std::string(kHelpers);
 
     std::string before;
     for (std::size_t index = 0; index < earlier.size(); ++index) {

@@ -20,6 +20,8 @@ struct TrialBudget {
     bool ran_out = false;
     // No probe starts after this.
     Clock::time_point deadline = Clock::time_point::max();
+    // The device is a card, so no hang or stray access is to be brought about again.
+    bool spares_card = false;
 
     // Runs them in a fresh worker, and gives the last one's result. Empty if too few calls are left.
     std::optional<Result> run_afresh(const std::vector<Vector>& vectors);

@@ -88,4 +88,18 @@ std::string ticket_text(const Subject& subject, const std::vector<Vector>& earli
     return text;
 }
 
+std::string watcher_section(const Account& watched) {
+    const std::string start =
+        "\n## With the watcher\n\nThe call was made once more, with `TT_METAL_WATCHER=1 TT_METAL_LLK_ASSERTS=1`. ";
+    if (watched.ending == Ending::kAnswered) {
+        return start + "It ran to its end, and the watcher found nothing.\n";
+    }
+    std::string text = start + (watched.watcher.empty() ? "The watcher named no core, and the call ended so:\n\n"
+                                                        : "The watcher stopped it:\n\n");
+    text += fenced("text",
+                   watched.watcher.empty() ? watched.message.substr(0, watched.message.find('\n')) : watched.watcher);
+    text.pop_back();
+    return text;
+}
+
 }  // namespace sweep

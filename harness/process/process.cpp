@@ -15,6 +15,8 @@ namespace sweep {
 namespace {
 
 constexpr std::size_t kLogBytes = 4096;
+// A backtrace may follow the words that matter.
+constexpr std::size_t kKeptLogBytes = 16 * kLogBytes;
 constexpr int kLogLines = 20;
 constexpr std::size_t kReadBytes = 65536;
 
@@ -97,7 +99,9 @@ void Process::flush() {
 void Process::read_log() {
     // Bounded, since a process may print without end.
     for (int reads = 0; reads < 4 && read_into(log_pipe_, log_); ++reads) {
-        log_.erase(0, log_.size() - std::min(log_.size(), kLogBytes));
+        if (log_.size() > 2 * kKeptLogBytes) {
+            log_.erase(0, log_.size() - kKeptLogBytes);
+        }
     }
 }
 
@@ -141,7 +145,7 @@ Process::Event Process::wait(Clock::time_point deadline) {
 std::string Process::log_tail() const {
     const std::size_t end = log_.find_last_not_of(" \r\n") + 1;
     std::size_t start = end;
-    for (int lines = 0; start > 0 && (log_[start - 1] != '\n' || ++lines < kLogLines);) {
+    for (int lines = 0; start > 0 && end - start < kLogBytes && (log_[start - 1] != '\n' || ++lines < kLogLines);) {
         --start;
     }
     std::string tail = log_.substr(start, end - start);

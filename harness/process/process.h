@@ -35,7 +35,8 @@ public:
     Event wait(Clock::time_point deadline);
     std::string& inbox() { return inbox_; }
 
-    // The last lines of its standard output and error.
+    // The end of its standard output and error, and the last lines of that as text.
+    std::string_view log() const { return log_; }
     std::string log_tail() const;
 
     // Closes the channel, which asks it to end, and waits a while for that.

@@ -113,8 +113,8 @@ void RunLoop::settle() {
         const bool is_limit = suspect.result.not_run_cause == NotRunCause::kSimulator;
         // What else a verdict lacks has been tried twice already.
         const bool was_lost = suspect.trial.evidence.own->account.ending == Ending::kLost;
-        const bool again =
-            was_lost || (has_verdict(suspect.result.status) && schedule_.wants_retry(*suspect.task, suspect.result));
+        const bool again = was_lost || (has_verdict(suspect.result.status) && !worker_.holds_back(suspect.result) &&
+                                        schedule_.wants_retry(*suspect.task, suspect.result));
         if (worker_.device().needs_reset() ||
             (!confirmed && (again || is_limit || running_alone_ || doubtful_ + 1 >= kStreak))) {
             if (!confirm_verdicts()) {
@@ -171,7 +171,7 @@ bool RunLoop::confirm_verdicts() {
     const std::string sick = fmt::format("device {} was sick: a health check failed ({})",
                                          worker_.device().options().device_id, worker_.symptom());
     if (health == Worker::Health::kSick) {
-        throw MachineError(sick + ", and resets did not help");
+        throw MachineError(fmt::format("{}, and {}", sick, worker_.why_still_sick()));
     }
     const std::vector<const Task*> tasks = withdraw();
     if (alone && tasks.size() == 1 && strikes_[tasks[0]] >= kStrikesToRunAlone) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include "harness/process/host.h"
 #include "harness/process/stop.h"
 
@@ -34,8 +33,7 @@ const Target& WorkerPool::open() {
     for (auto worker = workers_.begin(); worker != workers_.end();) {
         const std::int64_t id = worker->device().options().device_id;
         try {
-            // One thread opens them all, so it must itself close those that a reset would wait for.
-            const Target target = worker->device().open([&] { std::ranges::for_each(workers_, &Worker::close); });
+            const Target target = worker->open();
             if (info_ && target.arch != info_->arch) {
                 throw InputError(fmt::format("device {} is a {} and the first a {}; a run has one target", id,
                                              target.arch, info_->arch));
@@ -60,6 +58,9 @@ const Target& WorkerPool::open() {
     for (std::size_t job = device_ids_.size(); job < jobs_; ++job) {
         options_.device_id = opened[job % opened.size()];
         workers_.emplace_back(options_, limits_).device().launch();
+    }
+    if (std::optional<std::string> note = workers_.front().device().reset_note()) {
+        notes_.push_back(std::move(*note));
     }
     if (!info_.value().extensions.contains("read_back")) {
         notes_.emplace_back(

@@ -8,8 +8,10 @@
 #include "harness/trial/reading.h"
 #include "harness/trial/twins.h"
 #include "kernels/ops/catalogue.h"
+#include "results/conditions/hazards.h"
 #include "results/store/damage_json.h"
 #include "sweeps/json/json_input.h"
+#include "sweeps/releases/legality.h"
 
 namespace sweep {
 namespace {
@@ -251,6 +253,11 @@ Status status_by_itself(Ending ending) {
 }
 
 Decision decide_status(const Evidence& evidence) {
+    if (evidence.hazard) {
+        return {
+            {.status = Status::kInvalid,
+             .flaw = {fmt::format("it may hang a card, so it needs --allow {}: {}", kHazardRule, *evidence.hazard)}}};
+    }
     if (!evidence.own) {
         return wanting(Step::kOwnCall);
     }
@@ -384,6 +391,10 @@ void record_verdict(Verdict verdict, Result& result) {
     result.stage = verdict.stage;
     result.not_run_cause = verdict.not_run_cause;
     result.blame = verdict.blame;
+    if (verdict.status == Status::kInvalid) {
+        result.rule = kHazardRule;
+        result.rule_kind = name_of(RuleKind::kPolicy);
+    }
     result.unstable |= verdict.unstable;
     result.weak &= verdict.status == Status::kPass;
     Flaw& flaw = verdict.flaw;

@@ -4,9 +4,13 @@
 #include <atomic>
 
 #include "harness/devices/one_tile.h"
+#include "harness/devices/target_chip.h"
 #include "harness/process/stop.h"
+#include "harness/trial/reading.h"
+#include "harness/trial/simulated_code.h"
 #include "harness/trial/verdict.h"
 #include "kernels/ops/catalogue.h"
+#include "results/conditions/known_issues.h"
 
 namespace sweep {
 namespace {
@@ -35,6 +39,26 @@ Worker::Worker(DeviceOptions options, std::shared_ptr<SimulatorLimits> limits)
       examiner_([this](const Call& side_call) { return call(side_call); }, std::move(limits)),
       health_vectors_(health_check_vectors()) {}
 
+const Target& Worker::open() {
+    const Target& target = device_.open();
+    if (!target_) {
+        const DeviceOptions& options = device_.options();
+        const RuleBook rules = rules_for(options, target);
+        if (target.platform == "card" && !rules.allowed.contains(kHazardRule)) {
+            // What we ship as known of a release needs no --known to keep it from real hardware.
+            hazards_.emplace(std::vector{options.hazards, device_.holds_listed_card() ? shipped_hazards() : ""},
+                             RunFacts{options.device, std::string(chip_for(options, target).name), target.runtime,
+                                      target.arch, target.platform});
+        }
+        target_ = target;
+    }
+    return target;
+}
+
+std::optional<std::string> Worker::hazard_of(const Vector& vector) const {
+    return hazards_ && !is_checking_ ? hazards_->reason_for(vector) : std::nullopt;
+}
+
 void Worker::close() {
     under_way_.clear();
     device_.close();
@@ -60,6 +84,12 @@ bool Worker::wants_vector() const {
 
 std::optional<Trial> Worker::send(Vector vector, Work work) {
     Trial trial{{job_for(std::move(vector), work)}};
+    if (!target_) {
+        open();
+    }
+    if (work == Work::kOp && (trial.evidence.hazard = hazard_of(trial.evidence.job.vector))) {
+        return trial;
+    }
     const std::optional<Call> own = examiner_.begin(trial);
     if (!own) {
         return trial;
@@ -96,10 +126,18 @@ Trial Worker::receive() {
     under_way_.pop_front();
     drop_stale_answers();
     examiner_.settle_status(trial, std::move(answer));
+    if (const Job& job = trial.evidence.job; target_->platform == "simulator" && job.work == Work::kOp) {
+        if (const std::string warning = warn_of_other_code(job.vector, target_->arch); !warning.empty()) {
+            add_warning(trial.figures, warning);
+        }
+    }
     return trial;
 }
 
 Answer Worker::call(const Call& call) {
+    if (const std::optional<std::string> hazard = call.work == Work::kOp ? hazard_of(call.vector) : std::nullopt) {
+        return lost_answer("it may hang the card: " + *hazard);
+    }
     for (std::size_t index = 0; index < under_way_.size(); ++index) {
         if (!under_way_[index].answer) {
             Answer answer = take_answer(index);
@@ -148,7 +186,9 @@ Status Worker::check_health() {
     const auto check = [&](const Vector& vector, Work work) {
         const bool only_checked = only_checked_ || !device_.process().is_running();
         Evidence evidence{{vector, work}};
+        is_checking_ = true;
         evidence.own = examiner_.read(evidence.job);
+        is_checking_ = false;
         only_checked_ = only_checked;
         // A reset between two checks would hide that the device was sick.
         device_.put_off_reset();
@@ -179,8 +219,10 @@ Status Worker::check_health() {
     } catch (const CardInUse&) {
         throw;
     } catch (const std::runtime_error& error) {
+        is_checking_ = false;
         symptom_ = error.what();
-        return Status::kNotRun;
+        // A device that no longer opens, or an interpreter that no longer works.
+        return dynamic_cast<const MachineError*>(&error) != nullptr ? Status::kCrash : Status::kNotRun;
     }
 }
 
@@ -189,17 +231,22 @@ Worker::Health Worker::examine() {
         device_.reset();
     }
     const bool used = device_.process().is_running();
-    const Status status = check_health();
+    Status status = check_health();
+    // A check that is refused may only show that the process is spent. Wrong values and hangs speak of the device.
+    const auto speaks_of_device = [&] { return status == Status::kFail || status == Status::kTimeout; };
+    if (used && status != Status::kPass && !speaks_of_device()) {
+        device_.end_process();
+        status = check_health();
+    }
     if (status == Status::kPass) {
         return Health::kHealthy;
     }
-    // A check that is refused may only show that the process is spent. Wrong values and hangs speak of the device.
-    if (used && status != Status::kFail && status != Status::kTimeout) {
-        device_.end_process();
-        if (check_health() == Status::kPass) {
-            return Health::kHealthy;
-        }
+    if (device_.holds_card() && !speaks_of_device() && (status == Status::kNotRun || !device_.has_worked())) {
+        why_still_sick_ = "it was not reset, since nothing shows that the card is at fault; try `sweep doctor`";
+        return Health::kSick;
     }
+    why_still_sick_ = device_.holds_card() && !device_.has_reset_command() ? "there is no reset command to mend it"
+                                                                           : "resets did not help";
     const std::string first_symptom = symptom_;
     for (int resets = 0; resets < kResetsBeforeGivingUp; ++resets) {
         device_.reset();

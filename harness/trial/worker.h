@@ -3,6 +3,7 @@
 
 #include "harness/devices/device.h"
 #include "harness/trial/examiner.h"
+#include "results/conditions/hazards.h"
 
 namespace sweep {
 
@@ -26,8 +27,15 @@ public:
 
     Device& device() { return device_; }
     // As Device has them.
-    const Target& open() { return device_.open(); }
+    const Target& open();
     void close();
+
+    // Whether the open device is a card, and the user has not asked for the vectors that may hang it.
+    bool spares_card() const { return hazards_.has_value(); }
+    // Whether a vector that failed so, on that platform, is one of those.
+    bool holds_back(const Result& failure, std::string_view platform = "card") const {
+        return spares_card() && is_hazard(failure, platform);
+    }
 
     // Whether another vector now would keep the device busier.
     bool wants_vector() const;
@@ -42,12 +50,16 @@ public:
     void settle_blame(Trial& trial) { examiner_.settle_blame(trial); }
     // `run`, with the blame settled. The vector need not be legal.
     Result try_vector(const Vector& vector, Work work = Work::kOp);
+    // One call, which is not judged.
+    Account observe(const Vector& vector) { return examiner_.read({vector}).account; }
     // The next vector has a process that has run nothing, or only health checks.
     void freshen();
     Health examine();
 
     // Why the last health check failed.
     const std::string& symptom() const { return symptom_; }
+    // After kSick.
+    std::string_view why_still_sick() const { return why_still_sick_; }
 
 private:
     struct Pending {
@@ -60,10 +72,14 @@ private:
     Answer call(const Call& call);
     Answer take_answer(std::size_t index);
     void drop_stale_answers();
+    std::optional<std::string> hazard_of(const Vector& vector) const;
     Status check_health();
 
     Device device_;
     Examiner examiner_;
+    // Once it has been open.
+    std::optional<Target> target_;
+    std::optional<Hazards> hazards_;
     std::deque<Pending> under_way_;
     // The device's counts when the examiner's answers were last known to be fresh.
     std::int64_t launches_ = 0;
@@ -75,7 +91,9 @@ private:
     std::vector<Vector> health_vectors_;
     // Whether the process is one that a health check started, and has run nothing else.
     bool only_checked_ = false;
+    bool is_checking_ = false;
     std::string symptom_;
+    std::string_view why_still_sick_;
 };
 
 }  // namespace sweep

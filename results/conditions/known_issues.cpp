@@ -11,6 +11,7 @@
 
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/condition_literals.h"
+#include "results/conditions/hazards.h"
 #include "results/store/damage_json.h"
 #include "results/triage/known_entries.h"
 #include "shard_spec/error.h"
@@ -223,6 +224,27 @@ std::string KnownIssues::flaky_labels() const {
     return labels.empty() ? "" : dump_json(labels);
 }
 
+std::string KnownIssues::hazards() const {
+    Json list = Json::array();
+    for (const auto& [where, label, file, ops] : hazards_) {
+        const KnownTarget& target = files_[file].target;
+        list.push_back({{"where", where},
+                        {"reason", label},
+                        {"ops", ops.value_or(std::vector<std::string>{})},
+                        {"arch", target.arch},
+                        {"runtime", target.runtime}});
+    }
+    return list.empty() ? "" : dump_json(list);
+}
+
+std::string shipped_hazards() {
+    KnownIssues shipped;
+    for (const auto& [name, text] : known_issue_files()) {
+        shipped.read(std::string(name), text);
+    }
+    return shipped.hazards();
+}
+
 bool KnownIssues::holds_for(std::size_t file, const RunFacts& run) const {
     return files_[file].target.includes(run.arch, run.runtime);
 }
@@ -236,11 +258,17 @@ void KnownIssues::read(const std::string& name, std::string_view text) {
             expect_keys(entry, "entry", {"where", "reason", "ticket"});
             skip_conditions_.add(condition_of(entry));
             skips_.push_back({parse_label(entry), files_.size()});
+            if (speaks_of_hang(skips_.back().label)) {
+                hazards_.push_back({condition_of(entry), skips_.back().label, files_.size()});
+            }
             warn_of_unknown_names(entry, fmt::format("{}: the skip {}", name, quote(skips_.back().label)));
         } else if (list == "expected_failures") {
             expected_.push_back(parse_expected(entry));
             expected_.back().file = files_.size();
             expected_conditions_.add(condition_of(entry));
+            if (expects_hazard(entry)) {
+                hazards_.push_back({condition_of(entry), expected_.back().label, files_.size(), expected_.back().ops});
+            }
             warn_of_unknown_names(entry,
                                   fmt::format("{}: the expected failure {}", name, quote(expected_.back().label)));
         }

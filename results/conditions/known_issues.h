@@ -26,6 +26,9 @@ public:
     // A JSON list of the labels of the flaky entries, which no other entry has. Empty if there are none.
     std::string flaky_labels() const;
 
+    // The entries that expect a hang or a stray access, as a JSON list for Hazards. Empty if there are none.
+    std::string hazards() const;
+
     // A hash of the entries, whatever their spelling. Empty if there are none.
     const std::string& fingerprint() const { return fingerprint_; }
 
@@ -36,6 +39,8 @@ public:
     void apply(const Vector& vector, const RunFacts& run, Result& result) const;
 
 private:
+    friend std::string shipped_hazards();
+
     using Names = std::optional<std::vector<std::string>>;
 
     struct File {
@@ -47,6 +52,13 @@ private:
         std::string label;
         // An index into files_.
         std::size_t file;
+    };
+
+    struct Hazard {
+        std::string where;
+        std::string label;
+        std::size_t file;
+        Names ops{};
     };
 
     // An expected failure, but for its condition. A bound that is not given allows anything.
@@ -87,8 +99,12 @@ private:
     std::vector<Skip> skips_;
     ConditionList expected_conditions_{Condition::Scope::kResult};
     std::vector<Entry> expected_;
+    std::vector<Hazard> hazards_;
     std::vector<std::string> warnings_;
     std::string fingerprint_;
 };
+
+// KnownIssues::hazards() of all the files that are shipped in the program.
+std::string shipped_hazards();
 
 }  // namespace sweep

@@ -167,11 +167,11 @@ std::string rerun_line(const Run& run, std::string_view id, const std::string& d
         }
     };
     // An import from an unnamed device speaks of a real runtime, not of the model.
-    add("device", run.device == "model" ? "model" : "ttnn", "model");
+    add("device", run.device == "model" ? "model" : "ttnn", "");
     // A real device would choose its own chip.
     add("chip", run.chip, run.device == "model" ? chips().front().name : "");
     add("series", run.series, "");
-    for (const char* flag : {"python", "fault", "verdict", "suite", "runtime", "allow"}) {
+    for (const char* flag : {"python", "simulator", "fault", "verdict", "suite", "runtime", "allow"}) {
         if (const auto setting = run.settings.find(flag); setting != run.settings.end()) {
             add(flag, setting->second, "");
         }

@@ -4,12 +4,15 @@ import contextlib
 import os
 import sqlite3
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from stand_in_host import Host
 
 ROOT = Path(__file__).resolve().parents[2]
+# This interpreter has no ttnn, so the default device is the model whatever the machine's python3 has.
+os.environ["SWEEP_PYTHON"] = sys.executable
 
 
 class Sweep:

@@ -8,6 +8,7 @@ from stand_in_host import relu
 from watching import background, until
 
 MANY = [relu(width) for width in range(64, 64 + 32 * 100, 32)]
+HANG = {"act": "throw", "op": "relu", "words": "TIMEOUT: device timeout"}
 
 
 def reset_of(*cards):
@@ -25,18 +26,18 @@ def test_each_worker_sees_only_its_own_card(host):
 def test_device_ids_count_within_the_cards_that_are_visible(host):
     environment = {"TT_VISIBLE_DEVICES": "2,3"}
     reset = 'echo "$SWEEP_DEVICE_ID of $TT_VISIBLE_DEVICES" >> resets'
-    crash = [{"act": "crash", "width": 96}]
-    host.run("--device-id", 1, "--reset-command", reset, faults=crash, cards=4, env=environment, status=1)
+    hang = [{**HANG, "width": 96}]
+    host.run("--device-id", 1, "--reset-command", reset, faults=hang, cards=4, env=environment, status=1)
     assert (set(host.record("opened")), set(host.record("resets"))) == ({"3"}, {"3 of "})
     assert "no device 2" in host.run("--device-id", 2, cards=4, env=environment, status=2).stderr
 
 
 def test_the_other_workers_close_their_cards_for_a_reset_of_the_whole_host(host):
     host.choose(MANY)
-    faults = [{"act": "slow"}, {"act": "crash", "width": 128}]
+    faults = [{"act": "slow"}, {**HANG, "width": 128}]
     host.run("--device-id", 0, "--device-id", 1, "--reset-command", reset_of(0, 1), faults=faults, cards=2, status=1)
     assert set(host.record("resets")) == {"free"}
-    assert host.outcomes() == [(128, "crash", None)]
+    assert host.outcomes() == [(128, "timeout", None)]
 
 
 @pytest.mark.parametrize(("cards", "openings"), [((0, 1), "again"), (("$SWEEP_DEVICE_ID",), "once")])
@@ -45,7 +46,7 @@ def test_another_run_on_the_host_pauses_only_for_a_reset_that_may_hit_it(host, s
     neighbour = host.command("--device-id", 1, "--db", "other.db", vectors="many.jsonl")
     with background(sweep, *neighbour, env=host.environment({"act": "slow"}, cards=2)):
         until(lambda: host.record("calls"), "the other run to begin")
-        host.run("--reset-command", reset_of(*cards), faults=[{"act": "crash", "width": 96}], cards=2, status=1)
+        host.run("--reset-command", reset_of(*cards), faults=[{**HANG, "width": 96}], cards=2, status=1)
         calls = len(host.record("calls"))
         until(lambda: len(host.record("calls")) > calls, "the other run to go on")
     assert set(host.record("resets")) == {"free"}

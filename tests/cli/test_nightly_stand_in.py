@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from result_files import verdicts
+from stand_in_driver import install_cards
 from test_nightly import SMALL, nightly
 
 # Stands between the night and the program. Once part 2 has stored a pass, it kills the program and then the task.
@@ -90,12 +91,24 @@ def test_each_task_sees_only_the_cards_that_slurm_granted(sweep, stand_in, monke
     assert (sweep.folder / "sbatch.log").read_text() == "submitted 1,2 tt:1\n"
 
 
+def test_a_granted_card_is_named_by_its_address(sweep, stand_in, monkeypatch):
+    monkeypatch.setenv("SWEEP_HOST_ROOT", install_cards(sweep.folder, "012")["SWEEP_HOST_ROOT"])
+    grants = '[ "$4" = 7_1 ] && echo " GRES=tt:1(IDX:0)" || echo " GRES=tt:2(IDX:1-2)"'
+    write_program(stand_in / "scontrol", f"#!/bin/sh\n{grants}\n")
+    assert cards_of_tasks(sweep, "--gres", "tt:1") == ["0000:01:00.0,0000:41:00.0", "0000:c1:00.0"]
+    (sweep.folder / "cards").unlink()
+    write_program(stand_in / "scontrol", '#!/bin/sh\necho " GRES=tt:1(IDX:3)"\n')
+    assert cards_of_tasks(sweep, "--gres", "tt:1", status=2) == []
+
+
 def test_a_task_that_cannot_tell_its_card_runs_nothing(sweep, stand_in):
     write_program(stand_in / "scontrol", '#!/bin/sh\necho " GRES=tt(CNT:1)"\n')
     assert cards_of_tasks(sweep, "--gres", "tt:1", status=2) == []
 
 
-@pytest.mark.parametrize(("flags", "asked"), [([], " exclusive"), (["--gres", "none"], "")])
+@pytest.mark.parametrize(
+    ("flags", "asked"), [([], " exclusive"), (["--gres", "none"], ""), (["--simulator", "a.so"], "")]
+)
 def test_without_a_grant_a_task_on_cards_takes_the_whole_node(sweep, flags, asked):
     cards_of_tasks(sweep, *flags)
     assert (sweep.folder / "sbatch.log").read_text() == f"submitted 1,2{asked}\n"

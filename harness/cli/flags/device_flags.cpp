@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <set>
 
 #include "harness/devices/model/fault.h"
+#include "harness/devices/ttnn/interpreter.h"
+#include "results/conditions/hazards.h"
 #include "shard_spec/comma_list.h"
 #include "shard_spec/error.h"
 #include "sweeps/suites/selection.h"
@@ -35,14 +38,15 @@ void DeviceFlags::declare(Flags& flags) {
 }
 
 void DeviceFlags::declare_without_python(Flags& flags) {
-    flags.add("--device", options.device, "model (the default; no hardware runs) or ttnn");
-
+    flags.add("--device", options.device,
+              "ttnn, or model (no hardware runs); by default ttnn if the interpreter has it");
+    flags.add("--simulator", options.simulator, "Run TT-NN on this libttsim.so, and not on a card");
     flags.add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
     flags.add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
     flags.add("--timeout", options.timeout_seconds,
               "Seconds for one vector; by default they suit the device, op and size", 0.001, 1e7);
     flags.add("--reset-command", options.reset_command,
-              "Run after a crash or a hang; by default $TT_SMI_RESET_COMMAND");
+              "Run on a card that has hung or is wedged; by default $TT_SMI_RESET_COMMAND");
     flags.add("--verdict", verdict, "elements (the default), or pcc to judge as tt-metal does");
     flags.add("--runtime", options.runtime, "The TT-NN version whose rules hold; by default the device's");
     flags.add("--allow", allowed_rules, "Switch a rule off");
@@ -51,7 +55,16 @@ void DeviceFlags::declare_without_python(Flags& flags) {
 
 DeviceOptions DeviceFlags::resolve() const {
     DeviceOptions resolved = options;
-    resolved.device = kDevices.at(options.device.empty() ? 0 : index_of_name("device", options.device, kDevices));
+    if (!options.device.empty()) {
+        resolved.device = kDevices.at(index_of_name("device", options.device, kDevices));
+    } else if (!options.python.empty() || !options.simulator.empty()) {
+        resolved.device = "ttnn";
+    } else {
+        resolved.device = faults.empty() && has_ttnn(options) ? "ttnn" : "model";
+    }
+    if (!options.simulator.empty()) {
+        resolved.simulator = std::filesystem::absolute(options.simulator);
+    }
     if (!options.chip.empty() || resolved.device == "model") {
         resolved.chip = options.chip.empty() ? chips().front().name : find_chip(options.chip).name;
     }
@@ -59,7 +72,9 @@ DeviceOptions DeviceFlags::resolve() const {
         check_runtime_flag(options.runtime);
     }
     resolved.fault = canonical_list(faults, "fault", fault_names());
-    resolved.allow = canonical_list(allowed_rules, "rule", rule_names());
+    std::vector<std::string_view> rules = rule_names();
+    rules.push_back(kHazardRule);
+    resolved.allow = canonical_list(allowed_rules, "rule", rules);
     resolved.device_id = device_ids.empty() ? 0 : device_ids.front();
     resolved.criteria.rule = verdict.empty() ? VerdictRule::kElements : parse_name<VerdictRule>("verdict", verdict);
     if (const char* command = std::getenv("TT_SMI_RESET_COMMAND")) {
@@ -71,8 +86,8 @@ DeviceOptions DeviceFlags::resolve() const {
     if (resolved.device != "model" && !resolved.fault.empty()) {
         throw InputError("--fault plants a fault in the model, and cannot go with --device ttnn");
     }
-    if (resolved.device == "model" && !resolved.python.empty()) {
-        throw InputError("--python needs --device ttnn; without it the model would run, and say nothing about TT-NN");
+    if (resolved.device == "model" && !(resolved.python.empty() && resolved.simulator.empty())) {
+        throw InputError("--python and --simulator choose a TT-NN, and cannot go with --device model");
     }
     return resolved;
 }
@@ -81,16 +96,22 @@ DeviceOptions DeviceFlags::resolve_like(const Run& run) const {
     const auto setting = [&](const char* name) { return run.settings.contains(name) ? run.settings.at(name) : ""; };
     const auto inherit = [](std::string& given, const std::string& stored) { given = given.empty() ? stored : given; };
     DeviceFlags merged = *this;
-    inherit(merged.options.device, run.device == "model" && options.python.empty() ? "model" : "ttnn");
+    inherit(merged.options.device,
+            run.device == "model" && options.python.empty() && options.simulator.empty() ? "model" : "ttnn");
     inherit(merged.options.chip, run.chip);
     inherit(merged.options.runtime, setting("runtime"));
     inherit(merged.verdict, setting("verdict"));
-    merged.allowed_rules.push_back(setting("allow"));
+    for (const std::string& rule : split_at_commas(setting("allow"))) {
+        // Leave to hang a card is given one command at a time.
+        merged.allowed_rules.push_back(rule == kHazardRule ? "" : rule);
+    }
     if (!equal_ignoring_case(merged.options.device, "model")) {
         inherit(merged.options.python, setting("python"));
+        inherit(merged.options.simulator, device_ids.empty() ? setting("simulator") : "");
     } else if (faults.empty()) {
         merged.faults = {setting("fault")};
     }
+    merged.options.hazards = setting("hazards");
     merged.options.criteria = suite_criteria(setting("suite"));
     return merged.resolve();
 }

@@ -1,5 +1,7 @@
 #include "harness/cli/flags/trial_flags.h"
 
+#include <fmt/core.h>
+
 #include <csignal>
 
 #include "harness/devices/target_chip.h"
@@ -26,6 +28,7 @@ TrialBudget TrialFlags::open(const Run& run, const std::vector<std::string>& ops
     opened_.device = options.device;
     opened_.chip = chip_for(options, target).name;
     opened_.settings["python"] = options.python;
+    opened_.settings["simulator"] = options.simulator;
     opened_.settings["ops"] = ops_.setting();
     opened_.settings["fault"] = options.fault;
     opened_.settings["allow"] = options.allow;
@@ -33,7 +36,21 @@ TrialBudget TrialFlags::open(const Run& run, const std::vector<std::string>& ops
     opened_.settings["verdict"] = options.criteria.rule == VerdictRule::kPcc ? "pcc" : "";
     return {.run = [this](const Vector& vector) { return worker_->try_vector(vector); },
             .restart = [this] { worker_->close(); },
-            .calls_left = calls_.value_or(options.device == "model" ? calls.model : calls.ttnn)};
+            .calls_left = calls_.value_or(options.device == "model" ? calls.model : calls.ttnn),
+            .spares_card = worker_->spares_card()};
+}
+
+std::string TrialFlags::why_held_back(const Subject& subject) const {
+    return subject.result && worker_->holds_back(*subject.result, subject.run.platform)
+               ? fmt::format("it may hang the card again; --allow {} sends it all the same", kHazardRule)
+               : "";
+}
+
+Account TrialFlags::watch(const Vector& vector) {
+    DeviceOptions options = worker_->device().options();
+    options.watcher = true;
+    worker_.emplace(options).open();
+    return worker_->observe(vector);
 }
 
 }  // namespace sweep

@@ -4,6 +4,7 @@
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/op_flags.h"
 #include "harness/investigate/shrink.h"
+#include "harness/investigate/subject.h"
 #include "harness/trial/worker.h"
 
 namespace sweep {
@@ -21,7 +22,10 @@ public:
     // MachineError.
     TrialBudget open(const Run& run, const std::vector<std::string>& ops, DefaultCalls calls);
 
-    // These two are for after open().
+    // The rest is for after open(). This is empty unless the device is a card that the subject's failure may harm.
+    std::string why_held_back(const Subject& subject) const;
+    // One more call, in a new worker with TT-NN's watcher and its asserts on. It is the last use of the device.
+    Account watch(const Vector& vector);
     const RuleBook& rules() const { return rules_; }
     // The stored run, with the device and the settings that were opened: what a rerun line needs.
     const Run& as_opened() const { return opened_; }

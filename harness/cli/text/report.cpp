@@ -139,7 +139,7 @@ std::string summary(const Counts& counts) {
     add(counts.weak, "weak (passed on data that could not show a fault)");
     add(counts.of(Status::kInvalid), "invalid");
     add(counts.of(Status::kNotRun), "not run");
-    return text + "\n";
+    return text;
 }
 
 }  // namespace
@@ -170,7 +170,8 @@ std::string format_report(Database& database, const Run& run, const RateQuery& q
         text += fmt::format("{} of {} vectors found their kernels ready\n", with_commas(totals.kernels_ready),
                             with_commas(totals.kernels_reported));
     }
-    return text + summary(rates.counts);
+    return text + summary(rates.counts) +
+           (run.device == "model" ? "; on the built-in model, which says nothing about TT-NN\n" : "\n");
 }
 
 }  // namespace sweep

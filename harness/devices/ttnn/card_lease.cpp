@@ -12,18 +12,9 @@
 
 #include "harness/process/process.h"
 #include "harness/process/stop.h"
-#include "shard_spec/comma_list.h"
 
 namespace sweep {
 namespace {
-
-// /run/lock belongs to the host, where Slurm may give each task a /tmp of its own.
-std::filesystem::path lock_folder() {
-    if (const char* chosen = std::getenv("SWEEP_LOCK_DIR"); chosen != nullptr && *chosen != '\0') {
-        return chosen;
-    }
-    return access("/run/lock", W_OK) == 0 ? "/run/lock" : "/tmp";
-}
 
 Descriptor open_lock(std::string name) {
     std::ranges::replace(name, '/', '_');
@@ -66,17 +57,12 @@ bool is_open(const Descriptor& gate) {
 
 }  // namespace
 
-std::string card_name(std::int64_t device_id) {
-    const char* visible = std::getenv("TT_VISIBLE_DEVICES");
-    const std::vector<std::string> cards = split_at_commas(visible == nullptr ? "" : visible);
-    if (cards.empty()) {
-        return std::to_string(device_id);
+// /run/lock belongs to the host, where Slurm may give each task a /tmp of its own.
+std::filesystem::path lock_folder() {
+    if (const char* chosen = std::getenv("SWEEP_LOCK_DIR"); chosen != nullptr && *chosen != '\0') {
+        return chosen;
     }
-    if (device_id >= std::ssize(cards)) {
-        throw InputError(fmt::format("--device-id counts from 0 within TT_VISIBLE_DEVICES={}, so there is no device {}",
-                                     visible, device_id));
-    }
-    return cards[device_id];
+    return access("/run/lock", W_OK) == 0 ? "/run/lock" : "/tmp";
 }
 
 CardLease::CardLease(const std::string& card)

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -10,9 +11,7 @@
 
 namespace sweep {
 
-// The card that --device-id means: that entry of an inherited TT_VISIBLE_DEVICES, or else the number itself. Throws
-// InputError if the list is too short.
-std::string card_name(std::int64_t device_id);
+std::filesystem::path lock_folder();
 
 // A share of one card, and of the host. It is a set of file locks, so it ends with its process.
 class CardLease {

@@ -14,12 +14,10 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/devices/ttnn/workspace.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
-
-// Made by cmake/embed.cmake.
-const std::map<std::string_view, std::string_view>& worker_files();
 
 namespace {
 
@@ -165,7 +163,7 @@ Descriptor use_cache(const std::filesystem::path& folder) {
     return file;
 }
 
-Pruned prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes) {
+PrunedCache prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes) {
     std::vector<Descriptor> held;
     if (!lock_alone(folder / kUseLock, held)) {
         return {};
@@ -186,7 +184,7 @@ Pruned prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes
     }
     // A folder is as new as its newest entry, and so goes after all of them.
     std::ranges::stable_sort(entries, {}, &CacheEntry::used);
-    Pruned pruned;
+    PrunedCache pruned;
     for (const CacheEntry& entry : entries) {
         if (total - pruned.bytes <= limit_bytes) {
             break;

@@ -15,7 +15,7 @@ std::filesystem::path cache_folder();
 // Nothing is pruned while the descriptor is open. Waits for a pruning that is under way.
 Descriptor use_cache(const std::filesystem::path& folder);
 
-struct Pruned {
+struct PrunedCache {
     std::int64_t bytes = 0;
     // The latest use of anything that was removed.
     std::chrono::system_clock::time_point newest_use{};
@@ -23,6 +23,6 @@ struct Pruned {
 
 // Removes the least recently used kernels until the rest fit, and no file that the user put there.
 // Does nothing while a worker uses the cache.
-Pruned prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes);
+PrunedCache prune_cache(const std::filesystem::path& folder, std::int64_t limit_bytes);
 
 }  // namespace sweep

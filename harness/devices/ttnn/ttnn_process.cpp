@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "harness/devices/target_chip.h"
-#include "harness/devices/ttnn/card_lease.h"
 #include "harness/devices/ttnn/last_words.h"
 #include "harness/devices/ttnn/messages.h"
 #include "harness/devices/ttnn/request.h"
+#include "harness/devices/ttnn/watcher.h"
 #include "harness/devices/ttnn/workspace.h"
 #include "harness/process/shared_memory.h"
 #include "shard_spec/error.h"
@@ -19,9 +21,25 @@ namespace sweep {
 namespace {
 
 constexpr int kProtocol = 1;
+constexpr std::string_view kAskDoctor = "`sweep doctor`, with the same device flags, checks all that a run needs";
 constexpr double kOpenSeconds = 300;
 // Long enough for the last user of a card to close it, and for ours to open it then.
 constexpr double kCardInUseSeconds = 60;
+
+// The driver says in a warning that it waits for a card, and so does the watcher what it has seen.
+bool hides_warnings(const char* level) {
+    const auto is_level = [&](std::string_view name) { return equal_ignoring_case(level, name); };
+    return level != nullptr && std::ranges::any_of(std::array{"error", "err", "critical", "fatal", "off"}, is_level);
+}
+
+std::string last_lines(const std::string& log) {
+    constexpr int kLines = 3;
+    std::size_t start = log.size();
+    for (int line = 0; line < kLines && start != std::string::npos && start > 0; ++line) {
+        start = log.rfind('\n', start - 1);
+    }
+    return log.empty() ? "" : "\n" + log.substr(start == std::string::npos ? 0 : start + 1);
+}
 
 // Two calls are under way, so that the device works on one while we judge the last and prepare the next.
 class TtnnProcess final : public WorkerProcess {
@@ -46,9 +64,16 @@ private:
                       .arguments = {folder / "script" / "worker.py",
                                     options().compile_for ? "compile" : std::to_string(options().device_id), folder},
                       .environment = {"TT_METAL_CACHE=" + (folder / "kernels").string(), "PYTHONUNBUFFERED=1",
-                                      "TT_VISIBLE_DEVICES=" + card_name(options().device_id),
+                                      "TT_VISIBLE_DEVICES=" + options().card, "SWEEP_SIMULATOR=" + options().simulator,
                                       "SWEEP_COMPILE_FOR=" + options().compile_for.value_or("")},
                       .descriptors = {slots_[0].memory.descriptor(), slots_[1].memory.descriptor()}};
+        if (hides_warnings(std::getenv("TT_LOGGER_LEVEL"))) {
+            launch.environment.emplace_back("TT_LOGGER_LEVEL=warn");
+        }
+        if (options().watcher) {
+            launch.environment.insert(launch.environment.end(), {"TT_METAL_WATCHER=1", "TT_METAL_LLK_ASSERTS=1"});
+        }
+        started_ = std::filesystem::file_time_type::clock::now();
         try {
             return std::make_unique<Process>(std::move(launch), Process::Guardian::kShell);
         } catch (const std::system_error& error) {
@@ -90,19 +115,19 @@ private:
                 if (!reports_card_in_use(process().log_tail())) {
                     patience = in_seconds(kCardInUseSeconds);
                 } else if (Clock::now() >= patience) {
-                    throw_card_in_use(process().log_tail());
+                    throw_card_in_use(last_lines(process().log_tail()).substr(1));
                 }
             } else if (event != Process::Event::kData) {
                 const std::string ending = describe_ending(process().end());
                 if (!spoke) {
                     throw InputError(
                         fmt::format("{} {} before the worker began; --python must name an interpreter "
-                                    "that has ttnn\n{}",
-                                    python(), ending, process().log_tail()));
+                                    "that has ttnn{}",
+                                    python(), ending, last_lines(process().log_tail())));
                 }
-                throw MachineError(fmt::format("device {} did not open: the worker {}\n{}", options().device_id,
+                throw MachineError(fmt::format("device {} did not open: the worker {}{}\n{}", options().device_id,
                                                event == Process::Event::kEnded ? ending : "hung",
-                                               process().log_tail()));
+                                               last_lines(process().log_tail()), kAskDoctor));
             }
         }
     }
@@ -111,16 +136,14 @@ private:
         const Json greeting = await_greeting();
         if (greeting.at("event") == "unusable") {
             throw InputError(
-                fmt::format("{} cannot run the worker: {}. Install ttnn and torch there (pip install ttnn "
-                            "torch), or name tt-metal's python_env/bin/python with --python",
-                            python(), greeting.value("message", "")));
+                fmt::format("{} cannot run the worker: {}\n{}", python(), greeting.value("message", ""), kAskDoctor));
         }
         if (greeting.at("event") != "ready") {
             if (const std::string words = greeting.value("message", ""); reports_card_in_use(words)) {
                 throw_card_in_use(words);
             }
-            throw MachineError(
-                fmt::format("device {} did not open: {}", options().device_id, greeting.value("message", "")));
+            throw MachineError(fmt::format("device {} did not open: {}\n{}", options().device_id,
+                                           greeting.value("message", ""), kAskDoctor));
         }
         if (greeting.at("protocol") != kProtocol) {
             throw InputError(
@@ -186,6 +209,14 @@ private:
         return std::nullopt;
     }
 
+    void add_traces(Account& account) override {
+        account.watcher = watcher_findings(process().log());
+        for (const std::string& trace : {account.watcher, keep_watcher_log(workspace_->folder(), started_)}) {
+            account.message += trace.empty() || account.message.find(trace) != std::string::npos ? "" : "\n" + trace;
+        }
+    }
+
+    std::filesystem::file_time_type started_;
     std::optional<Workspace> workspace_;
     std::array<Slot, 2> slots_;
     std::size_t oldest_ = 0;

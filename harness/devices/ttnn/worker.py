@@ -16,12 +16,19 @@ import time
 from pathlib import Path
 from typing import Any
 
+from needs import with_advice
 from shared_cache import SharedCache, compiler_seconds, shared_folder
 from sharing import can_share
+from simulator import use_simulator
 from ttnn_package import find_ttnn
 
 PROTOCOL = 1
 CHANNEL = 3
+
+
+def set_up_simulator(cache: Path) -> None:
+    if (library := os.environ.get("SWEEP_SIMULATOR")) and (package := find_ttnn()):
+        use_simulator(Path(library), package, cache)
 
 
 def local_id(ttnn: Any, device_id: int) -> int:
@@ -58,6 +65,7 @@ def main() -> None:
     leave_no_trace(folder / "scratch", is_helper)
     find_ttnn()
     try:
+        set_up_simulator(folder.parent)
         import mock_card
         import target
         import torch
@@ -65,8 +73,8 @@ def main() -> None:
         from compile_ahead import find_method
         from errors import describe_error
         from trial import Trial
-    except ImportError as error:
-        say("unusable", message=str(error))
+    except (ImportError, OSError, ValueError) as error:
+        say("unusable", message=with_advice(str(error)))
         return
 
     # PyTorch only copies here, and after each copy its threads would spin on the cores that the runtime needs.
@@ -95,11 +103,14 @@ def main() -> None:
         return
     if target.platform() != "card":
         os.environ.pop("TT_VISIBLE_DEVICES", None)
+    elif os.environ.get("TT_VISIBLE_DEVICES") == "":
+        say("unavailable", message="no card is visible")
+        return
     try:
         with cache.opening(descriptor) if cache else contextlib.nullcontext():
             device = target.open_chip(0 if is_helper else local_id(ttnn, int(sys.argv[1])))
     except Exception as error:
-        say("unavailable", message=describe_error(error))
+        say("unavailable", message=with_advice(describe_error(error)))
         return
     if hasattr(device, "enable_program_cache"):
         device.enable_program_cache()

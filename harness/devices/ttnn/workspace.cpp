@@ -14,9 +14,6 @@
 
 namespace sweep {
 
-// Made by cmake/embed.cmake.
-const std::map<std::string_view, std::string_view>& worker_files();
-
 Workspace::Workspace(const std::string& interpreter) : cache_use_(use_cache(cache_folder())) {
     // Hosts that share a home folder may not share its locks.
     const std::string owner = fmt::format("{} {}", host_name(), interpreter);

@@ -3,10 +3,15 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <string_view>
 
 #include "harness/process/descriptor.h"
 
 namespace sweep {
+
+// The Python files of this folder, by name. cmake/embed.cmake builds them in.
+const std::map<std::string_view, std::string_view>& worker_files();
 
 class Workspace {
 public:

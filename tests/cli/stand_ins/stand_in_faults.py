@@ -10,7 +10,7 @@ PLAN = json.loads(os.environ.get("STAND_IN", "{}"))
 STATE = Path(os.environ["STAND_IN_STATE"])
 FAULTS = PLAN.get("faults", [])
 
-INPUT_FACTS = {"dtype", "layout", "width", "rank", "sharded", "plain"}
+INPUT_FACTS = {"dtype", "layout", "width", "rank", "sharded", "plain", "watched"}
 CALL_FACTS = INPUT_FACTS | {"op", "moved", "output"}
 FACTS_AT = {
     **dict.fromkeys(("upload", "guard", "poison"), INPUT_FACTS),

@@ -4,6 +4,7 @@ Its records and its cards' locks are in the folder STAND_IN_STATE. STAND_IN hold
 
     cards, version, blackhole   The host
     board, dram_banks           Its cards. One chip of a "p300" is a custom cluster
+    unopenable                  The words with which no device opens
     memory_bytes                The size of L1, and of DRAM
     compiles                    The seconds that a kernel takes. With it there is a compiler, and graph capture
     source                      The kernels' source. Another one is compiled anew
@@ -25,6 +26,7 @@ It strikes where all of its matchers hold. The second row is known only from the
     dtype, layout, width, rank, sharded     The input's
     op, output, moved           `output` is "new", "preallocated" or "in_place"; a moved one has another memory config
     plain                       Whether the call, as far as it is known, has a twin's form
+    watched                     Whether the watcher is on
     nth, from_nth               Only the nth match (or a list of them), or all from it on. They count from 1, through
                                 every process and run. A call reads and writes several guards, and each counts
 
@@ -157,6 +159,14 @@ class Device:
 
 
 def open_device(device_id):
+    if "unopenable" in PLAN:
+        raise RuntimeError(PLAN["unopenable"])
+    if (library := Path(os.environ.get("TT_METAL_SIMULATOR") or ".")).is_file():
+        switches = (os.environ.get(f"TT_METAL_{name}") for name in ("SLOW_DISPATCH_MODE", "DISABLE_SFPLOADMACRO"))
+        note("simulators", " ".join([library.with_name("soc_descriptor.yaml").read_text(), *switches]))
+    if os.environ.get("TT_METAL_WATCHER"):
+        Path("generated/watcher").mkdir(parents=True, exist_ok=True)
+        Path("generated/watcher/watcher.log").write_text("watching")
     return Device(device_id)
 
 
@@ -229,7 +239,12 @@ class Tensor:
 def input_facts(shape, dtype, layout, config, tile):
     facts = {"dtype": dtype, "layout": layout, "width": shape[-1] if shape else 1, "rank": len(shape)}
     plain = (layout, config, tile) == (TILE_LAYOUT, DRAM_MEMORY_CONFIG, None)
-    return {**facts, "sharded": config.is_sharded(), "plain": plain}
+    return {
+        **facts,
+        "sharded": config.is_sharded(),
+        "plain": plain,
+        "watched": bool(os.environ.get("TT_METAL_WATCHER")),
+    }
 
 
 def misbehave(step, device):
@@ -402,6 +417,7 @@ heaviside = unary("heaviside", lambda x, value: np.heaviside(x, value))
 trunc = unary("trunc", np.trunc)
 relu = unary("relu", lambda x: np.maximum(x, 0))
 identity = unary("identity", lambda x: x)
+signbit = unary("signbit", np.signbit)
 neg = unary("neg", np.negative)
 tanh = unary("tanh", np.tanh)
 # The catalogue lacks these two.
