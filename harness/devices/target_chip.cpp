@@ -14,8 +14,7 @@ const Chip& chip_for(const DeviceOptions& options, const Target& target) {
     const std::string board = target.board == "t3k" || target.board.starts_with("n300") ? "n300" : target.board;
     const auto merit = [&](const Chip& chip) {
         const bool has_banks = target.dram_banks == 0 || chip.dram_banks <= target.dram_banks;
-        return std::tuple(fits(chip), has_banks, fits(chip) ? chip.core_count() : -chip.core_count(),
-                          chip.name == board);
+        return fits(chip) ? std::optional(std::tuple(has_banks, chip.core_count(), chip.name == board)) : std::nullopt;
     };
     const Chip* chosen = options.chip.empty() ? nullptr : &find_chip(options.chip);
     if (chosen == nullptr) {

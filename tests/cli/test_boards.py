@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -129,3 +130,13 @@ def test_a_worker_that_dies_leaves_no_temporary_folder(host):
     crash = {"act": "crash", "op": "relu", "width": 160}
     host.run("--compile-jobs", 0, compiles=0, faults=[crash], status=1, env={"TMPDIR": str(temporary)})
     assert list(host.sweep.folder.glob("**/umd_*")) == []
+
+
+@pytest.mark.parametrize("is_package", [False, True])
+def test_the_wheels_launcher_takes_no_bare_ttnn_folder_for_the_package(tmp_path, is_package):
+    (tmp_path / "ttnn").mkdir()
+    if is_package:
+        (tmp_path / "ttnn/__init__.py").touch()
+    path = f"{tmp_path}:{Path(__file__).parents[2] / 'scripts'}"
+    command = [sys.executable, "-SBc", "import ttnn_sweep; print(ttnn_sweep.has_ttnn())"]
+    assert subprocess.check_output(command, env={"PYTHONPATH": path}, text=True).strip() == str(is_package)
