@@ -116,9 +116,7 @@ class RunCommand final : public Command {
         Database database = open_database(choice_.database, Access::kCreate);
         const Run run = [&] {
             Terminal terminal(choice_.database, request_.deadline);
-            if (request_.run.platform == "simulator") {
-                pool->limits().remember(simulator_record(database, request_.run));
-            }
+            pool->limits().remember({database, request_.run});
             return execute_run(database, request_, plan, known, pool->workers(), terminal);
         }();
         plan = {};

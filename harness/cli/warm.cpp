@@ -67,6 +67,9 @@ class WarmCommand final : public Command {
                    target.platform == "simulator" ? "the simulator" : *options.compile_for, target.runtime,
                    with_commas(done.compiled), with_commas(done.ready), with_commas(done.refused),
                    with_commas(done.lost));
+        if (options.chip.empty() && target.platform == "mock") {
+            fmt::print("These kernels are of no use on another board; --chip names one.\n");
+        }
         if (done.tasks_left > 0 || stop_requested()) {
             throw MachineError(fmt::format("{} vectors are left cold: {}",
                                            with_commas(static_cast<std::int64_t>(done.tasks_left)),

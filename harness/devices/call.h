@@ -36,11 +36,14 @@ enum class Ending : std::uint8_t {
     kDied,
     kHung,
     kSimulatorStop,
+    // It was not made, since it is expected to hang the card.
+    kHeldBack,
 };
 
 // Whether the process cannot take another call.
 constexpr bool costs_process(Ending ending) {
-    return ending != Ending::kAnswered && ending != Ending::kRefused && ending != Ending::kDeviceFull;
+    return ending != Ending::kAnswered && ending != Ending::kRefused && ending != Ending::kDeviceFull &&
+           ending != Ending::kHeldBack;
 }
 
 // As the fields of the same names in Result.

@@ -146,6 +146,11 @@ Answer Device::call(const Call& call) {
 }
 
 const std::string& Device::reset_command() const {
+    // The command is for cards, and beside a simulator we hold none.
+    static const std::string kNone;
+    if (options_.device != "model" && !lease_) {
+        return kNone;
+    }
     return options_.reset_command.empty() && lease_ ? options_.card_reset_command : options_.reset_command;
 }
 

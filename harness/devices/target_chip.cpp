@@ -24,7 +24,7 @@ const Chip& chip_for(const DeviceOptions& options, const Target& target) {
                 chosen = &chip;
             }
         }
-    } else if (chosen->name == "n300" && !fits(*chosen)) {
+    } else if (chosen->name == "n300" && !fits(*chosen) && fits(find_chip("n300-8x7"))) {
         // The same board, where dispatch takes a row of its workers.
         chosen = &find_chip("n300-8x7");
     }

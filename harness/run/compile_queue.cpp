@@ -70,9 +70,8 @@ std::vector<Vector> CompileQueue::calls_of(const Vector& vector) const {
     calls.push_back(vector);
     std::ranges::move(possible_side_calls({.vector = vector, .standard = standard_for(vector, criteria_)}),
                       std::back_inserter(calls));
-    if (const UnaryOp& identity = find_op("identity");
-        extent_ == Extent::kWhole && identity.takes(vector.dtype) && !vector.output_dtype) {
-        calls.push_back({.op = &identity, .shape = vector.shape, .dtype = vector.dtype});
+    if (extent_ == Extent::kWhole && find_op("identity").takes(vector.dtype) && !vector.output_dtype) {
+        calls.push_back(identity_like(vector));
     }
     return calls;
 }

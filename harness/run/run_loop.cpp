@@ -146,6 +146,8 @@ Result RunLoop::retry(Suspect& suspect) {
     Result result = after_first_attempt(suspect.result, blamed(second));
     if (result.unstable && result.status == Status::kPass) {
         schedule_.found_unstable(*suspect.task, suspect.result);
+        // Earlier calls matter here, and no result records that this process has had this one.
+        worker_.freshen();
     }
     return result;
 }

@@ -84,8 +84,6 @@ constexpr bool settles_status(Step step) {
 // Whatever is empty has not been asked for.
 struct Evidence {
     Job job{};
-    // The reason of a known issue by which the call may hang the card. It is then not made.
-    std::optional<std::string> hazard{};
     // The latest own call, and how the one before it ended, if there were two.
     std::optional<Reading> own{};
     std::optional<Ending> earlier_ending{};

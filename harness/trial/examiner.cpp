@@ -15,7 +15,9 @@ namespace {
 // Where no reference shows an element that was never written, a twin with another poison does.
 constexpr std::byte kOtherPoisonByte{0x5D};
 
-// Each loss may cost a timeout and a new process. After so many in a row, the step fails without a call.
+// Each loss costs a new process, and a hang also a timeout and a reset. After so many in a row, the step fails without
+// a call.
+constexpr int kLossesInHang = 3;
 int most_losses(Step step) {
     return step == Step::kSharedTwin ? 1 : step == Step::kTraits ? 2 : 6;
 }
@@ -224,7 +226,7 @@ void Examiner::gather_control(Step step, Evidence& evidence) {
             evidence.transfers->push_back(read({tensor, Work::kTransfer}));
         }
     } else {
-        const Vector identity{.op = &find_op("identity"), .shape = vector.shape, .dtype = vector.dtype};
+        const Vector identity = identity_like(vector);
         const VectorId id = vector_id(identity);
         const auto known = identities_.find(id);
         evidence.identity =
@@ -251,7 +253,7 @@ Answer Examiner::ask(Step step, Trial& trial, const Call& call) {
         losses_.erase(key);
     } else if (costs_process(answer.account.ending) || step == Step::kSharedTwin || step == Step::kTraits) {
         Losses& losses = losses_[key];
-        losses = {losses.count + 1, answer.account};
+        losses = {losses.count + (answer.account.ending == Ending::kHung ? kLossesInHang : 1), answer.account};
     }
     return answer;
 }

@@ -32,6 +32,10 @@ Vector transfer_of(const Vector& vector) {
     return tensor;
 }
 
+Vector identity_like(const Vector& vector) {
+    return {.op = &find_op("identity"), .shape = vector.shape, .dtype = vector.dtype};
+}
+
 Standard standard_for(const Vector& vector, const Criteria& criteria) {
     const UnaryOp& op = *vector.op;
     const bool by_elements = criteria.rule == VerdictRule::kElements;

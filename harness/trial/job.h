@@ -28,6 +28,9 @@ Standard standard_for(const Vector& vector, const Criteria& criteria);
 // The vector's input and its values, for an upload and a download.
 Vector transfer_of(const Vector& vector);
 
+// `identity` on a plain tensor of the vector's shape and dtype.
+Vector identity_like(const Vector& vector);
+
 struct Job {
     Vector vector{};
     Work work = Work::kOp;

@@ -16,14 +16,7 @@ std::array<Vector, 2> plain_vectors(const Vector& vector) {
 }  // namespace
 
 bool SimulatorLimits::ran_before(const Vector& vector, const Vector& plain) const {
-    const auto found = record_.find({std::string(vector.op->name), std::string(name_of(vector.dtype))});
-    if (found == record_.end()) {
-        return false;
-    }
-    const SimulatorRuns& runs = found->second;
-    // Another seed draws other scalars, so a stop on the default ones is news wherever no limit was met.
-    return runs.params.contains(params_json(vector)) || runs.params.contains(params_json(plain)) ||
-           (!runs.met_limit && same_scalars(plain.params, plain.op->default_scalars()));
+    return record_.has_run(vector) || record_.has_run(plain);
 }
 
 PlainTile SimulatorLimits::plain_tile(const Vector& vector, const Ask& ask) {

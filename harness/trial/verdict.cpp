@@ -10,6 +10,7 @@
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/hazards.h"
 #include "results/store/damage_json.h"
+#include "results/store/simulator_record.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/releases/legality.h"
 
@@ -38,6 +39,11 @@ Decision wanting(Step step) {
     return {{.not_run_cause = NotRunCause::kHarness, .flaw = {"a call that judging it takes was not made"}}, step};
 }
 
+Decision held_back(std::string_view call, std::string_view reason) {
+    return {{.status = Status::kInvalid,
+             .flaw = {fmt::format("{} may hang a card, so it needs --allow {}: {}", call, kHazardRule, reason)}}};
+}
+
 Decision failure(Status status, const Account& account, std::string words) {
     return {{.status = status, .stage = account.stage, .flaw = {std::move(words)}}};
 }
@@ -57,9 +63,7 @@ Decision judge_simulator_stop(const Evidence& evidence) {
                        fmt::format("the simulator stopped, though it can run this op and dtype: {}", stop.message));
     }
     if (plain->ran_before) {
-        return failure(
-            Status::kCrash, stop,
-            fmt::format("the simulator stopped, though it has run this op and dtype in this series: {}", stop.message));
+        return failure(Status::kCrash, stop, describe_new_stop(stop.message));
     }
     const Vector& tile = plain->vector;
     const bool any_scalars = same_scalars(tile.params, tile.op->default_scalars());
@@ -155,8 +159,11 @@ TwinFinding judge_twins(const Evidence& evidence) {
     TwinFinding finding = job.has_reference() ? TwinFinding{.difference = twin.difference,
                                                             .blame = twin.difference ? Blame::kPlacement : Blame::kOp}
                                               : judge_without_reference(evidence, twin);
-    if (twins.size() > 1) {
-        finding.warning = fmt::format("its twin took a second attempt: {}", first_line(twins.front().message));
+    const Comparand& first = shared && costs_process(shared->ending) ? *shared : twins.front();
+    if (costs_process(first.ending)) {
+        finding.warning =
+            fmt::format("a call of this op on a plain tensor gave no output, so its twin was run again: {}",
+                        first_line(first.message));
     }
     return finding;
 }
@@ -223,7 +230,10 @@ Decision judge_answer(const Evidence& evidence) {
     }
 
     if (job.needs_twin() && !own.is_exact && !twins.blame) {
-        return no_verdict(fmt::format("its twin, the same call on a plain tensor, could not be had: {}", twins.lack));
+        return evidence.twins.back().ending == Ending::kHeldBack
+                   ? held_back("its twin", twins.lack)
+                   : no_verdict(
+                         fmt::format("its twin, the same call on a plain tensor, could not be had: {}", twins.lack));
     }
     if (job.standard.surroundings && !own.account.failed_check.empty()) {
         return evidence.earlier_ending ? no_verdict(own.account.failed_check) : wanting(Step::kOwnCall);
@@ -247,17 +257,13 @@ Status status_by_itself(Ending ending) {
         case Ending::kHung:
             return Status::kTimeout;
         case Ending::kLost:
+        case Ending::kHeldBack:
             break;
     }
     return Status::kNotRun;
 }
 
 Decision decide_status(const Evidence& evidence) {
-    if (evidence.hazard) {
-        return {
-            {.status = Status::kInvalid,
-             .flaw = {fmt::format("it may hang a card, so it needs --allow {}: {}", kHazardRule, *evidence.hazard)}}};
-    }
     if (!evidence.own) {
         return wanting(Step::kOwnCall);
     }
@@ -271,6 +277,8 @@ Decision decide_status(const Evidence& evidence) {
             return judge_bad_alloc(evidence);
         case Ending::kLost:
             return no_verdict(account.message);
+        case Ending::kHeldBack:
+            return held_back("it", account.message);
         default:
             return failure(status_by_itself(account.ending), account, account.message);
     }
@@ -319,7 +327,7 @@ std::optional<Step> settle_blame(const Evidence& evidence, Verdict& verdict) {
         if (!twin) {
             return Step::kTwinControl;
         }
-        if (twin->account.ending == Ending::kLost) {
+        if (status_by_itself(twin->account.ending) == Status::kNotRun) {
             verdict.warning = fmt::format("the op is blamed for want of a twin, which could not run: {}",
                                           first_line(twin->account.message));
         } else if (!fails_alike(*twin, evidence, verdict)) {

@@ -56,7 +56,21 @@ const Target& Worker::open() {
 }
 
 std::optional<std::string> Worker::hazard_of(const Vector& vector) const {
-    return hazards_ && !is_checking_ ? hazards_->reason_for(vector) : std::nullopt;
+    if (!hazards_ || is_checking_) {
+        return std::nullopt;
+    }
+    const std::optional<std::string> reason = hazards_->reason_for(vector);
+    return reason || vector.after.empty() ? reason : hazard_of(vector.after.front());
+}
+
+void Worker::note_ending(const Vector& vector, Ending ending) {
+    if (hazards_ && ending == Ending::kHung) {
+        hung_.insert(vector_id(vector));
+        // That would only tell the platform from the op.
+        if (is_plain(vector)) {
+            hung_.insert(vector_id(identity_like(vector)));
+        }
+    }
 }
 
 void Worker::close() {
@@ -87,7 +101,8 @@ std::optional<Trial> Worker::send(Vector vector, Work work) {
     if (!target_) {
         open();
     }
-    if (work == Work::kOp && (trial.evidence.hazard = hazard_of(trial.evidence.job.vector))) {
+    if (std::optional<std::string> hazard = work == Work::kOp ? hazard_of(trial.evidence.job.vector) : std::nullopt) {
+        trial.evidence.own = {{.ending = Ending::kHeldBack, .message = std::move(*hazard)}};
         return trial;
     }
     const std::optional<Call> own = examiner_.begin(trial);
@@ -112,6 +127,7 @@ Answer Worker::take_answer(std::size_t index) {
     figures.worker = number_;
     figures.position = position_++;
     Answer answer = device_.receive();
+    note_ending(under_way_.at(index).trial.evidence.job.vector, answer.account.ending);
     only_checked_ = false;
     while (device_.process().is_idle() && under_way_.size() > index + 1) {
         under_way_.pop_back();
@@ -136,7 +152,10 @@ Trial Worker::receive() {
 
 Answer Worker::call(const Call& call) {
     if (const std::optional<std::string> hazard = call.work == Work::kOp ? hazard_of(call.vector) : std::nullopt) {
-        return lost_answer("it may hang the card: " + *hazard);
+        return {{.ending = Ending::kHeldBack, .message = *hazard}};
+    }
+    if (!is_checking_ && call.work == Work::kOp && !hung_.empty() && hung_.contains(vector_id(call.vector))) {
+        return lost_answer("such a call has hung the card, and is not made again");
     }
     for (std::size_t index = 0; index < under_way_.size(); ++index) {
         if (!under_way_[index].answer) {
@@ -146,6 +165,7 @@ Answer Worker::call(const Call& call) {
         }
     }
     Answer answer = device_.call(call);
+    note_ending(call.vector, answer.account.ending);
     only_checked_ = false;
     drop_stale_answers();
     return answer;

@@ -73,6 +73,7 @@ private:
     Answer take_answer(std::size_t index);
     void drop_stale_answers();
     std::optional<std::string> hazard_of(const Vector& vector) const;
+    void note_ending(const Vector& vector, Ending ending);
     Status check_health();
 
     Device device_;
@@ -80,6 +81,8 @@ private:
     // Once it has been open.
     std::optional<Target> target_;
     std::optional<Hazards> hazards_;
+    // On a card, the calls that judging must not make, since they or their like have hung it.
+    std::set<VectorId> hung_;
     std::deque<Pending> under_way_;
     // The device's counts when the examiner's answers were last known to be fresh.
     std::int64_t launches_ = 0;

@@ -381,7 +381,7 @@ void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& resul
     }
     // An unstable pass is held against the entry by its first attempt.
     Result failure = result;
-    if (result.unstable) {
+    if (result.unstable && result.status == Status::kPass) {
         const Json first = parse_json(result.first_attempt);
         failure = {.status = parse_optional_name<Status>(first, "status").value(),
                    .stage = parse_optional_name<Stage>(first, "stage"),

@@ -46,7 +46,7 @@ const char* element_of(const Result& result) {
 
 std::string summary_of(const Result& result) {
     std::string summary = result.message.substr(0, result.message.find('\n'));
-    if (result.unstable) {
+    if (result.unstable && result.status == Status::kPass) {
         return "unstable: it failed, and then passed in a fresh worker";
     }
     if (!result.expected.empty()) {
@@ -110,7 +110,8 @@ Case make_case(const Export& job, const StoredResult& stored) {
         test.message = valid_text(summary_of(result));
     }
     if (result.is_red()) {
-        test.body = valid_text(fmt::format("{}\nrerun: {}", result.unstable ? result.first_attempt : result.message,
+        test.body = valid_text(fmt::format("{}\nrerun: {}",
+                                           result.status == Status::kPass ? result.first_attempt : result.message,
                                            rerun_line(job.run, stored.vector.id, job.database.getFilename())));
     }
     return test;

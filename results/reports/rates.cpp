@@ -80,7 +80,7 @@ std::int64_t Counts::total() const {
 void Counts::add(const Result& result) {
     ++by_status.at(static_cast<std::size_t>(result.status));
     red += result.is_red() ? 1 : 0;
-    unstable += result.unstable ? 1 : 0;
+    unstable += result.unstable && result.status == Status::kPass ? 1 : 0;
     weak += result.weak ? 1 : 0;
 }
 

@@ -9,6 +9,7 @@
 #include "results/store/part.h"
 #include "results/store/probes.h"
 #include "results/store/regressions.h"
+#include "results/store/simulator_record.h"
 #include "results/store/store.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
@@ -150,13 +151,22 @@ void copy_part(Database& database, std::int64_t run, const Part& part) {
     const Run& source = part.run;
     ResultWriter writer(database);
     Regressions regressions(database, source, run);
+    const SimulatorRecord simulated(database, source, run);
     for_each_result(*part.database, source.number, [&](const StoredResult& stored) {
         Result result = stored.result;
         // Each part numbered its own workers.
         if (result.worker) {
             result.worker = *result.worker * source.partition_count + source.partition_index - 1;
         }
-        const VectorKey key = writer.add_vector(parse_vector_text(stored.vector.json));
+        const Vector vector = parse_vector_text(stored.vector.json);
+        // A part does not see the history, so it took every stop on a plain tile for a limit.
+        if (result.not_run_cause == NotRunCause::kSimulator && simulated.has_run(vector)) {
+            result = {.status = Status::kCrash,
+                      .stage = Stage::kOp,
+                      .message = describe_new_stop(result.message),
+                      .blame = Blame::kOp};
+        }
+        const VectorKey key = writer.add_vector(vector);
         regressions.withdraw_excuse(key, result);
         writer.put(run, key, result);
     });

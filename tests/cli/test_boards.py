@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 from result_files import load, result
+from stand_in_driver import install_cards
 from stand_in_host import SHARDED, relu
 
 TAGLESS = "0.1.dev1"
 
 
-def warm(host, *flags, status=0, **plan):
+def warm(host, *flags, status=0, env=None, **plan):
     command = ["warm", "--vectors", "vectors.jsonl", "--device", "ttnn", "--python", sys.executable, "--jobs", 1]
-    return host.sweep(*command, *flags, status=status, env=host.environment(compiles=0, **plan))
+    return host.sweep(*command, *flags, status=status, env=host.environment(compiles=0, **plan) | (env or {}))
 
 
 def marks(host):
@@ -62,7 +63,7 @@ def test_a_series_goes_on_from_runs_that_name_its_chip_otherwise(sweep, board, s
 
 
 def test_warm_asks_for_the_board_until_a_card_has_opened_and_then_mocks_that_card(host):
-    assert "--chip" in warm(host, status=3, board="n300").stderr
+    assert "--chip" in warm(host, status=3, env=install_cards(host.sweep.folder), board="n300").stderr
     host.run("--compile-jobs", 0, compiles=0, board="n300")
     assert "for n300-8x8" in warm(host, board="n300").stdout
     # The mock of an n300 takes calls only with one harvested row.

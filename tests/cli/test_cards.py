@@ -60,7 +60,8 @@ def test_a_card_that_another_program_has_open_is_not_reset(host, sweep):
     assert host.record("resets") == []
 
 
-def test_a_crash_on_a_simulator_does_not_reset_the_hosts_cards(host):
+def test_a_hang_on_a_simulator_does_not_reset_the_hosts_cards(host):
     environment = {"TT_SMI_RESET_COMMAND": shlex.join(["touch", "resets"])}
-    host.run(faults=[{"act": "crash", "width": 96}], simulator=True, env=environment, status=1)
+    for flags in [], ["--reset-command", "touch resets"]:
+        host.run(*flags, faults=[{**HANG, "width": 96}], simulator=True, env=environment, status=1)
     assert not (host.sweep.folder / "resets").exists()

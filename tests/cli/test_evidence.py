@@ -40,6 +40,7 @@ def test_a_twin_is_run_again_and_without_one_there_is_no_verdict(host, faults, s
     host.choose([relu(96, op="tanh", memory=SHARDED)])
     host.run(faults=faults, status=status)
     assert verdicts(host) == [verdict]
+    assert status != 0 or "SIGBUS" in host.results("1")[0]["warning"]
 
 
 def test_a_twin_that_always_dies_is_not_tried_for_every_vector(host):
@@ -107,6 +108,22 @@ def test_a_stop_on_an_op_and_dtype_that_passed_in_the_series_stays_red(host):
         assert verdicts(host) == [("crash", "op"), ("not_run", "simulator")]
     host.choose([relu(64), relu(96, op="neg")])
     host.run("--series", "another", faults=[{"act": "stop", "op": "relu", "words": STOP}], simulator=True)
+
+
+def test_a_merge_tells_such_a_stop_in_a_part_that_saw_no_history(host, sweep):
+    host.choose([relu(64), relu(96, op="neg")])
+    for night, faults in enumerate([[], [{"act": "stop", "op": "relu", "words": STOP}]]):
+        host.run("--db", f"{night}.db", "--night", night, faults=faults, simulator=True)
+        sweep("merge", f"{night}.db")
+    assert verdicts(host) == [("crash", "op"), ("pass", None)]
+
+
+def test_an_entry_may_expect_a_failure_that_comes_only_after_another_call(host, sweep):
+    (sweep.folder / "known.json").write_text('{"expected_failures": [{"where": "width = 96", "reason": "cache"}]}')
+    host.choose([relu(96, after=relu(64, op="neg"))])
+    done = host.run("--known", "known.json", faults=[{"act": "wrong", "op": "relu", "width": 96, "nth": [1, 3]}])
+    assert [(row["status"], row["unstable"], row["expected"]) for row in host.results()] == [("fail", 1, "cache")]
+    assert "1 failed; 1 of these expected" in done.stdout
 
 
 @pytest.mark.parametrize(("times", "status", "verdict"), [({}, 1, ("error", "op")), ({"nth": 1}, 0, ("pass", None))])

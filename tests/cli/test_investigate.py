@@ -5,6 +5,7 @@ import json
 import math
 import re
 import shlex
+import sys
 
 import numpy as np
 import pytest
@@ -107,7 +108,7 @@ def test_the_shortest_sequence_needs_each_of_its_vectors(sweep, fault, status):
 def test_a_repro_holds_the_run_s_input_and_the_right_answers(sweep):
     files = repro(sweep, run_in_order(sweep, [UNEVEN], "--fault", "drop-tail"), "--out", "a folder")
     source = files[".py"].read_text()
-    assert imports_of(source) == {"faulthandler", "math", "pathlib", "torch", "ttnn"}
+    assert {name.partition(".")[0] for name in imports_of(source)} - sys.stdlib_module_names == {"torch", "ttnn"}
     assert f'load("{files[".bin"].name}", [64, 160], torch.float32)' in source
     assert "ttnn.hardtanh(tensor, min_val=-1.0, max_val=1.0, memory_config=config)" in source
 

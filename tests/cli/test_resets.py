@@ -37,6 +37,24 @@ def test_a_hang_gets_one_reset_of_the_card_that_was_opened(host, on_cards, flags
     assert host.outcomes() == [(96, "timeout", None)]
 
 
+def test_a_call_that_has_hung_the_card_is_not_made_again(host, on_cards):
+    host.choose([relu(96)])
+    on_cards(faults=[{key: HANG[key] for key in HANG if key != "op"}], status=1)
+    assert len(host.record("resets")) == 1
+    host.choose([relu(width, op="tanh", memory=SHARDED) for width in range(64, 256, 32)])
+    on_cards(faults=[{"act": "throw", "op": "tanh", "plain": True, "words": HANG["words"]}], status=3)
+    assert len(host.record("resets")) <= 1 + 3
+
+
+def test_a_hazard_is_sent_neither_as_a_twin_nor_as_an_earlier_call(host, sweep):
+    entry = {"where": "op = 'tanh' AND NOT sharded", "status": "timeout", "reason": "risky"}
+    (sweep.folder / "known.json").write_text(json.dumps({"expected_failures": [entry]}))
+    host.choose([relu(64), relu(96, op="tanh", memory=SHARDED), relu(128, after=relu(160, op="tanh"))])
+    host.run("--known", "known.json")
+    assert [(row["width"], row["rule"]) for row in host.results()] == [(96, "may-hang"), (128, "may-hang")]
+    assert [call for call in host.record("calls") if "tanh" in call] == ["tanh bfloat16 96"]
+
+
 def test_two_ids_on_a_host_with_one_card_reset_nothing(host, on_cards):
     output = on_cards("--device-id", 0, "--device-id", 1, nodes="0").stdout
     assert "device 1 did not open: there is no such card" in output

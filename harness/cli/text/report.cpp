@@ -171,7 +171,9 @@ std::string format_report(Database& database, const Run& run, const RateQuery& q
                             with_commas(totals.kernels_reported));
     }
     return text + summary(rates.counts) +
-           (run.device == "model" ? "; on the built-in model, which says nothing about TT-NN\n" : "\n");
+           (run.device == "model" && rates.counts.judged() > 0
+                ? "; on the built-in model, which says nothing about TT-NN\n"
+                : "\n");
 }
 
 }  // namespace sweep

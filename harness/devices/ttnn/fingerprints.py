@@ -140,6 +140,8 @@ class OwnCode:
         for path in map(os.path.abspath, paths):
             is_file = path not in self.files and os.path.isfile(path) and not path.startswith(("/proc/", "/sys/"))
             if is_file and not is_output(path):
+                if os.path.getsize(path) > MOST_BYTES:
+                    raise OSError(f"{path} has more than {MOST_BYTES >> 30} GiB")
                 self.files.add(path)
                 self.waiting.append(path)
 

@@ -86,12 +86,14 @@ def choose(cache: Path, wanted: str) -> tuple[str, str]:
     On a host with cards, `--chip` may only choose the vectors, so a card that has opened comes before a usual one.
     """
     kept = {path.stem.removeprefix("card-"): path for path in cache.glob("card-*.yaml")}
-    if wanted not in kept and kept and (not wanted or Path("/dev/tenstorrent").exists()):
+    has_cards = Path(os.environ.get("SWEEP_HOST_ROOT") or "/", "dev/tenstorrent").exists()
+    if wanted not in kept and kept and (not wanted or has_cards):
         wanted = max(kept, key=lambda card: kept[card].stat().st_mtime)
     if wanted in kept:
         return wanted, kept[wanted].read_text()
-    if not wanted:
+    if not wanted and has_cards:
         raise CannotCompileError("no card has opened with this kernel cache yet, so name the board with --chip")
+    wanted = wanted or "n150-8x8"
     if is_slow_dispatch():
         raise CannotCompileError("under slow dispatch, a mock needs the card to have opened once with this cache")
     return wanted, usual_descriptor(wanted)

@@ -135,12 +135,15 @@ private:
     Target await_device() override {
         const Json greeting = await_greeting();
         if (greeting.at("event") == "unusable") {
-            throw InputError(
-                fmt::format("{} cannot run the worker: {}\n{}", python(), greeting.value("message", ""), kAskDoctor));
+            throw InputError(fmt::format("{} cannot run the worker of --device ttnn: {}\n{}", python(),
+                                         greeting.value("message", ""), kAskDoctor));
         }
         if (greeting.at("event") != "ready") {
             if (const std::string words = greeting.value("message", ""); reports_card_in_use(words)) {
                 throw_card_in_use(words);
+            }
+            if (options().compile_for) {
+                throw MachineError("no kernel can be compiled ahead: " + greeting.value("message", ""));
             }
             throw MachineError(fmt::format("device {} did not open: {}\n{}", options().device_id,
                                            greeting.value("message", ""), kAskDoctor));
