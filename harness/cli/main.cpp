@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <csignal>
 #include <cstdio>
@@ -22,6 +23,10 @@ int fail(const char* cause, sweep::ExitStatus status) {
 int main(int argc, char** argv) {
     // A file size limit then fails a write, as a full disk does, instead of killing the process.
     std::signal(SIGXFSZ, SIG_IGN);
+    // SQLite takes and frees some pages for each condition that it evaluates. By default they would go back to the
+    // kernel each time, and so would a tensor's.
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
     try {
         if (const char* widest = std::getenv("SWEEP_SIMD")) {
             sweep::limit_simd(widest);

@@ -16,8 +16,8 @@ void Answer::keep() {
     const auto room = [](const HostTensor& tensor) {
         return tensor.data == nullptr ? 0 : round_up(tensor.bytes(), sizeof(float));
     };
-    kept = std::make_shared<std::vector<std::byte>>(room(output) + room(input));
-    std::byte* next = kept->data();
+    kept = std::make_unique_for_overwrite<std::byte[]>(room(output) + room(input));
+    std::byte* next = kept.get();
     for (HostTensor* tensor : {&output, &input}) {
         if (tensor->data != nullptr) {
             std::copy_n(tensor->data, tensor->bytes(), next);

@@ -83,7 +83,7 @@ struct Answer {
     HostTensor output{};
     // Without data unless it was read back.
     HostTensor input{};
-    std::shared_ptr<std::vector<std::byte>> kept{};
+    std::shared_ptr<std::byte[]> kept{};
 
     // Copies the tensors, so that they hold as long as the answer does.
     void keep();

@@ -34,6 +34,7 @@ public:
     // The job's own call and no other.
     Reading read(const Job& job);
 
+    void note_idle() { inputs_.note_idle(); }
     // For a new process.
     void forget_twins() { twins_.forget(); }
     // After a reset, since a sick device may have answered.

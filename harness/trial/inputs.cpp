@@ -5,7 +5,9 @@
 namespace sweep {
 
 std::size_t Inputs::source_for(const InputSpec& spec) const {
-    return sources_.at(latest_).oracle.serves(spec) ? latest_ : 1 - latest_;
+    const std::size_t other = 1 - latest_;
+    return sources_.at(latest_).oracle.serves(spec) || (is_idle_ && !sources_.at(other).oracle.serves(spec)) ? latest_
+                                                                                                             : other;
 }
 
 const Expected& Inputs::expected_for(const Job& job) {
@@ -28,6 +30,7 @@ const Expected& Inputs::expected_for(const Job& job) {
 Call Inputs::call_for(const Job& job) {
     const Expected& expected = expected_for(job);
     latest_ = source_for(job.vector.input_spec());
+    is_idle_ = false;
     return {.vector = job.vector,
             .work = job.work,
             .input = expected.input,

@@ -13,6 +13,8 @@ class Inputs {
 public:
     // The job's own call. Its input holds until this object is used again.
     Call call_for(const Job& job);
+    // No call is under way, so the next sequence may take the latest one's place.
+    void note_idle() { is_idle_ = true; }
     // The views hold until then too.
     const Expected& expected_for(const Job& job);
 
@@ -30,6 +32,7 @@ private:
     std::array<Source, 2> sources_;
     // That of the latest call, which may still be under way.
     std::size_t latest_ = 0;
+    bool is_idle_ = true;
 };
 
 }  // namespace sweep

@@ -60,7 +60,7 @@ Answer Twins::shared(const Vector& vector, const HostTensor& input, const Ask& a
             is_table ? kTableElements
                      : std::min(round_up(std::max(input.elements, 2 * known), kTileElements), Shape::kMaxElements);
         twin.shape = {{elements / kTileSide, kTileSide}};
-        input_.resize(elements * element_bytes(twin.dtype));
+        input_.reserve(elements * element_bytes(twin.dtype));
         generate_input(twin.input_spec(), 0, elements, input_.data());
         answer = learn(key, ask(twin, {input_.data(), twin.dtype, elements}));
     }
@@ -92,22 +92,22 @@ Answer Twins::learn(VectorId key, Answer answer) {
 
 HostTensor Twins::look_up(const Vector& vector, const HostTensor& table, const HostTensor& input) {
     if (const VectorId id = vector_id(without_shape(vector)); std::exchange(looked_up_id_, id) != id) {
-        looked_up_.clear();
+        looked_up_elements_ = 0;
     }
     const auto* outputs = reinterpret_cast<const std::uint16_t*>(table.data);
     const auto* bits = reinterpret_cast<const std::uint16_t*>(input.data);
-    if (const std::int64_t done = std::ssize(looked_up_); done < input.elements) {
-        looked_up_.resize(input.elements);
-        std::transform(bits + done, bits + input.elements, looked_up_.begin() + done,
+    if (const std::int64_t done = looked_up_elements_; done < input.elements) {
+        std::transform(bits + done, bits + input.elements, looked_up_.reserve<std::uint16_t>(input.elements) + done,
                        [outputs](std::uint16_t value) { return outputs[value]; });
+        looked_up_elements_ = input.elements;
     }
-    return {reinterpret_cast<const std::byte*>(looked_up_.data()), table.dtype, input.elements};
+    return {looked_up_.data(), table.dtype, input.elements};
 }
 
 void Twins::forget() {
     answers_.clear();
     kept_bytes_ = 0;
-    looked_up_.clear();
+    looked_up_elements_ = 0;
 }
 
 }  // namespace sweep

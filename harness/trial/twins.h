@@ -3,9 +3,9 @@
 
 #include <functional>
 #include <map>
-#include <vector>
 
 #include "harness/devices/call.h"
+#include "kernels/formats/page_buffer.h"
 
 namespace sweep {
 
@@ -38,10 +38,11 @@ private:
 
     std::map<VectorId, Answer> answers_;
     std::int64_t kept_bytes_ = 0;
-    std::vector<std::byte> input_;
+    PageBuffer input_;
     // A bfloat16 table, looked up for the input with this id, so that comparing is a memcmp.
     VectorId looked_up_id_ = 0;
-    std::vector<std::uint16_t> looked_up_;
+    PageBuffer looked_up_;
+    std::int64_t looked_up_elements_ = 0;
 };
 
 }  // namespace sweep

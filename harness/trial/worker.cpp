@@ -105,6 +105,9 @@ std::optional<Trial> Worker::send(Vector vector, Work work) {
         trial.evidence.own = {{.ending = Ending::kHeldBack, .message = std::move(*hazard)}};
         return trial;
     }
+    if (is_idle()) {
+        examiner_.note_idle();
+    }
     const std::optional<Call> own = examiner_.begin(trial);
     if (!own) {
         return trial;
