@@ -34,6 +34,7 @@ void WorkerProcess::close() {
     }
     process_.reset();
     timeouts_.clear();
+    on_close();
 }
 
 std::optional<Answer> WorkerProcess::send(const Call& call) {

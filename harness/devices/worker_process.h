@@ -49,6 +49,7 @@ protected:
     virtual std::unique_ptr<Process> start_process() = 0;
     virtual Target await_device() = 0;
     virtual double seconds_to_close() const = 0;
+    virtual void on_close() {}
     virtual bool has_room() const = 0;
     virtual void submit(const Call& call) = 0;
     // The oldest call's answer, if all of it is in the inbox. Throws std::exception for a message that breaks the

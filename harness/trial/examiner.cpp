@@ -180,7 +180,8 @@ void Examiner::gather_comparand(Step step, Trial& trial) {
     } else if (step == Step::kTwin) {
         evidence.twins.push_back(against_own(twins_.own(vector, input, twin_asker(step, trial))));
     } else {
-        const Answer twin = twins_.own(vector, input, twin_asker(Step::kTwin, trial));
+        Answer twin = twins_.own(vector, input, twin_asker(Step::kTwin, trial));
+        twin.keep();
         Comparand& comparand = (step == Step::kTwinAgain ? evidence.twin_again : evidence.shuffled_twin).emplace();
         if (twin.output.data != nullptr && step == Step::kTwinAgain) {
             const Vector plain = twin_of(vector);

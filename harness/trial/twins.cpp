@@ -52,42 +52,51 @@ Answer Twins::shared(const Vector& vector, const HostTensor& input, const Ask& a
     Vector twin = is_table ? Vector{.op = vector.op, .params = vector.params, .stimulus = {Stimulus::Kind::kExhaustive}}
                            : without_shape(vector);
     const VectorId key = vector_id(twin);
-    const auto found = answers_.find(key);
-    Answer answer = found == answers_.end() ? Answer{} : found->second;
-    if (const std::int64_t known = answer.output.elements; known < (is_table ? kTableElements : input.elements)) {
-        // Doubling keeps the calls few.
-        const std::int64_t elements =
-            is_table ? kTableElements
-                     : std::min(round_up(std::max(input.elements, 2 * known), kTileElements), Shape::kMaxElements);
-        twin.shape = {{elements / kTileSide, kTileSide}};
-        input_.reserve(elements * element_bytes(twin.dtype));
-        generate_input(twin.input_spec(), 0, elements, input_.data());
-        answer = learn(key, ask(twin, {input_.data(), twin.dtype, elements}));
+    HostTensor output{nullptr, twin.result_dtype(), is_table ? kTableElements : input.elements};
+    // A call may make us forget the earlier ones, if it takes a new process.
+    while (std::ssize(outputs_[key]) < output.bytes()) {
+        const std::int64_t known = std::ssize(outputs_[key]) / element_bytes(output.dtype);
+        const std::int64_t count =
+            round_up(std::max(output.elements - known, std::min(known / 4, kTableElements)), kTileElements);
+        twin.shape = {{count / kTileSide, kTileSide}};
+        HostTensor part{nullptr, twin.dtype, count};
+        if (!is_table && known + count <= input.elements) {
+            part.data = input.data + known * element_bytes(twin.dtype);
+        } else {
+            generate_input(twin.input_spec(), known, count, input_.reserve(part.bytes()));
+            part.data = input_.data();
+        }
+        Answer answer = ask(twin, part);
+        if (answer.output.data == nullptr) {
+            return answer;
+        }
+        keep(key, known * element_bytes(output.dtype), answer.output);
     }
-    if (answer.output.data != nullptr && is_table) {
-        answer.output = look_up(vector, answer.output, input);
-    }
-    answer.output.elements = input.elements;
-    return answer;
+    output.data = outputs_[key].data();
+    return {{.ending = Ending::kAnswered}, is_table ? look_up(vector, output, input) : output};
 }
 
 Answer Twins::own(const Vector& vector, const HostTensor& input, const Ask& ask) {
     const Vector twin = twin_of(vector);
     const VectorId key = vector_id(twin);
-    const auto found = answers_.find(key);
-    return found != answers_.end() ? found->second : learn(key, ask(twin, input));
+    if (outputs_[key].empty()) {
+        Answer answer = ask(twin, input);
+        if (answer.output.data == nullptr) {
+            return answer;
+        }
+        keep(key, 0, answer.output);
+    }
+    return {{.ending = Ending::kAnswered}, {outputs_[key].data(), twin.result_dtype(), input.elements}};
 }
 
-Answer Twins::learn(VectorId key, Answer answer) {
-    if (answer.output.data != nullptr) {
-        if (kept_bytes_ > kMostKeptBytes) {
-            forget();
-        }
-        answer.keep();
-        kept_bytes_ += answer.output.bytes();
-        answers_[key] = answer;
+void Twins::keep(VectorId key, std::int64_t offset, const HostTensor& output) {
+    if (offset == 0 && kept_bytes_ > kMostKeptBytes) {
+        forget();
     }
-    return answer;
+    if (std::vector<std::byte>& kept = outputs_[key]; std::ssize(kept) == offset) {
+        kept.insert(kept.end(), output.data, output.data + output.bytes());
+        kept_bytes_ += output.bytes();
+    }
 }
 
 HostTensor Twins::look_up(const Vector& vector, const HostTensor& table, const HostTensor& input) {
@@ -105,7 +114,7 @@ HostTensor Twins::look_up(const Vector& vector, const HostTensor& table, const H
 }
 
 void Twins::forget() {
-    answers_.clear();
+    outputs_.clear();
     kept_bytes_ = 0;
     looked_up_elements_ = 0;
 }

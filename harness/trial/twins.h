@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <vector>
 
 #include "harness/devices/call.h"
 #include "kernels/formats/page_buffer.h"
@@ -14,8 +15,8 @@ bool is_plain(const Vector& vector);
 Vector twin_of(const Vector& vector);
 
 // An input does not depend on its tensor's shape, so one call can answer for many vectors: in bfloat16 a call on all
-// values, and otherwise one on the longest input so far. That fails where an answer is known to depend on an element's
-// position, or on which elements share its block.
+// values, and otherwise one on each part of the input that no shorter vector had. That fails where an answer is known
+// to depend on an element's position, or on which elements share its block.
 bool has_shared_twin(const Vector& vector);
 
 // The twins' outputs that one process has given.
@@ -32,11 +33,11 @@ public:
     void forget();
 
 private:
-    // Returns the answer for the key, which is kept if it has values.
-    Answer learn(VectorId key, Answer answer);
+    // Unless what came before `offset` has been forgotten.
+    void keep(VectorId key, std::int64_t offset, const HostTensor& output);
     HostTensor look_up(const Vector& vector, const HostTensor& table, const HostTensor& input);
 
-    std::map<VectorId, Answer> answers_;
+    std::map<VectorId, std::vector<std::byte>> outputs_;
     std::int64_t kept_bytes_ = 0;
     PageBuffer input_;
     // A bfloat16 table, looked up for the input with this id, so that comparing is a memcmp.

@@ -13,6 +13,9 @@ namespace sweep {
 namespace {
 
 bool has_open_inputs(const InputSpec& spec, const Expected& expected) {
+    if (!is_block_float(expected.dtype) && judged_inputs(spec) == Interval{} && spec.op->domain == Interval{}) {
+        return false;
+    }
     return expected.known && (std::memchr(expected.scales, Expected::kUnjudged, expected.input.elements) != nullptr ||
                               (spec.stimulus.covers_dtype() && spec.op->domain != Interval{}));
 }

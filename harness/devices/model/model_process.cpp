@@ -74,6 +74,13 @@ private:
     }
     double seconds_to_close() const override { return 0; }
 
+    // Freeing their pages takes a while, and each worker's own thread does it best.
+    void on_close() override {
+        pending_.clear();
+        answered_ = {};
+        inputs_ = outputs_ = nullptr;
+    }
+
     // Enough to hide the round trip, and little enough that the outputs are still in the cache when they are judged.
     bool has_room() const override {
         constexpr std::size_t kMostCalls = 64;
