@@ -97,11 +97,13 @@ const Target& Device::open() {
     } catch (const CardInUse&) {
         throw;
     } catch (const MachineError&) {
-        if (!has_died || !has_worked_ || stop_requested() || !has_reset_command()) {
+        if (!has_worked_ || stop_requested()) {
             throw;
         }
     }
-    reset();
+    if (has_died) {
+        reset();
+    }
     return open_once();
 }
 
