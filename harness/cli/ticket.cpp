@@ -97,8 +97,9 @@ class TicketCommand final : public Command {
         }
         const Result alone = trials.run_afresh({subject.vector}).value_or(Result{});
         if (!is_failure(alone.status)) {
-            fmt::print(stderr, "warning: {}, so the ticket has the stored result\n",
-                       trials.ran_out ? "--calls leaves none for shrinking" : "the vector does not fail on this device now");
+            fmt::print(
+                stderr, "warning: {}, so the ticket has the stored result\n",
+                trials.ran_out ? "--calls leaves none for shrinking" : "the vector does not fail on this device now");
             return subject;
         }
         const Condition inside(condition, Condition::Scope::kVector);

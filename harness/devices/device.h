@@ -19,8 +19,8 @@ public:
 
     // Starts the process without waiting for its device, so that several can open at once.
     void launch();
-    // A device that has worked gets a second try, after a reset if our own worker has just died on it. Throws InputError
-    // or MachineError.
+    // A device that has worked gets a second try, after a reset if our own worker has just died on it. Throws
+    // InputError or MachineError.
     const Target& open();
     // The next call starts a new one.
     void end_process() { process_->close(); }
