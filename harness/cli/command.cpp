@@ -46,6 +46,15 @@ void Flags::add(const char* name, bool& value, const char* help) {
     app_.add_flag(name, value, help);
 }
 
+void Flags::add_file(const char* name, std::string& value, const char* help) {
+    const auto set = [name, &value](const std::string& text) {
+        if ((value = text).empty()) {
+            throw InputError(fmt::format("{} needs the name of a file, and was given an empty one", name));
+        }
+    };
+    app_.add_option_function<std::string>(name, set, help)->type_name("FILE");
+}
+
 void Flags::add(const char* name, std::string& value, const char* help) {
     app_.add_option(name, value, help)->capture_default_str();
 }

@@ -41,6 +41,8 @@ public:
     void add(const char* name, std::vector<std::int64_t>& values, const char* help, std::int64_t least,
              std::int64_t most);
     void add(const char* name, std::optional<double>& value, const char* help, double least, double most);
+    // A flag whose value must not be empty, as that of an unset variable is.
+    void add_file(const char* name, std::string& value, const char* help);
     // A flag that takes every word up to the next flag.
     void add_several(const char* name, std::vector<std::string>& values, const char* help);
     void require(const char* name);

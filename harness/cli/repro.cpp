@@ -35,7 +35,7 @@ public:
         flags.add("--markdown", markdown_, "Also write the text of a ticket");
         flags.add("--after", after_, "The id of a vector to run first; may be repeated");
         flags.add("--python", python_, "For an op outside the catalogue: the interpreter that has its reference");
-        flags.add("--simulator", simulator_, "The libttsim.so that the test runs on; by default the run's");
+        flags.add_file("--simulator", simulator_, "The libttsim.so that the test runs on; by default the run's");
         ops_.declare(flags);
     }
 

@@ -101,7 +101,8 @@ bool same_runtime(const Run& one, const Run& other) {
 class Comparison {
 public:
     Comparison(Database& database, Diff& diff)
-        : diff_(diff),
+        : database_(database),
+          diff_(diff),
           name_(database, "SELECT id, op, dtype, params FROM vectors WHERE key = ?"),
           before_base_(database, diff.run, std::min(diff.base.number, diff.run.number)),
           before_run_(database, diff.run, diff.run.number),
@@ -130,6 +131,7 @@ public:
         if (!before_run_.latest(key)) {
             add(ChangeKind::kFirstJudged, short_reason_of(*after));
         }
+        compare_with_older_accuracy(*after);
         // An old failure does not become new by missing a night.
         if (is_failure(after->status) && !is_first_run_) {
             const std::optional<PastVerdict> past = before_base_.latest(key);
@@ -157,12 +159,25 @@ private:
             // The model's times are the host's, and say nothing about a device.
             add(ChangeKind::kSlower, diff_.run.device == "model" ? "" : lost_speed(before, after));
         }
-        AccuracyChanges accuracy = compare_accuracy(before, after);
-        add(ChangeKind::kLessAccurate, accuracy.loss.words, std::move(accuracy.loss.ranges));
-        add(ChangeKind::kMoreAccurate, accuracy.gain.words, std::move(accuracy.gain.ranges));
+        add_accuracy(before, after);
         if (fails != failed && !after.unstable && same_runtime(diff_.base, diff_.run) &&
             same_series(diff_.base, diff_.run)) {
             note_flips(failed);
+        }
+    }
+
+    void add_accuracy(const Result& before, const Result& after) {
+        AccuracyChanges accuracy = compare_accuracy(before, after);
+        add(ChangeKind::kLessAccurate, accuracy.loss.words, std::move(accuracy.loss.ranges));
+        add(ChangeKind::kMoreAccurate, accuracy.gain.words, std::move(accuracy.gain.ranges));
+    }
+
+    // For an accuracy vector that the base left out. No other diff would show its loss.
+    void compare_with_older_accuracy(const Result& after) {
+        if (const std::optional<PastVerdict> past = after.accuracy.empty() ? std::nullopt : before_base_.latest(key_)) {
+            for_each_result(
+                database_, past->run->number, [&](const StoredResult& older) { add_accuracy(older.result, after); },
+                fmt::format("vector_key = {}", key_));
         }
     }
 
@@ -202,6 +217,7 @@ private:
         name_.reset();
     }
 
+    Database& database_;
     Diff& diff_;
     SQLite::Statement name_;
     PastVerdicts before_base_;

@@ -21,7 +21,11 @@ void replace_file(const std::filesystem::path& path, std::string_view text) {
         return InputError(fmt::format("cannot write {}: {}", quote(path.string()), cause.message()));
     };
     std::error_code error;
-    const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
+    std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
+    // That leaves a link to a file that does not exist yet as it is.
+    for (std::error_code absent; !error && is_symlink(target, absent);) {
+        target = std::filesystem::weakly_canonical(target.parent_path() / read_symlink(target), error);
+    }
     const std::filesystem::path draft = draft_path(target.parent_path());
     std::FILE* file = error ? nullptr : std::fopen(draft.c_str(), "wbx");
     if (file == nullptr) {

@@ -41,6 +41,14 @@ def test_accuracy_gives_the_error_of_truncation_and_diff_names_the_loss(sweep):
     assert [change["op"] for change in better["more_accurate"]] == ["square"]
 
 
+def test_a_loss_shows_though_the_base_left_that_op_out(sweep):
+    for ops, fault in (["neg", "square"], []), (["neg"], []), (["neg", "square"], ["--fault", "truncate-store"]):
+        vectors = write_lines(sweep.folder / "v.jsonl", [{"op": op, **EVERY_VALUE} for op in ops])
+        sweep("run", "--vectors", vectors, *fault)
+    worse = json.loads(sweep("diff", "--json", "--fail-on-accuracy-loss", status=1).stdout)
+    assert [change["op"] for change in worse["less_accurate"]] == ["square"]
+
+
 def test_results_that_are_0_are_counted_as_lost(sweep):
     vectors = write_lines(sweep.folder / "v.jsonl", [{"op": "hardswish", **EVERY_VALUE}])
     sweep("run", "--vectors", vectors, "--fault", "bad-range", status=1)

@@ -70,6 +70,11 @@ def test_a_simulators_file_is_all_that_a_run_needs(host, sweep, wheel, simulator
     assert sorted(path.name for path in simulators.iterdir()) == ["first", "second"]
 
 
+def test_an_empty_name_for_the_simulator_opens_no_card(host):
+    assert "--simulator needs" in host.run("--simulator", "", status=2).stderr
+    assert host.record("opened") == []
+
+
 def test_later_commands_and_scripts_run_on_the_runs_simulator(host, sweep, wheel, simulators):
     host.choose([relu(96)])
     env = wheel | {"STAND_IN": json.dumps({"faults": [{"act": "wrong", "op": "relu"}]})}

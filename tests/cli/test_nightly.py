@@ -84,6 +84,13 @@ def test_a_night_compiles_before_it_opens_the_card(host, sweep, monkeypatch):
     assert "4 of 4 vectors found their kernels ready" in nightly(sweep, *flags).stdout
 
 
+def test_a_folder_named_parts_does_not_make_the_users_reports_ours(sweep):
+    (sweep.folder / "nightly/parts").mkdir(parents=True)
+    (sweep.folder / "nightly/report.txt").write_text("mine")
+    nightly(sweep, *SMALL, status=2)
+    assert (sweep.folder / "nightly/report.txt").read_text() == "mine"
+
+
 def test_a_night_with_a_missing_part_is_incomplete_until_it_comes(sweep):
     night = [*SMALL, "--night", "monday"]
     nightly(sweep, *night, "--part", "2/2")

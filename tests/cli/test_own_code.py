@@ -39,12 +39,15 @@ def test_only_a_refusal_drops_a_dtype(sweep, host):
         raise TypeError("too narrow")
     if x.dtype == ttnn.float32:
         raise RuntimeError("trisc1 build failed. Log: kernel.cpp:12:3: error: 'slope' was not declared")
+    if x.dtype == ttnn.uint32:
+        return golden()
     if x.dtype == ttnn.uint16:
         return misspelt"""
     write(sweep.folder, {"mine.py": RELU.format(body=body), "ops.json": ops_file("mine", "mine")})
-    choose(host, "mine", dtypes=["bfloat16", "float32", "int32", "uint8", "uint16"])
+    choose(host, "mine", dtypes=["bfloat16", "float32", "int32", "uint8", "uint16", "uint32"])
     done = host.run("--ops", "ops.json", faults=[{"act": "wrong", "dtype": "int32", "op": "relu"}], status=1)
     statuses = {row["dtype"]: row["status"] for row in host.results("1")}
+    assert statuses.pop("uint32") == "error"
     assert statuses == {"bfloat16": "pass", "float32": "error", "int32": "fail", "uint8": "invalid", "uint16": "error"}
     assert "mine is not swept in bfloat4_b, uint8" in done.stdout
 
@@ -102,6 +105,28 @@ def test_resume_starts_anew_after_each_edit_and_only_then(sweep, resume):
         runs, said = resume()
         assert runs == count, name
         assert ("your ops has changed" if name in edits else "its kernels has changed") in said
+
+
+def test_resume_sees_an_edit_in_a_folder_beside_that_of_the_ops(sweep, host):
+    body = """
+    import lazy
+    (ROOT / "kern" / "gate.cpp").read_text()"""
+    start = "import pathlib, sys\nROOT = pathlib.Path(__file__).parent.parent\nsys.path.insert(0, str(ROOT / 'lib'))\n"
+    files = {
+        "ops/mine.py": start + RELU.format(body=body),
+        "ops/ops.json": ops_file("mine", "mine", dtypes=["float32"]),
+    }
+    write(sweep.folder, {**files, "kern/gate.cpp": "// 1", "lib/lazy.py": "A = 1"})
+    choose(host, "mine")
+    for runs, edit in (
+        (1, {}),
+        (1, {"other/notes.txt": "a"}),
+        (2, {"kern/gate.cpp": "// 2"}),
+        (3, {"lib/lazy.py": "A = 2"}),
+    ):
+        write(sweep.folder, edit)
+        host.run("--ops", "ops/ops.json", "--resume")
+        assert len(sweep.sql("SELECT run FROM runs")) == runs, edit
 
 
 def test_a_run_without_a_fingerprint_is_not_resumed(sweep, resume):

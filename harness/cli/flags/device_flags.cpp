@@ -40,7 +40,7 @@ void DeviceFlags::declare(Flags& flags) {
 void DeviceFlags::declare_without_python(Flags& flags) {
     flags.add("--device", options.device,
               "ttnn, or model (no hardware runs); by default ttnn if the interpreter has it");
-    flags.add("--simulator", options.simulator, "Run TT-NN on this libttsim.so, and not on a card");
+    flags.add_file("--simulator", options.simulator, "Run TT-NN on this libttsim.so, and not on a card");
     flags.add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
     flags.add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
     flags.add("--timeout", options.timeout_seconds,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <regex>
 #include <set>
 #include <sstream>
@@ -91,7 +92,10 @@ bool is_refusal(const Result& result) {
     static const std::regex kAccident(
         R"(build failed|Failed to generate binaries|\berror: |undefined reference|bad_alloc|bad.(optional|variant).access|)"
         R"(^(Attribute|FileNotFound|Import|Index|Key|Memory|ModuleNotFound|Name|OS|Overflow|Permission|Recursion|Syntax|)"
-        R"(UnboundLocal|ZeroDivision)Error: )");
+        R"(UnboundLocal|ZeroDivision)Error: |^(Type|Value)Error: .*(missing \d+ required|unexpected keyword|)"
+        R"(positional argument|multiple values for|operand type|values to unpack|cannot unpack|NoneType|)"
+        R"(object (is not|cannot|does not|has no)|not supported between|can only concatenate|indices must|)"
+        R"(invalid literal|could not convert|math domain))");
     return result.status == Status::kError && result.stage != Stage::kDownload && !result.unstable &&
            !std::regex_search(result.message, kAccident);
 }
@@ -180,7 +184,8 @@ void OpFlags::find_dtypes(const std::function<Result(const Vector&)>& try_call) 
         }
         std::vector<DType> taken;
         std::vector<std::string_view> names;
-        std::vector<std::string_view> refused;
+        // By the first line of the message, without the dtype's name.
+        std::map<std::string, std::pair<std::string, std::vector<std::string_view>>> refused;
         std::string refusal;
         for (std::size_t index = 0; index < kDTypes.size(); ++index) {
             const auto dtype = static_cast<DType>(index);
@@ -188,7 +193,10 @@ void OpFlags::find_dtypes(const std::function<Result(const Vector&)>& try_call) 
             const Result result = try_call(one_tile(*own.op, dtype));
             if (is_refusal(result)) {
                 refusal = refused.empty() ? result.message : refusal;
-                refused.push_back(name_of(dtype));
+                const std::string line = result.message.substr(0, result.message.find('\n'));
+                static const std::regex kDtypeName(R"((b?float|u?int)\d+(_b)?|\d+)", std::regex::icase);
+                refused.try_emplace(std::regex_replace(line, kDtypeName, ""), line, std::vector<std::string_view>{})
+                    .first->second.second.push_back(name_of(dtype));
             } else {
                 taken.push_back(dtype);
                 names.push_back(name_of(dtype));
@@ -202,9 +210,9 @@ void OpFlags::find_dtypes(const std::function<Result(const Vector&)>& try_call) 
         }
         own.op->dtypes = std::move(taken);
         notes_.push_back(fmt::format("{} was found to take {}", own.op->name, fmt::join(names, ", ")));
-        if (!refused.empty()) {
+        for (const auto& [kind, words_and_dtypes] : refused) {
             notes_.push_back(fmt::format("{} is not swept in {}, which it refuses: {}", own.op->name,
-                                         fmt::join(refused, ", "), printable(refusal.substr(0, refusal.find('\n')))));
+                                         fmt::join(words_and_dtypes.second, ", "), printable(words_and_dtypes.first)));
         }
     }
 }

@@ -13,11 +13,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from own_modules import SHARED
+
 KERNEL_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".inl", ".ipp", ".tpp", ".ld", ".S", ".s")
 # A run writes these, so they are never an op's input.
 OUTPUT_SUFFIXES = (".log", ".pyc", ".db-journal", ".db-shm", ".db-wal")
 ROOT_VARIABLES = ("TT_METAL_HOME", "TT_METAL_RUNTIME_ROOT", "TT_METAL_KERNEL_PATH")
 INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
+MOST_LEVELS_UP = 3
 MOST_FILES = 200_000
 MOST_BYTES = 1 << 30
 # A library starts with its build id, which is a hash of the rest.
@@ -122,19 +125,40 @@ class OwnCode:
     """What a user's ops depend on: the files that loading them read, each kernel source near them, and whatever those
     name. The rest of the folder is left out, because it often holds the results."""
 
-    def __init__(self, roots: list[Path]) -> None:
+    def __init__(self, roots: list[Path], search_path: list[Path]) -> None:
+        """`search_path` has the folders, but for installed ones, that the ops may import from as they are called."""
         self.bases = [*roots, Path.cwd(), *named_roots()]
+        self.search_path = search_path
         self.files: set[str] = set()
         self.waiting: list[str] = []
-        self.near = list(files_under(roots))
+        self.folders: set[Path] = set()
+        self.near: list[str] = []
         self.by_name: dict[str, list[str]] = defaultdict(list)
         self.by_module: dict[str, list[str]] = defaultdict(list)
-        for path in map(Path, self.near):
-            self.by_name[path.name].append(str(path))
+        self.look_into(roots)
+        self.add(path for path in self.near if path.endswith(KERNEL_SUFFIXES))
+
+    def look_into(self, folders: Iterable[Path]) -> None:
+        """A name or an import may then mean any file under them."""
+        new = {Path(os.path.abspath(folder)) for folder in folders if os.path.isdir(folder)} - self.folders
+        self.folders |= new
+        for file in files_under(sorted(new)):
+            path = Path(file)
+            self.near.append(file)
+            self.by_name[path.name].append(file)
             if path.suffix in (".py", ".so"):
                 module = path.parent.name if path.name == "__init__.py" else path.name.partition(".")[0]
-                self.by_module[module].append(str(path))
-        self.add(path for path in self.near if path.endswith(KERNEL_SUFFIXES))
+                self.by_module[module].append(file)
+
+    def look_where_named(self, modules: set[str], patterns: set[str], beside: Path) -> None:
+        """Code often builds a path from its own, as in `Path(__file__).parent.parent / "kernels" / "gate.cpp"`."""
+        above = [folder for folder in beside.parents[:MOST_LEVELS_UP] if folder != folder.parent]
+        names = [name for name in patterns if re.fullmatch(r"[\w./-]*\w[\w./-]*", name) and not os.path.isabs(name)]
+        places = [Path(os.path.abspath(folder / name)) for folder in above for name in names]
+        self.add(map(str, places))
+        self.look_into(place for place in places if not beside.is_relative_to(place))
+        self.look_into(folder / module for folder in self.search_path for module in modules - SHARED if module)
+        self.add(str(folder / f"{module}.py") for folder in self.search_path for module in modules - SHARED)
 
     def add(self, paths: Iterable[str]) -> None:
         for path in map(os.path.abspath, paths):
@@ -174,13 +198,19 @@ class OwnCode:
             self.add_named(text, path.parent)
 
     def fingerprint(self) -> str:
+        mentions: list[tuple[set[str], set[str], Path]] = []
         while self.waiting:
-            path = Path(self.waiting.pop())
-            if path.suffix == ".py":
-                modules, patterns = python_mentions(path.read_bytes())
+            while self.waiting:
+                path = Path(self.waiting.pop())
+                if path.suffix == ".py":
+                    mentions.append((*python_mentions(path.read_bytes()), path.parent))
+                    self.look_where_named(*mentions[-1])
+                elif path.suffix in KERNEL_SUFFIXES:
+                    included = INCLUDE.findall(path.read_bytes())
+                    self.add(os.path.join(path.parent, os.fsdecode(name)) for name in included)
+            # One module may name the folder, and another the file.
+            for modules, patterns, beside in mentions:
                 self.add(file for module in modules for file in self.by_module.get(module, []))
                 for pattern in patterns:
-                    self.add_named(pattern, path.parent)
-            elif path.suffix in KERNEL_SUFFIXES:
-                self.add(os.path.join(path.parent, os.fsdecode(name)) for name in INCLUDE.findall(path.read_bytes()))
+                    self.add_named(pattern, beside)
         return hash_files(self.files)

@@ -126,4 +126,5 @@ def with_advice(error: str) -> str:
 
 
 def answer_doctor() -> None:
-    os.write(CHANNEL, json.dumps({"checks": [asdict(check) for check in check_all()]}).encode() + b"\n")
+    answer = json.dumps({"checks": [asdict(check) for check in check_all()]}, ensure_ascii=False)
+    os.write(CHANNEL, answer.encode(errors="replace") + b"\n")

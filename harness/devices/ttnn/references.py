@@ -29,6 +29,7 @@ import torch  # noqa: E402
 import ttnn  # noqa: E402
 
 CHANNEL, MEMORY = 3, 4
+SCRIPTS = str(Path(__file__).parent)
 KEYWORDS = ("output_tensor", "sub_core_grids")
 
 Json = dict[str, Any]
@@ -111,7 +112,9 @@ class Loaded:
             if isinstance(file, str) and is_new and (top in named or not is_installed(file)):
                 files.append(file)
                 roots += [Path(file).parent] if name == top and file.endswith("__init__.py") else []
-        code = fingerprints.OwnCode(roots)
+        code = fingerprints.OwnCode(
+            roots, [Path(entry) for entry in sys.path if not is_installed(f"{entry}/") and entry != SCRIPTS]
+        )
         code.add_ops_file(Path(request["file"]))
         code.add(files)
         return {"fingerprint": code.fingerprint()}

@@ -59,7 +59,7 @@ def main() -> None:
     channel.set_inheritable(False)
 
     def say(event: str, **fields: Any) -> None:
-        channel.sendall(json.dumps({"event": event, **fields}).encode() + b"\n")
+        channel.sendall(json.dumps({"event": event, **fields}, ensure_ascii=False).encode(errors="replace") + b"\n")
 
     say("starting")
     leave_no_trace(folder / "scratch", is_helper)
