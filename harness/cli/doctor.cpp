@@ -133,7 +133,11 @@ class DoctorCommand final : public Command {
             });
         if (opening.status == CheckStatus::kOk) {
             checks_.push_back(std::move(opening));
-            checks_.push_back(try_one_vector(*worker));
+            checks_.push_back(worker->open().platform == "mock"
+                                  ? Check{"vector", CheckStatus::kMissing,
+                                          "TT-NN's mock computes nothing, so no vector can pass",
+                                          "unset TT_METAL_MOCK_CLUSTER_DESC_PATH, or give --simulator FILE"}
+                                  : try_one_vector(*worker));
             return;
         }
         const auto explains = [](const Check& check) {
