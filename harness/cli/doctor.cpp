@@ -1,6 +1,5 @@
 // sweep doctor: whether a real run can start, and how to mend what it lacks.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -11,6 +10,7 @@
 #include "harness/devices/ttnn/interpreter.h"
 #include "harness/devices/ttnn/kernel_cache.h"
 #include "harness/devices/ttnn/workspace.h"
+#include "harness/investigate/subject.h"
 #include "harness/process/stop.h"
 #include "harness/trial/worker.h"
 #include "results/triage/triage.h"

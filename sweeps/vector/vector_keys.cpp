@@ -5,6 +5,7 @@
 
 #include "kernels/ops/catalogue.h"
 #include "kernels/ops/own_ops.h"
+#include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {

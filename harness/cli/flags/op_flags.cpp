@@ -18,6 +18,7 @@
 #include "kernels/ops/own_ops.h"
 #include "results/store/progress.h"
 #include "results/triage/triage.h"
+#include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {

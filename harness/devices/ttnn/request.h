@@ -1,6 +1,8 @@
 // Writing a request to the worker, as docs/devices.md describes it.
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "harness/devices/call.h"
 #include "harness/process/shared_memory.h"
 #include "sweeps/json/json_input.h"
