@@ -74,9 +74,9 @@ class BisectCommand final : public Command {
             ops_.find_dtypes([&](const Vector& vector) { return worker.try_vector(vector); });
             const Vector vector = runnable_vector(subject_.stored.json);
             const std::optional<Rejection> rejection = rules_for(options, target).check(vector);
-            if (subject_.result && worker.holds_back(*subject_.result, subject_.run.platform)) {
-                throw InputError(
-                    fmt::format("it may hang the card again; --allow {} sends it all the same", kHazardRule));
+            if (const std::string why = worker.why_held_back(subject_.result.value_or(Result{}), subject_.run.platform);
+                !why.empty()) {
+                throw InputError(why);
             }
             step.result = rejection ? Result{.status = Status::kInvalid, .message = rejection->reason}
                                     : worker.try_vector(vector);

@@ -113,8 +113,9 @@ void RunLoop::settle() {
         const bool is_limit = suspect.result.not_run_cause == NotRunCause::kSimulator;
         // What else a verdict lacks has been tried twice already.
         const bool was_lost = suspect.trial.evidence.own->account.ending == Ending::kLost;
-        const bool again = was_lost || (has_verdict(suspect.result.status) && !worker_.holds_back(suspect.result) &&
-                                        schedule_.wants_retry(*suspect.task, suspect.result));
+        const bool again =
+            was_lost || (has_verdict(suspect.result.status) && worker_.why_held_back(suspect.result).empty() &&
+                         schedule_.wants_retry(*suspect.task, suspect.result));
         if (worker_.device().needs_reset() ||
             (!confirmed && (again || is_limit || running_alone_ || doubtful_ + 1 >= kStreak))) {
             if (!confirm_verdicts()) {

@@ -1,5 +1,7 @@
 #include "harness/trial/worker.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -53,6 +55,12 @@ const Target& Worker::open() {
         target_ = target;
     }
     return target;
+}
+
+std::string Worker::why_held_back(const Result& failure, std::string_view platform) const {
+    return spares_card() && is_hazard(failure, platform)
+               ? fmt::format("it may hang the card again; --allow {} sends it all the same", kHazardRule)
+               : "";
 }
 
 std::optional<std::string> Worker::hazard_of(const Vector& vector) const {

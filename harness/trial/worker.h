@@ -32,10 +32,8 @@ public:
 
     // Whether the open device is a card, and the user has not asked for the vectors that may hang it.
     bool spares_card() const { return hazards_.has_value(); }
-    // Whether a vector that failed so, on that platform, is one of those.
-    bool holds_back(const Result& failure, std::string_view platform = "card") const {
-        return spares_card() && is_hazard(failure, platform);
-    }
+    // Empty unless a vector that failed so, on that platform, is one of those.
+    std::string why_held_back(const Result& failure, std::string_view platform = "card") const;
 
     // Whether another vector now would keep the device busier.
     bool wants_vector() const;

@@ -1,7 +1,5 @@
 #include "harness/cli/flags/trial_flags.h"
 
-#include <fmt/core.h>
-
 #include <csignal>
 
 #include "harness/devices/target_chip.h"
@@ -41,9 +39,7 @@ TrialBudget TrialFlags::open(const Run& run, const std::vector<std::string>& ops
 }
 
 std::string TrialFlags::why_held_back(const Subject& subject) const {
-    return subject.result && worker_->holds_back(*subject.result, subject.run.platform)
-               ? fmt::format("it may hang the card again; --allow {} sends it all the same", kHazardRule)
-               : "";
+    return worker_->why_held_back(subject.result.value_or(Result{}), subject.run.platform);
 }
 
 Account TrialFlags::watch(const Vector& vector) {

@@ -7,6 +7,8 @@ import os
 import re
 from pathlib import Path
 
+from needs import driver_folder
+
 VARIABLE = "TT_METAL_MOCK_CLUSTER_DESC_PATH"
 # A board's id holds its type, from bit 36 up.
 BOARD_TYPES = {"n150": 0x18, "n300": 0x14, "p100": 0x43, "p150": 0x41, "p300": 0x45}
@@ -86,7 +88,7 @@ def choose(cache: Path, wanted: str) -> tuple[str, str]:
     On a host with cards, `--chip` may only choose the vectors, so a card that has opened comes before a usual one.
     """
     kept = {path.stem.removeprefix("card-"): path for path in cache.glob("card-*.yaml")}
-    has_cards = Path(os.environ.get("SWEEP_HOST_ROOT") or "/", "dev/tenstorrent").exists()
+    has_cards = driver_folder().exists()
     if wanted not in kept and kept and (not wanted or has_cards):
         wanted = max(kept, key=lambda card: kept[card].stat().st_mtime)
     if wanted in kept:

@@ -86,6 +86,10 @@ def check_compiler(package: Path) -> Check:
     return Check("compiler", "ok", found)
 
 
+def driver_folder() -> Path:
+    return Path(os.environ.get("SWEEP_HOST_ROOT") or "/", "dev/tenstorrent")
+
+
 def check_device() -> Check:
     if library := os.environ.get("SWEEP_SIMULATOR") or os.environ.get("TT_METAL_SIMULATOR"):
         try:
@@ -94,7 +98,7 @@ def check_device() -> Check:
             return Check("simulator", "missing", str(error), f"{GET_SIMULATOR}, and name it with --simulator")
     if descriptor := os.environ.get("TT_METAL_MOCK_CLUSTER_DESC_PATH"):
         return Check("card", "warning", f"TT-NN's mock of {descriptor}", "unset TT_METAL_MOCK_CLUSTER_DESC_PATH")
-    cards = list(Path(os.environ.get("SWEEP_HOST_ROOT") or "/", "dev/tenstorrent").glob("[0-9]*"))
+    cards = list(driver_folder().glob("[0-9]*"))
     if cards:
         return Check("card", "ok", f"{len(cards)} in /dev/tenstorrent")
     cure = (
