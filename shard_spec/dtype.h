@@ -26,22 +26,20 @@ struct DTypeRecord {
     int stored_bits;
     // After the binary point of a number, or of the largest number of a block.
     int fraction_bits;
-    // Enough significant digits to tell any two values apart.
-    int digits;
     // Suites draw it without being asked.
     bool usual;
 };
 
 // In the order of DType.
 inline constexpr auto kDTypes = std::to_array<DTypeRecord>({
-    {"bfloat16", DTypeRecord::Kind::kFloat, DType::kBfloat16, 16, 7, 5, true},
-    {"bfloat8_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 8, 6, 5, true},
-    {"bfloat4_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 4, 2, 5, false},
-    {"float32", DTypeRecord::Kind::kFloat, DType::kFloat32, 32, 23, 9, true},
-    {"int32", DTypeRecord::Kind::kSigned, DType::kInt32, 32, 0, 10, true},
-    {"uint8", DTypeRecord::Kind::kUnsigned, DType::kUint8, 8, 0, 3, false},
-    {"uint16", DTypeRecord::Kind::kUnsigned, DType::kUint16, 16, 0, 5, false},
-    {"uint32", DTypeRecord::Kind::kUnsigned, DType::kUint32, 32, 0, 10, false},
+    {"bfloat16", DTypeRecord::Kind::kFloat, DType::kBfloat16, 16, 7, true},
+    {"bfloat8_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 8, 6, true},
+    {"bfloat4_b", DTypeRecord::Kind::kBlockFloat, DType::kBfloat16, 4, 2, false},
+    {"float32", DTypeRecord::Kind::kFloat, DType::kFloat32, 32, 23, true},
+    {"int32", DTypeRecord::Kind::kSigned, DType::kInt32, 32, 0, true},
+    {"uint8", DTypeRecord::Kind::kUnsigned, DType::kUint8, 8, 0, false},
+    {"uint16", DTypeRecord::Kind::kUnsigned, DType::kUint16, 16, 0, false},
+    {"uint32", DTypeRecord::Kind::kUnsigned, DType::kUint32, 32, 0, false},
 });
 
 template <>

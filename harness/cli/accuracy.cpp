@@ -8,8 +8,8 @@
 #include "harness/cli/text/columns.h"
 #include "results/reports/accuracy_report.h"
 #include "results/reports/rates_json.h"
+#include "results/reports/wording.h"
 #include "results/store/accuracy_json.h"
-#include "results/triage/triage.h"
 #include "shard_spec/comma_list.h"
 
 namespace sweep {
@@ -22,8 +22,9 @@ std::vector<std::string> accuracy_cells(const AccuracyRow& row) {
         return value ? fmt::format("{:.{}g}", *value, digits) : "-";
     };
     const std::string scalars = describe_params(row.params);
-    std::string range = accuracy.holds ? describe_inputs(*accuracy.holds) : "-";
-    range += accuracy.lost_inputs.empty() ? "" : "; lost in " + describe_inputs(accuracy.lost_inputs);
+    const auto dtype = parse_name<DType>("dtype", row.dtype);
+    std::string range = accuracy.holds ? describe_inputs({*accuracy.holds}, dtype) : "-";
+    range += accuracy.lost_inputs.empty() ? "" : "; lost in " + describe_inputs(accuracy.lost_inputs, dtype);
     return {
         row.op + (scalars.empty() ? "" : "(" + scalars + ")"),
         row.dtype + (row.output_dtype.empty() ? "" : " to " + row.output_dtype) + (row.covers_dtype ? "" : " *"),

@@ -8,7 +8,7 @@
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "results/reports/rates.h"
-#include "results/triage/triage.h"
+#include "results/reports/wording.h"
 
 namespace sweep {
 namespace {
@@ -73,7 +73,7 @@ class AuditCommand final : public Command {
         selection_.selection.all |= !selection_.selection.names_vectors() && selection_.vector_ids.empty();
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const KnownIssues known(known_files_);
-        device_.options.hazards = known.hazards();
+        device_.heed(known);
         const DeviceOptions options = device_.resolve();
         selection_.connect_ops(choice_.database, options);
         Worker worker(options);
@@ -87,7 +87,7 @@ class AuditCommand final : public Command {
         for (const std::string& note : known.notes(facts)) {
             fmt::print(stderr, "note: {}\n", printable(note));
         }
-        Audit audit(worker, rules, known, facts, samples_);
+        Audit audit(worker, rules, samples_);
         selection_.for_each(rules.chip, choice_.database, facts,
                             [&](Vector&& vector, VectorId /*id*/) { audit.consider(vector); });
         const std::vector<RuleAudit> audits = audit.run();

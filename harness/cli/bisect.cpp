@@ -11,7 +11,7 @@
 #include "harness/investigate/subject.h"
 #include "harness/process/stop.h"
 #include "harness/trial/worker.h"
-#include "results/triage/triage.h"
+#include "results/reports/wording.h"
 #include "sweeps/json/json_input.h"
 
 namespace sweep {
@@ -73,13 +73,11 @@ class BisectCommand final : public Command {
             step.runtime = target.runtime;
             ops_.find_dtypes([&](const Vector& vector) { return worker.try_vector(vector); });
             const Vector vector = runnable_vector(subject_.stored.json);
-            const std::optional<Rejection> rejection = rules_for(options, target).check(vector);
             if (const std::string why = worker.why_held_back(subject_.result.value_or(Result{}), subject_.run.platform);
                 !why.empty()) {
                 throw InputError(why);
             }
-            step.result = rejection ? Result{.status = Status::kInvalid, .message = rejection->reason}
-                                    : worker.try_vector(vector);
+            step.result = worker.probe(vector);
         } catch (const InputError& error) {
             step.result.message = error.what();
         } catch (const MachineError& error) {

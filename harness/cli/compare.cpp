@@ -78,9 +78,10 @@ class CompareCommand final : public Command {
             if (counts.shared == 0 || (++count > kMostListed && !all_)) {
                 continue;
             }
-            fmt::print("\n{} {}{}: {}\n   {}: {}\n   of {} shared vectors, these fail:", finding.id,
-                       describe_outcome(finding), counts.disagreements > 0 ? ", on which the runs disagree" : "",
-                       name_ops(finding.ops), finding.confirmed ? "where" : "a guess", printable(finding.condition),
+            fmt::print("\n{} {}\n   {}{}: {}\n   {}: {}\n   of {} shared vectors, these fail:", finding.id,
+                       printable(finding.title), describe_outcome(finding),
+                       counts.disagreements > 0 ? ", on which the runs disagree" : "", name_ops(finding.ops),
+                       finding.standing == Standing::kGuess ? "a guess" : "where", printable(finding.condition),
                        with_commas(counts.shared));
             for (std::size_t side = 0; side < sides.runs.size(); ++side) {
                 fmt::print("{} {} in run {}", side == 0 ? "" : ",", with_commas(counts.failed[side]),

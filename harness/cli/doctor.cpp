@@ -13,7 +13,7 @@
 #include "harness/investigate/subject.h"
 #include "harness/process/stop.h"
 #include "harness/trial/worker.h"
-#include "results/triage/triage.h"
+#include "results/reports/wording.h"
 #include "sweeps/json/json_input.h"
 
 namespace sweep {

@@ -8,6 +8,7 @@
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/text/core_picture.h"
 #include "harness/devices/ttnn/request.h"
+#include "harness/investigate/python_calls.h"
 #include "shard_spec/rules.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/vector/ttnn_call.h"
@@ -45,6 +46,7 @@ std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& b
                {"cores", std::move(cores)},
                {"l1_bytes", placed ? Json(input.l1_bytes(book.chip)) : Json()},
                {"lowering", vector.op != nullptr ? Json(describe_lowering(vector)) : Json()},
+               {"python", vector.op != nullptr ? Json(python_upload(vector) + python_call(vector)) : Json()},
                {"request", vector.op != nullptr ? describe_call(vector, Work::kOp, book.release()) : Json()},
            }) +
            '\n';

@@ -4,8 +4,7 @@
 
 #include "harness/cli/command.h"
 #include "results/reports/rates.h"
-#include "results/store/progress.h"
-#include "results/triage/finding_history.h"
+#include "results/triage/triage.h"
 
 namespace sweep {
 namespace {
@@ -35,9 +34,7 @@ public:
         }
         if (merged.taken > 0 && merged.gaps.empty()) {
             Database database = open_database(choice_.database, Access::kWrite);
-            if (totals_of(database, merged.run.number).red > 0) {
-                remember_findings(database, merged.run.number, triage(database, merged.run.number));
-            }
+            store_triage(database, merged.run.number);
         }
         return merged.gaps.empty() ? kExitOk : kExitIncomplete;
     }

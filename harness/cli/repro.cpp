@@ -1,12 +1,12 @@
 // sweep repro: a stored vector as a standalone test.
-#include "harness/investigate/repro.h"
-
 #include <fmt/core.h>
 
 #include "harness/cli/command.h"
 #include "harness/cli/flags/op_flags.h"
 #include "harness/cli/repro_folder.h"
 #include "harness/cli/text/core_picture.h"
+#include "harness/investigate/script_values.h"
+#include "harness/investigate/ticket.h"
 #include "shard_spec/error.h"
 #include "sweeps/suites/selection.h"
 #include "sweeps/vector/vector_json.h"
@@ -56,7 +56,7 @@ public:
         }
         const Criteria criteria = criteria_of(subject.run);
         std::vector<ReproFile> files{
-            {repro_test_name(subject.vector), repro_test(subject, earlier, simulator_for(subject.run))},
+            {repro_test_name(subject.vector), repro_test({subject, earlier, criteria}, simulator_for(subject.run))},
             {repro_data_name(subject.vector), repro_data(subject.vector, criteria, subject.result)}};
         std::vector<std::string> earlier_tests;
         for (const Vector& vector : earlier) {
@@ -70,7 +70,7 @@ public:
         }
         if (markdown_) {
             files.push_back({fmt::format("ticket_{}.md", short_id(vector_id(subject.vector))),
-                             ticket_text(subject, earlier, nullptr, draw_damage(subject), true)});
+                             ticket_text({{subject, earlier, criteria}, nullptr, draw_damage(subject), true})});
         }
         for (const std::filesystem::path& path :
              write_repro_files(folder_, std::move(files), std::move(earlier_tests))) {

@@ -6,24 +6,23 @@
 #include "harness/cli/flags/compile_flags.h"
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/selection_flags.h"
+#include "harness/cli/flags/trial_flags.h"
 #include "harness/cli/text/findings_text.h"
 #include "harness/cli/text/report.h"
 #include "harness/cli/text/terminal.h"
 #include "harness/devices/target_chip.h"
-#include "harness/investigate/probe.h"
 #include "harness/process/host.h"
 #include "harness/process/stop.h"
 #include "harness/run/worker_pool.h"
 #include "results/reports/rates.h"
 #include "results/store/probes.h"
 #include "results/store/progress.h"
-#include "results/triage/finding_history.h"
 #include "results/triage/triage.h"
 
 namespace sweep {
 namespace {
 
-constexpr std::size_t kFindingsShown = 5;
+constexpr std::size_t kFindingsShown = 10;
 
 // "90", "45s", "30m" or "1h30m".
 double parse_seconds(const std::string& text) {
@@ -59,8 +58,9 @@ class RunCommand final : public Command {
         flags.add("--budget", budget_, "Start no vector after this long (30m), and take the most telling first");
         flags.add("--resume", request_.resume, "Finish the latest run of the same command, if there is one");
         flags.add("--last-failed", last_failed_, "Run what was red in the series' latest run");
-        flags.add("--probes", probes_, "The most vectors to try for the causes of a red run; 0 for none", 0,
-                  10'000'000);
+        flags.add("--probes", probes_,
+                  "Vectors to try for the causes of a red run, or 0; by default as many as a third of its time allows",
+                  0, 10'000'000);
         flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
         flags.add("--night", request_.run.night, "A label that the partitions of one night share");
         flags.add("--series", request_.run.series, "A label for a series of its own, apart from the other runs");
@@ -69,6 +69,7 @@ class RunCommand final : public Command {
     }
 
     ExitStatus run() override {
+        const Clock::time_point start = Clock::now();
         stop_on_signals();
         set_stop_check(stop_requested);
         std::signal(SIGPIPE, SIG_IGN);
@@ -78,7 +79,7 @@ class RunCommand final : public Command {
         selection_.read_ops(!last_failed_);
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const KnownIssues known(known_files_);
-        device_.options.hazards = known.hazards();
+        device_.heed(known);
         const DeviceOptions options = device_.resolve();
         compile_.check();
         selection_.connect_ops(choice_.database, options);
@@ -95,7 +96,7 @@ class RunCommand final : public Command {
         selection_.ops.find_dtypes([&](const Vector& vector) { return first.try_vector(vector); });
         std::ranges::copy(selection_.ops.notes(), std::back_inserter(request_.notes));
         const Run& wanted = request_.run;
-        const RunFacts facts{wanted.device, wanted.chip, wanted.runtime, wanted.arch, wanted.platform};
+        const RunFacts facts = first.allowance().facts();
         std::ranges::copy(known.notes(facts), std::back_inserter(request_.notes));
         Plan plan;
         const auto outcome =
@@ -120,14 +121,13 @@ class RunCommand final : public Command {
             return execute_run(database, request_, plan, known, pool->workers(), terminal);
         }();
         plan = {};
-        if (run.state == RunState::kFinished) {
-            seek_causes(database, run, first, known, facts);
-        }
+        const Triage sorted =
+            seek_causes(database, run, first, std::chrono::duration<double>(Clock::now() - start).count());
         pool.reset();
         if (options.device != "model") {
             compile_.prune();
         }
-        return conclude(database, run);
+        return conclude(database, run, sorted);
     }
 
     void select_last_failed(const DeviceOptions& options) {
@@ -137,39 +137,25 @@ class RunCommand final : public Command {
     }
 
     // The run stands whatever becomes of this.
-    void seek_causes(Database& database, const Run& run, Worker& worker, const KnownIssues& known,
-                     const RunFacts& facts) const {
-        const RunTotals totals = totals_of(database, run.number);
-        TrialBudget trials{
-            .run = [&](const Vector& vector) { return worker.try_vector(vector); },
-            .restart = [&] { worker.close(); },
-            .calls_left = probes_.value_or(std::clamp(totals.judged / 8, kCallsForOneCause, 4 * kCallsForOneCause)),
-            .deadline = request_.deadline.value_or(Clock::time_point::max()),
-            .spares_card = worker.spares_card()};
-        if (totals.red == 0 || trials.calls_left == 0 || stop_requested() ||
-            !experiments_of(database, run.number).empty()) {
-            return;
+    Triage seek_causes(Database& database, const Run& run, Worker& worker, double seconds) const {
+        if (stop_requested()) {
+            return {};
         }
-        if (run.device != "model") {
-            fmt::print(stderr, "Seeking the causes with up to {} probes (--probes 0 leaves this out)\n",
-                       trials.calls_left);
+        // A run that --resume finds finished has had its share.
+        if (run.state != RunState::kFinished || totals_of(database, run.number).red == 0 ||
+            !probes_of(database, run.number).empty()) {
+            return store_triage(database, run.number);
         }
-        try {
-            probe_failures(database, run, trials, request_.rules.chip, [&](const Vector& vector) {
-                return !request_.rules.check(vector) && !known.skips(vector, facts);
-            });
-        } catch (const Interrupted&) {
-            // The user has waited long enough.
-        } catch (const MachineError& error) {
-            fmt::print(stderr, "warning: the probes ended early: {}\n", printable(error.what()));
-        }
+        Budget budget = investigation_budget(probes_, seconds);
+        budget.deadline = std::min(budget.deadline, request_.deadline.value_or(budget.deadline));
+        worker.allowance().set_budget(budget);
+        return investigate(database, run, worker, progress_teller(worker));
     }
 
     void describe_target(const DeviceOptions& options, WorkerPool& pool) {
         const Target& target = pool.open();
-        request_.rules = rules_for(options, target);
         request_.notes = pool.notes();
-        if (std::string note = release_note(request_.rules.runtime); !note.empty()) {
+        if (std::string note = release_note(pool.workers().front().allowance().rules().runtime); !note.empty()) {
             request_.notes.push_back(std::move(note));
         }
         request_.hints.compiled_keys = target.compiled_keys;
@@ -205,6 +191,7 @@ class RunCommand final : public Command {
                                   !options.criteria.without_twins.empty();
         run.settings.insert({{"python", options.python},
                              {"simulator", options.simulator},
+                             {"skips", options.skips},
                              {"hazards", options.device == "model" ? "" : options.hazards},
                              {"fault", options.fault},
                              {"allow", options.allow},
@@ -218,12 +205,10 @@ class RunCommand final : public Command {
         std::erase_if(run.settings, [](const auto& setting) { return setting.second.empty(); });
     }
 
-    ExitStatus conclude(Database& database, const Run& run) const {
+    ExitStatus conclude(Database& database, const Run& run, const Triage& sorted) const {
         const RunTotals totals = totals_of(database, run.number);
         std::string summary = "\n" + format_report(database, run);
-        if (totals.red > 0 && !stop_requested()) {
-            const Triage sorted = triage(database, run.number);
-            remember_findings(database, run.number, sorted);
+        if (totals.red > 0) {
             summary += "\n" + format_findings(sorted, run, choice_.database, kFindingsShown);
         }
         std::fputs(summary.c_str(), stdout);

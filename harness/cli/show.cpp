@@ -10,9 +10,9 @@
 #include "results/dashboard/site.h"
 #include "results/reports/accuracy_report.h"
 #include "results/reports/rates.h"
+#include "results/reports/wording.h"
 #include "results/store/accuracy_json.h"
 #include "results/store/damage_json.h"
-#include "results/triage/triage.h"
 
 namespace sweep {
 namespace {
@@ -45,7 +45,7 @@ std::string describe_blame(Blame blame) {
     return fmt::format("{}: {}", name_of(blame), kMeanings.at(static_cast<std::size_t>(blame)));
 }
 
-void print_accuracy(const Result& result) {
+void print_accuracy(const Result& result, DType dtype) {
     const Accuracy accuracy = parse_accuracy(result.accuracy).value_or(Accuracy{});
     print_field("accuracy", describe_errors(result));
     if (accuracy.worst_input && accuracy.mean_ulp_error && accuracy.correctly_rounded) {
@@ -53,10 +53,10 @@ void print_accuracy(const Result& result) {
                     fmt::format("worst at input {:.9g}, mean {:.3g} ULP, {} correctly rounded", *accuracy.worst_input,
                                 *accuracy.mean_ulp_error, format_share(*accuracy.correctly_rounded)));
     }
-    print_field("holds for", accuracy.holds ? describe_inputs(*accuracy.holds) : "");
+    print_field("holds for", accuracy.holds ? describe_inputs({*accuracy.holds}, dtype) : "");
     if (result.lost) {
         print_field("lost", with_commas(*result.lost) + (accuracy.lost_inputs.empty() ? "" : ", for inputs in ") +
-                                describe_inputs(accuracy.lost_inputs));
+                                describe_inputs(accuracy.lost_inputs, dtype));
     }
 }
 
@@ -82,14 +82,14 @@ void print_history(Database& database, const std::vector<StoredResult>& history)
     fmt::print("\nHistory\n{}", rows.empty() ? "  No run has taken it.\n" : format_columns(rows, "<<<<<<<<"));
 }
 
-void print_result(const Run& run, const Result& result, const std::optional<Damage>& damage) {
+void print_result(const Run& run, DType dtype, const Result& result, const std::optional<Damage>& damage) {
     fmt::print("\nRun {} on {}\n", run.number, printable(describe_device(run)));
     print_field("status", describe_status(result));
     print_field("blame", result.blame ? describe_blame(*result.blame) : "");
     print_field("rule", result.rule.empty() ? "" : fmt::format("{} ({})", result.rule, result.rule_kind));
     print_field("message", result.message);
     print_field("damage", damage && result.message.find(damage->words) == std::string::npos ? damage->words : "");
-    print_accuracy(result);
+    print_accuracy(result, dtype);
     print_field("first attempt", result.first_attempt);
     print_field("warning", result.warning);
     print_field("expected", result.expected);
@@ -125,7 +125,7 @@ public:
 
         const std::optional<Damage> damage = subject.result ? parse_damage(subject.result->damage) : std::nullopt;
         if (subject.result) {
-            print_result(subject.run, *subject.result, damage);
+            print_result(subject.run, subject.vector.dtype, *subject.result, damage);
         }
         if (vector.output_memory) {
             print_cores("The input's", vector.input_placement(), subject.run, {});

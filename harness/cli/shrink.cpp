@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/flags/trial_flags.h"
-#include "harness/investigate/subject.h"
+#include "harness/investigate/shrink.h"
+#include "results/reports/wording.h"
 #include "results/store/probes.h"
-#include "results/triage/triage.h"
 #include "sweeps/json/json_input.h"
 
 namespace sweep {
@@ -33,11 +33,11 @@ public:
     ExitStatus run() override {
         Database database = open_database(choice_.database, Access::kWrite);
         Subject subject = find_subject(database, id_, choice_.run);
-        TrialBudget trials =
-            flags_.open(subject.run, {std::string(subject.vector.op->name)}, {.model = 5000, .ttnn = 200});
+        Worker& worker = flags_.open(database, subject.run, {std::string(subject.vector.op->name)});
+        // A call takes milliseconds on the model, and up to a minute on a simulator.
+        worker.allowance().set_budget({flags_.calls().value_or(worker.options().device == "model" ? 5000 : 200)});
         subject.vector = runnable_vector(subject.stored.json);
-        const std::int64_t budget = trials.calls_left;
-        const std::optional<Shrunk> shrunk = shrink(database, subject, trials);
+        const std::optional<Shrunk> shrunk = shrink(database, subject, worker);
         if (!shrunk) {
             return kExitNothingToRun;
         }
@@ -52,34 +52,35 @@ public:
         store_shrunk(database, subject.run.number, shrunk->vectors.back(), last);
         transaction.commit();
         if (json_) {
-            print_json(*shrunk, budget - trials.calls_left, trials.ran_out);
+            print_json(*shrunk, worker.allowance().calls_made(), worker.allowance().ran_out());
         } else {
-            print(subject, *shrunk, budget - trials.calls_left, trials.ran_out);
+            print(subject, *shrunk, worker.allowance().calls_made(), worker.allowance().ran_out());
         }
         return kExitOk;
     }
 
 private:
     // Says why, if there is no answer.
-    std::optional<Shrunk> shrink(Database& database, const Subject& subject, TrialBudget& trials) const {
+    std::optional<Shrunk> shrink(Database& database, const Subject& subject, Worker& worker) const {
         const auto give_up = [&](const std::string& why) {
             fmt::print(stderr, "error: nothing to shrink: {} {}\n", command_id(subject.stored.id), why);
             return std::nullopt;
         };
         const Result stored = subject.result.value_or(Result{});
-        if (const auto rejection = flags_.rules().check(subject.vector); rejection && !is_failure(stored.status)) {
+        if (const auto rejection = worker.allowance().rejection_of(subject.vector);
+            rejection && !is_failure(stored.status)) {
             return give_up(fmt::format("breaks the rule {}", rejection->rule));
         }
-        if (const std::string why = flags_.why_held_back(subject); !why.empty()) {
+        if (const std::string why = worker.why_held_back(stored, subject.run.platform); !why.empty()) {
             return give_up("is held back, since " + why);
         }
-        const Result alone = trials.run_afresh({subject.vector}).value_or(Result{});
+        const Result alone = worker.probe_afresh({subject.vector});
         if (is_failure(alone.status)) {
-            if (is_failure(stored.status) && (stored.status != alone.status || stored.stage != alone.stage)) {
+            if (is_failure(stored.status) && !same_symptom(symptom_of(stored), symptom_of(alone))) {
                 fmt::print(stderr, "warning: run {} had {}, but alone it gives {}; shrinking that\n",
                            subject.run.number, describe_status(stored), describe_status(alone));
             }
-            return shrink_vector(trials, flags_.rules(), subject.vector, alone);
+            return shrink_vector(worker, subject.vector, alone);
         }
         if (alone.status != Status::kPass) {
             return give_up("gets no verdict: " + printable(alone.message));
@@ -89,11 +90,13 @@ private:
         if (earlier.empty()) {
             return give_up("passes");
         }
-        if (std::optional<Shrunk> sequence = shrink_sequence(trials, earlier, subject.vector)) {
+        const auto test = [&](const std::vector<Vector>& vectors) { return worker.probe_afresh(vectors); };
+        if (std::optional<Shrunk> sequence = shrink_sequence(test, earlier, subject.vector)) {
             return sequence;
         }
         return give_up(fmt::format("passes alone, and {} the {} vectors that came before it",
-                                   trials.ran_out ? "--calls is too few to try" : "also after", earlier.size()));
+                                   worker.allowance().ran_out() ? "--calls is too few to try" : "also after",
+                                   earlier.size()));
     }
 
     std::string repro_line(const Shrunk& shrunk) const {

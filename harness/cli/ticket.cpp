@@ -6,11 +6,9 @@
 #include "harness/cli/command.h"
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/cli/text/core_picture.h"
-#include "harness/investigate/probe.h"
-#include "harness/investigate/repro.h"
-#include "results/conditions/condition.h"
-#include "results/store/probes.h"
-#include "results/triage/blamed_causes.h"
+#include "harness/investigate/shrink.h"
+#include "harness/investigate/ticket.h"
+#include "results/triage/failure.h"
 
 namespace sweep {
 namespace {
@@ -20,7 +18,9 @@ class TicketCommand final : public Command {
         flags.add("FINDING", name_,
                   "Its id or its number in `sweep triage`, or the id of one of its vectors; by default the first");
         choice_.declare(flags);
-        flags.add("--no-device", no_device_, "Use what is stored, and neither probe nor shrink");
+        flags.add("--no-device", no_device_, "Use what is stored: neither probe, nor shrink, nor run the script");
+        flags.add("--no-watcher", no_watcher_,
+                  "Leave out the call with TT-NN's watcher, which compiles its kernels anew");
         flags_.declare(flags);
     }
 
@@ -34,39 +34,52 @@ class TicketCommand final : public Command {
         }
         Subject subject = find_subject(database, example_in(sorted), run.number);
         std::optional<Finding> finding = finding_with(sorted, subject.stored.key);
-        const std::string watcher = no_device_ ? "" : investigate(database, subject, finding);
-        fmt::print("{}{}", ticket_text(subject, {}, finding ? &*finding : nullptr, draw_damage(subject), false),
-                   watcher);
+        const std::vector<Vector> no_earlier;
+        Ticket ticket{{subject, no_earlier}};
+        if (!no_device_) {
+            try_on_device(database, subject, finding, ticket);
+        }
+        ticket.finding = finding ? &*finding : nullptr;
+        ticket.core_picture = draw_damage(subject);
+        fmt::print("{}", ticket_text(ticket));
         return kExitOk;
     }
 
-    // Probes and shrinks. Returns the ticket's section on the watcher, if it has one.
-    std::string investigate(Database& database, Subject& subject, std::optional<Finding>& finding) {
+    // Confirms the condition, shrinks the subject, and runs the script.
+    void try_on_device(Database& database, Subject& subject, std::optional<Finding>& finding, Ticket& ticket) {
+        constexpr double kSecondsToShrink = 60;
         const Run run = subject.run;
-        TrialBudget trials =
-            flags_.open(run, {std::string(subject.vector.op->name)}, {.model = 5000, .ttnn = 2 * kCallsForOneCause});
+        Worker& worker = flags_.open(database, run, {std::string(subject.vector.op->name)});
+        ticket.plan.criteria = worker.options().criteria;
         subject.vector = runnable_vector(subject.stored.json);
-        if (const std::string why = flags_.why_held_back(subject); !why.empty()) {
+        const std::optional<Rejection> skip = worker.allowance().skip_of(subject.vector);
+        const std::string why = skip ? "it is to be skipped: " + printable(skip->reason)
+                                     : worker.why_held_back(subject.result.value_or(Result{}), run.platform);
+        if (!why.empty()) {
             fmt::print(stderr, "warning: the ticket has only the stored result, since {}\n", why);
-            return {};
+            return;
         }
-        if (!finding || !finding->confirmed) {
-            const RuleBook& rules = flags_.rules();
-            probe_failures(
-                database, run, trials, rules.chip, [&](const Vector& vector) { return !rules.check(vector); },
-                subject.stored.key);
-            finding = finding_with(triage(database, run.number), subject.stored.key);
+        worker.allowance().set_budget(investigation_budget(flags_.calls(), 0));
+        if (!finding || finding->standing == Standing::kGuess) {
+            finding = finding_with(investigate(database, run, worker, progress_teller(worker), subject.stored.key),
+                                   subject.stored.key);
         }
-        subject = shrunk(database, std::move(subject), finding ? finding->condition : "1", trials);
-        if (flags_.as_opened().device == "model") {
-            return {};
+        if (!flags_.calls()) {
+            worker.allowance().set_budget(
+                {.deadline = in_seconds(kSecondsToShrink), .hangs = worker.allowance().budget().hangs});
+        }
+        shrink(database, worker, finding ? finding->condition : "1", subject);
+        if (worker.options().device == "model") {
+            return;
         }
         // The watcher builds other code, so what comes of its call is only told, and changes no verdict.
         try {
-            return watcher_section(flags_.watch(subject.vector));
+            ticket.script_run = worker.run_script(subject.vector, inline_script(ticket.plan));
+            if (!no_watcher_) {
+                ticket.watched = flags_.watch(subject.vector);
+            }
         } catch (const MachineError& error) {
-            fmt::print(stderr, "warning: the call with the watcher could not be made: {}\n", printable(error.what()));
-            return {};
+            fmt::print(stderr, "warning: the ticket's last calls could not be made: {}\n", printable(error.what()));
         }
     }
 
@@ -90,39 +103,35 @@ class TicketCommand final : public Command {
     }
 
     // A smaller vector outside the condition would show another fault.
-    Subject shrunk(Database& database, Subject subject, const std::string& condition, TrialBudget trials) const {
-        // The snippet of such a vector already holds one input alone.
-        if (mining::tries_values(subject.vector.stimulus)) {
-            return subject;
+    static void shrink(Database& database, Worker& worker, const std::string& condition, Subject& subject) {
+        // The script of such a vector already holds one input alone.
+        if (tries_values(subject.vector.stimulus)) {
+            return;
         }
-        const Result alone = trials.run_afresh({subject.vector}).value_or(Result{});
+        const Result alone = worker.probe_afresh({subject.vector});
         if (!is_failure(alone.status)) {
-            fmt::print(
-                stderr, "warning: {}, so the ticket has the stored result\n",
-                trials.ran_out ? "--calls leaves none for shrinking" : "the vector does not fail on this device now");
-            return subject;
+            fmt::print(stderr, "warning: {}, so the ticket has the stored result\n",
+                       alone.not_run_cause == NotRunCause::kBudget ? "no call is left for shrinking"
+                                                                   : "the vector does not fail on this device now");
+            return;
         }
-        const Condition inside(condition, Condition::Scope::kVector);
-        trials.run = [&, run = trials.run](const Vector& vector) {
-            return inside.holds(vector) ? run(vector) : Result{.status = Status::kPass};
-        };
-        const Shrunk smallest = shrink_vector(trials, flags_.rules(), subject.vector, alone);
+        const Shrunk smallest = shrink_vector(worker, subject.vector, alone, condition);
         subject.vector = smallest.vectors.back();
         subject.stored = {0, id_text(vector_id(subject.vector)), canonical_json(subject.vector)};
         subject.result = smallest.result;
         WriteTransaction transaction(database);
         store_shrunk(database, subject.run.number, subject.vector, smallest.result);
         transaction.commit();
-        return subject;
     }
 
     std::string name_;
     RunChoice choice_;
     bool no_device_ = false;
+    bool no_watcher_ = false;
     TrialFlags flags_;
 };
 
-const Registration<TicketCommand> kTicket("ticket", "Write a finding as a ticket, with a snippet that shows it");
+const Registration<TicketCommand> kTicket("ticket", "Write a finding as a ticket, with a script that shows it");
 
 }  // namespace
 }  // namespace sweep

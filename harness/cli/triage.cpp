@@ -6,9 +6,7 @@
 #include <span>
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/cli/text/findings_text.h"
-#include "harness/investigate/probe.h"
 #include "results/reports/rates.h"
-#include "results/triage/finding_history.h"
 #include "results/triage/known_entries.h"
 #include "results/triage/owners.h"
 #include "shard_spec/error.h"
@@ -16,7 +14,7 @@
 namespace sweep {
 namespace {
 
-constexpr std::size_t kMostTriageEntries = 20;
+constexpr std::size_t kMostTriageEntries = 12;
 
 class TriageCommand : public Command {
 public:
@@ -47,12 +45,9 @@ public:
             for (const Finding& finding : sorted.findings) {
                 std::ranges::copy(finding.ops, std::back_inserter(ops));
             }
-            TrialBudget trials = trials_.open(run, ops, {.model = 4 * kCallsForOneCause, .ttnn = kCallsForOneCause});
-            const RuleBook& rules = trials_.rules();
-            probe_failures(database, run, trials, rules.chip,
-                           [&](const Vector& vector) { return !rules.check(vector); });
-            sorted = triage(database, run.number);
-            remember_findings(database, run.number, sorted);
+            Worker& worker = trials_.open(database, run, ops);
+            worker.allowance().set_budget(investigation_budget(trials_.calls(), seconds_taken(database, run)));
+            sorted = investigate(database, run, worker, progress_teller(worker));
         }
         owners.assign(database, run.number, sorted);
         if (!known_file_.empty()) {
@@ -66,7 +61,8 @@ public:
             return kExitOk;
         }
         print(sorted, run);
-        fmt::print("{}{}", warnings.empty() ? "" : "\n", format_warnings(warnings, most()));
+        fmt::print("{}{}", warnings.empty() ? "" : "\n",
+                   format_warnings(warnings, all_ ? SIZE_MAX : kMostTriageEntries / 3));
         for (const std::string& note : std::span(notes).first(std::min(most(), notes.size()))) {
             fmt::print("\nnote: {}\n", printable(note));
         }

@@ -12,6 +12,7 @@
 #include "harness/process/stop.h"
 #include "harness/run/compile_helpers.h"
 #include "harness/run/order.h"
+#include "harness/trial/allowance.h"
 #include "harness/trial/examiner.h"
 #include "results/conditions/known_issues.h"
 #include "results/reports/rates.h"
@@ -36,7 +37,7 @@ class WarmCommand final : public Command {
         selection_.read_ops();
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         DeviceOptions options = device_.resolve();
-        const KnownIssues known(known_files_);
+        device_.heed(KnownIssues(known_files_));
         compile_.check();
         selection_.connect_ops(choice_.database, options);
         selection_.check(choice_.database);
@@ -54,7 +55,7 @@ class WarmCommand final : public Command {
         selection_.ops.find_dtypes([&](const Vector& vector) {
             return Trial{{.job = {vector}, .own = Reading{compile_call(*first, vector)}}}.result();
         });
-        const Plan plan = legal_vectors(options, target, known);
+        const Plan plan = legal_vectors(options, target);
         if (plan.empty()) {
             fmt::print(stderr, "error: the selection holds no legal vector, so there is nothing to compile\n");
             return kExitNothingToRun;
@@ -81,16 +82,15 @@ class WarmCommand final : public Command {
         return kExitOk;
     }
 
-    Plan legal_vectors(const DeviceOptions& options, const Target& target, const KnownIssues& known) const {
-        const RuleBook rules = rules_for(options, target);
-        const Chip& chip = chip_for(options, target);
-        const RunFacts facts{options.device, std::string(chip.name), target.runtime, target.arch, target.platform};
+    Plan legal_vectors(const DeviceOptions& options, const Target& target) const {
+        const Allowance allowance(options, target);
         Plan plan;
-        selection_.for_each(chip, choice_.database, facts, [&](Vector&& vector, VectorId id) {
-            if (!rules.check(vector) && !known.skips(vector, facts)) {
-                plan.push_back({id, encode(vector)});
-            }
-        });
+        selection_.for_each(chip_for(options, target), choice_.database, allowance.facts(),
+                            [&](Vector&& vector, VectorId id) {
+                                if (!allowance.rejection_of(vector)) {
+                                    plan.push_back({id, encode(vector)});
+                                }
+                            });
         return plan;
     }
 

@@ -23,6 +23,8 @@ struct Call {
     bool reads_back = false;
     // Also time the op once its kernels are compiled.
     bool perf = false;
+    // If not empty, Python to run in place of the call. An assertion that fails in it is the answer's `mismatch`.
+    std::string script{};
 };
 
 enum class Ending : std::uint8_t {
@@ -79,7 +81,7 @@ struct Account {
 // Its tensors lie in the device's memory, and hold until the device's next call.
 struct Answer {
     Account account{};
-    // Without data unless an output of the shape and dtype that were asked for came back.
+    // Without data unless an output of the shape that was asked for came back. It has the dtype that was asked for.
     HostTensor output{};
     // Without data unless it was read back.
     HostTensor input{};

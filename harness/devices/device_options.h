@@ -30,7 +30,8 @@ struct DeviceOptions {
     std::int64_t device_id = 0;
     // The name of that card, once it has been looked up.
     std::string card{};
-    // What KnownIssues::hazards() gave.
+    // What KnownIssues::skips() and hazards() gave.
+    std::string skips{};
     std::string hazards{};
     // With TT-NN's watcher and its asserts on.
     bool watcher = false;

@@ -45,7 +45,7 @@ void Audit::consider(const Vector& vector, Work work) {
     std::string rule;
     if (!broken.empty()) {
         rule = broken.front().rule;
-    } else if (const auto skipped = work == Work::kOp ? known_.skips(vector, facts_) : std::nullopt) {
+    } else if (const auto skipped = work == Work::kOp ? worker_.allowance().skip_of(vector) : std::nullopt) {
         rule = fmt::format("{}: {}", skipped->rule, skipped->reason);
     } else {
         return;

@@ -5,7 +5,6 @@
 
 #include "harness/trial/worker.h"
 #include "kernels/judge/expected.h"
-#include "results/conditions/known_issues.h"
 
 namespace sweep {
 
@@ -32,8 +31,8 @@ struct RuleAudit {
 
 class Audit {
 public:
-    Audit(Worker& worker, RuleBook rules, const KnownIssues& known, RunFacts facts, std::size_t samples)
-        : worker_(worker), rules_(std::move(rules)), known_(known), facts_(std::move(facts)), samples_(samples) {}
+    Audit(Worker& worker, RuleBook rules, std::size_t samples)
+        : worker_(worker), rules_(std::move(rules)), samples_(samples) {}
 
     // Keeps the vector if it is among the best for the rule that it breaks.
     void consider(const Vector& vector);
@@ -54,8 +53,6 @@ private:
 
     Worker& worker_;
     RuleBook rules_;
-    const KnownIssues& known_;
-    RunFacts facts_;
     std::size_t samples_;
     std::map<std::string, Candidates> candidates_;
 };

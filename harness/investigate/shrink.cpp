@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/investigate/smaller.h"
-#include "results/triage/observations.h"
+#include "results/conditions/condition.h"
+#include "results/store/symptom.h"
 
 namespace sweep {
 namespace {
@@ -13,7 +13,7 @@ using Vectors = std::vector<Vector>;
 
 class SequenceShrinker {
 public:
-    SequenceShrinker(TrialBudget& trials, const Vector& victim) : trials_(trials), victim_(victim) {}
+    SequenceShrinker(const SequenceTest& test, const Vector& victim) : test_(test), victim_(victim) {}
 
     std::optional<Shrunk> shrink(const Vectors& earlier) {
         if (!try_one_suspect(earlier) && try_latest(earlier)) {
@@ -26,11 +26,12 @@ public:
 private:
     bool breaks_victim(Vectors sequence) {
         sequence.push_back(victim_);
-        const std::optional<Result> result = trials_.run_afresh(sequence);
-        if (!result || !is_failure(result->status) || (best_ && result->status != best_->result.status)) {
+        const Result result = test_(sequence);
+        is_spent_ = result.not_run_cause == NotRunCause::kBudget;
+        if (!is_failure(result.status) || (best_ && !same_symptom(symptom_of(result), symptom_of(best_->result)))) {
             return false;
         }
-        best_ = {std::move(sequence), *result};
+        best_ = {std::move(sequence), result};
         return true;
     }
 
@@ -51,7 +52,7 @@ private:
 
     // Doubles the stretch before the victim until it is enough.
     bool try_latest(const Vectors& earlier) {
-        for (std::int64_t length = 1; length / 2 < std::ssize(earlier) && !trials_.ran_out; length *= 2) {
+        for (std::int64_t length = 1; length / 2 < std::ssize(earlier) && !is_spent_; length *= 2) {
             if (breaks_victim({earlier.end() - std::min(length, std::ssize(earlier)), earlier.end()})) {
                 return true;
             }
@@ -86,56 +87,22 @@ private:
         }
     }
 
-    TrialBudget& trials_;
+    const SequenceTest& test_;
     const Vector& victim_;
+    bool is_spent_ = false;
     std::optional<Shrunk> best_;
 };
 
 }  // namespace
 
-std::optional<Result> TrialBudget::run_afresh(const Vectors& vectors) {
-    if (calls_left < std::ssize(vectors)) {
-        ran_out = true;
-        return std::nullopt;
-    }
-    calls_left -= std::ssize(vectors);
-    restart();
-    Result last;
-    for (const Vector& vector : vectors) {
-        last = run(vector);
-    }
-    return last;
-}
-
-bool fail_alike(const Result& left, const Result& right) {
-    const auto look = [](const Result& result) {
-        mining::Signature signature = mining::signature_of(result);
-        // In a tensor of one tile there is no telling the padding from the rest.
-        signature.pattern = signature.pattern == "padding" ? "" : mining::family_of(signature.pattern);
-        signature.expected.clear();
-        return signature;
-    };
-    return is_failure(left.status) && is_failure(right.status) && look(left) == look(right);
-}
-
-Shrunk shrink_vector(TrialBudget& trials, const RuleBook& rules, const Vector& vector, const Result& failure) {
-    // Kept for confirming the answer.
-    constexpr std::int64_t kSpareCalls = 2;
-    Vectors steps{vector};
+Vectors shrink_steps(const Vector& start, std::span<const Reduction> passes, const Chip& chip,
+                     const std::function<bool(const Vector&)>& fails) {
+    Vectors steps{start};
     std::set<VectorId> tried;
-    const auto take_step = [&](const Reduction& reduction) {
-        for (const Vector& candidate : reduction(steps.back(), rules.chip)) {
-            if (size_of(candidate) >= size_of(steps.back()) || rules.check(candidate) ||
-                !tried.insert(vector_id(candidate)).second) {
-                continue;
-            }
-            if (trials.calls_left <= kSpareCalls) {
-                trials.ran_out = true;
-                return false;
-            }
-            --trials.calls_left;
-            if (fail_alike(trials.run(candidate), failure)) {
-                steps.push_back(candidate);
+    const auto take_step = [&](const Reduction& pass) {
+        for (Vector& offer : pass(steps.back(), chip)) {
+            if (size_of(offer) < size_of(steps.back()) && tried.insert(vector_id(offer)).second && fails(offer)) {
+                steps.push_back(std::move(offer));
                 return true;
             }
         }
@@ -143,23 +110,41 @@ Shrunk shrink_vector(TrialBudget& trials, const RuleBook& rules, const Vector& v
     };
     for (std::size_t before = 0; before != steps.size();) {
         before = steps.size();
-        for (const Reduction& reduction : reductions()) {
-            while (take_step(reduction)) {
+        for (const Reduction& pass : passes) {
+            while (take_step(pass)) {
             }
         }
     }
+    return steps;
+}
+
+Shrunk shrink_vector(Worker& worker, const Vector& vector, const Result& failure, const std::string& condition) {
+    // Kept for confirming the answer.
+    constexpr std::int64_t kSpareCalls = 2;
+    Allowance& allowance = worker.allowance();
+    const Condition within(condition, Condition::Scope::kVector);
+    const auto is_alike = [symptom = symptom_of(failure)](const Result& result) {
+        return is_failure(result.status) && same_symptom(symptom_of(result), symptom);
+    };
+    std::vector<Reduction> passes = toward_twin();
+    std::ranges::copy(toward_one_tile(), std::back_inserter(passes));
+    Vectors steps = shrink_steps(vector, passes, allowance.rules().chip, [&](const Vector& offer) {
+        return !allowance.rejection_of(offer) && within.holds(offer) && allowance.has_calls(kSpareCalls + 1) &&
+               is_alike(worker.probe(offer));
+    });
     // The steps shared a worker, so one may have failed only through the harm that an earlier one did.
+    allowance.set_budget(
+        {std::min(allowance.budget().calls, std::ssize(steps)), Clock::time_point::max(), allowance.budget().hangs});
     for (; steps.size() > 1; steps.pop_back()) {
-        const std::optional<Result> alone = trials.run_afresh({steps.back()});
-        if (alone && fail_alike(*alone, failure)) {
-            return {{steps.back()}, *alone};
+        if (const Result alone = worker.probe_afresh({steps.back()}); is_alike(alone)) {
+            return {{steps.back()}, alone};
         }
     }
     return {steps, failure};
 }
 
-std::optional<Shrunk> shrink_sequence(TrialBudget& trials, const Vectors& earlier, const Vector& vector) {
-    return SequenceShrinker(trials, vector).shrink(earlier);
+std::optional<Shrunk> shrink_sequence(const SequenceTest& test, const Vectors& earlier, const Vector& vector) {
+    return SequenceShrinker(test, vector).shrink(earlier);
 }
 
 }  // namespace sweep

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sweeps/suites/forms.h"
+
 namespace sweep {
 namespace {
 
@@ -200,11 +202,35 @@ Reduction shorten(std::size_t from_last) {
 
 Reduction simplify(void (*change)(Vector&)) {
     return [=](const Vector& vector, const Chip& /*chip*/) {
-        Vectors out{vector};
-        Vector& plainer = out[0];
+        Vector plainer = vector;
         change(plainer);
-        plainer.output_memory = plainer.output_memory == plainer.memory ? std::nullopt : plainer.output_memory;
-        plainer.output_dtype = plainer.output_dtype == plainer.dtype ? std::nullopt : plainer.output_dtype;
+        return Vectors{without_repeats(std::move(plainer))};
+    };
+}
+
+// Shards that suit one form may not suit another, so a new tensor is offered too. A rare level may also give way to
+// the common one next to it.
+Reduction take_away(Factor factor) {
+    return [=](const Vector& vector, const Chip& chip) {
+        const FactorRecord& record = factors().at(static_cast<std::size_t>(factor));
+        const Forms forms = forms_of(vector);
+        if (forms.get(factor) == 0 && factor != Factor::kDtype) {
+            return Vectors{};
+        }
+        Vectors out = record.make_plain == nullptr ? Vectors{} : simplify(record.make_plain)(vector, chip);
+        std::size_t common = record.give == nullptr ? forms.get(factor) : 0;
+        for (; record.is_rare(common); --common) {
+        }
+        Random random(vector_id(vector));
+        const bool needs_tensor = record.make_plain == nullptr || record.shapes_tensor;
+        for (const std::size_t level : {needs_tensor ? 0 : forms.get(factor), common}) {
+            if (level < forms.get(factor) && factor != Factor::kDtype) {
+                if (std::optional<Vector> other = redraw(vector, forms.with(factor, level), chip, random)) {
+                    out.push_back(std::move(*other));
+                    break;
+                }
+            }
+        }
         return out;
     };
 }
@@ -218,72 +244,51 @@ void drop_leading_ones(Vector& vector) {
 
 }  // namespace
 
-std::array<std::int64_t, 4> size_of(const Vector& vector) {
+std::array<std::int64_t, 5> size_of(const Vector& vector) {
     const Placement placement = vector.input_placement();
+    // An output that is placed as the input is no form of its own.
+    Forms forms = forms_of(vector);
+    forms = forms.get<Relation>(Factor::kRelation) == Relation::kSame ? forms.with(Factor::kOutput, 0) : forms;
+    const auto unusual = std::to_array<bool>({forms.get<Order>(Factor::kOrder) == Order::kColMajor,
+                                              !same_scalars(vector.params, vector.op->default_scalars()),
+                                              vector.stimulus != Stimulus{}, !vector.after.empty()});
     const std::optional<Sharding>& sharding = vector.memory.sharding;
-    const auto unusual = std::to_array<bool>({
-        vector.output_memory.has_value(),
-        vector.memory != Memory{},
-        vector.dtype != DType::kBfloat16,
-        vector.layout != Layout::kTile,
-        !same_scalars(vector.params, vector.op->default_scalars()),
-        vector.stimulus != Stimulus{},
-        vector.shape.batches() > 1,
-        sharding && sharding->orientation != Orientation::kRowMajor,
-        sharding && !sharding->grid.is_plain(),
-        placement.is_nd(),
-        sharding && vector.memory.buffer == Buffer::kDram,
-        vector.tile != kUsualTile,
-        vector.output != OutputMode::kNew,
-        vector.output_dtype.has_value(),
-        vector.sub_core_grids.has_value(),
-        !vector.after.empty(),
-    });
-    return {placement.physical.height * placement.physical.width, sharding ? sharding->grid.core_count() : 0,
-            vector.shape.elements(), std::ranges::count(unusual, true) + vector.shape.rank()};
+    return {std::ssize(forms.levels) - std::ranges::count(forms.levels, 0) + forms.rare_count() +
+                std::ranges::count(unusual, true),
+            placement.physical.height * placement.physical.width, sharding ? sharding->grid.core_count() : 0,
+            vector.shape.elements(), vector.shape.rank() + (vector.shape.batches() > 1 ? 1 : 0)};
 }
 
-const std::vector<Reduction>& reductions() {
+const std::vector<Reduction>& toward_twin() {
     static const std::vector<Reduction> list = [] {
-        std::vector<Reduction> steps{
-            simplify([](Vector& vector) { vector.after.clear(); }),
-            simplify([](Vector& vector) { vector.sub_core_grids.reset(); }),
-            simplify([](Vector& vector) { vector.tile = kUsualTile; }),
-            simplify([](Vector& vector) { vector.output = OutputMode::kNew; }),
-            simplify([](Vector& vector) {
-                vector.output = OutputMode::kNew;
-                vector.output_dtype.reset();
-            }),
-            simplify([](Vector& vector) { vector.output_memory.reset(); }),
-            simplify([](Vector& vector) {
-                vector.memory = {};
-                vector.output_memory.reset();
-            }),
-            simplify(
-                [](Vector& vector) { vector.memory.buffer = vector.memory.sharding ? Buffer::kL1 : Buffer::kDram; }),
-            simplify([](Vector& vector) { vector.output_memory = Memory{}; }),
-            lessen(&Cut::down, &Axis::shards),
-            lessen(&Cut::across, &Axis::shards),
-            lessen(&Cut::down, &Axis::side),
-            lessen(&Cut::across, &Axis::side),
-            recut(tidier_cuts),
-            fewer_cores,
-        };
+        std::vector<Reduction> steps{simplify([](Vector& vector) { vector.after.clear(); })};
+        // The forms that take a new tensor come last, since most go with the shards.
+        for (const bool keeps_tensor : {true, false}) {
+            for (std::size_t factor = kFactorCount; factor-- > 0;) {
+                if ((factors().at(factor).make_plain != nullptr) == keeps_tensor) {
+                    steps.push_back(take_away(static_cast<Factor>(factor)));
+                }
+            }
+        }
+        steps.push_back(simplify([](Vector& vector) { vector.params = vector.op->default_scalars(); }));
+        steps.push_back(simplify([](Vector& vector) { vector.stimulus = {}; }));
+        return steps;
+    }();
+    return list;
+}
+
+const std::vector<Reduction>& toward_one_tile() {
+    static const std::vector<Reduction> list = [] {
+        std::vector<Reduction> steps{lessen(&Cut::down, &Axis::shards),
+                                     lessen(&Cut::across, &Axis::shards),
+                                     lessen(&Cut::down, &Axis::side),
+                                     lessen(&Cut::across, &Axis::side),
+                                     recut(tidier_cuts),
+                                     fewer_cores};
         for (std::size_t from_last = Shape::kMaxRank; from_last-- > 0;) {
             steps.push_back(shorten(from_last));
         }
-        steps.insert(steps.end(), {
-                                      simplify(drop_leading_ones),
-                                      simplify([](Vector& vector) { vector.dtype = DType::kBfloat16; }),
-                                      simplify([](Vector& vector) { vector.layout = Layout::kTile; }),
-                                      simplify([](Vector& vector) { vector.params = vector.op->default_scalars(); }),
-                                      simplify([](Vector& vector) { vector.stimulus = {}; }),
-                                      simplify([](Vector& vector) {
-                                          if (vector.memory.sharding) {
-                                              vector.memory.sharding->orientation = Orientation::kRowMajor;
-                                          }
-                                      }),
-                                  });
+        steps.push_back(simplify(drop_leading_ones));
         return steps;
     }();
     return list;

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "results/reports/rates.h"
+#include "results/reports/wording.h"
 #include "results/store/probes.h"
-#include "results/triage/triage.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
 
@@ -74,7 +74,7 @@ std::string database_flag(const std::string& database) {
 }
 
 std::string describe_status(const Result& result) {
-    return describe_outcome({result.status, result.stage}) + (result.unstable ? " (unstable)" : "") +
+    return describe_outcome(result.status, result.stage) + (result.unstable ? " (unstable)" : "") +
            (result.weak ? " (weak)" : "");
 }
 

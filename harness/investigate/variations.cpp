@@ -1,7 +1,6 @@
 #include "harness/investigate/variations.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "harness/investigate/smaller.h"
 #include "sweeps/suites/forms.h"
@@ -14,10 +13,6 @@ namespace {
 // A simulator takes its time over every tile.
 constexpr std::int64_t kMostProbeElements = 128 * kTileElements;
 
-bool has_rare_place(const Forms& forms) {
-    return forms.get<Place>(Factor::kInput) >= Place::kNd || forms.get<Place>(Factor::kOutput) >= Place::kNd;
-}
-
 // `call`, on the tensors of `tensor`.
 Vector placed_like(Vector call, const Vector& tensor) {
     call.shape = tensor.shape;
@@ -27,47 +22,6 @@ Vector placed_like(Vector call, const Vector& tensor) {
     return call;
 }
 
-std::optional<Vector> redrawn(const Vector& call, const Forms& forms, const Chip& chip, Random& random) {
-    const std::optional<Vector> drawn = draw_vector(forms, chip, random);
-    if (!drawn) {
-        return std::nullopt;
-    }
-    Vector vector = placed_like(call, *drawn);
-    vector.tile = drawn->tile;
-    vector.sub_core_grids = drawn->sub_core_grids;
-    return vector;
-}
-
-Simplification by_change(void (*change)(Vector&)) {
-    return [change](const Vector& vector, const Chip& chip, Random& random) {
-        std::vector<Vector> offers{vector};
-        change(offers[0]);
-        if (offers[0].output_memory == offers[0].memory) {
-            offers[0].output_memory.reset();
-        }
-        // Shards that suit one layout or tile may not suit another.
-        const Forms forms = forms_of(vector)
-                                .with(Factor::kLayout, offers[0].layout)
-                                .with(Factor::kSmallTile, offers[0].tile != kUsualTile);
-        if (const auto other = forms == forms_of(vector) ? std::nullopt : redrawn(offers[0], forms, chip, random)) {
-            offers.push_back(*other);
-        }
-        return offers;
-    };
-}
-
-std::vector<Vector> in_common_places(const Vector& vector, const Chip& chip, Random& random) {
-    Forms forms = forms_of(vector);
-    if (!has_rare_place(forms)) {
-        return {};
-    }
-    for (const Factor side : {Factor::kInput, Factor::kOutput}) {
-        forms = forms.get<Place>(side) >= Place::kNd ? forms.with(side, Place::kBlock) : forms;
-    }
-    const std::optional<Vector> other = redrawn(vector, forms, chip, random);
-    return other ? std::vector{*other} : std::vector<Vector>{};
-}
-
 class Variations {
 public:
     Variations(const Vector& plainest, const std::vector<const UnaryOp*>& other_ops, const Chip& chip, Random& random)
@@ -75,20 +29,29 @@ public:
 
     // A few of the forms are others, and the sizes are new.
     std::optional<Vector> with_other_forms() {
-        Forms forms;
-        do {
-            forms = forms_of(plainest_);
-            for (std::int64_t changes = random_.below(6); changes > 0; --changes) {
-                const auto factor = random_.pick(kFreeFactors);
-                const std::size_t level =
-                    random_.below(std::ssize(factors().at(static_cast<std::size_t>(factor)).levels));
-                forms = forms.with(factor, level);
+        constexpr int kMostAttempts = 50;
+        const Forms start = forms_of(plainest_);
+        for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+            Forms forms = start;
+            for (std::int64_t changes = random_.below(7); changes > 0; --changes) {
+                const std::size_t index = random_.below(kFactorCount);
+                const FactorRecord& factor = factors().at(index);
+                const std::size_t level = random_.below(std::ssize(factor.levels));
+                // Most keep the rare forms that they started with, and get no other.
+                if (!(factor.is_rare(level) || factor.is_rare(start.levels.at(index))) || random_.one_in(3)) {
+                    forms.levels.at(index) = static_cast<std::uint8_t>(level);
+                }
             }
-            if (forms.get<Relation>(Factor::kRelation) == Relation::kSame) {
-                forms = forms.with(Factor::kOutput, forms.get(Factor::kInput));
+            // Few changes of a place leave the relation as it was, so that is drawn until it fits.
+            if (forms.get(Factor::kOutput) != start.get(Factor::kOutput) || (attempt > 0 && random_.one_in(2))) {
+                forms = forms.with(Factor::kRelation, random_.below(static_cast<int>(Relation::kOtherShards) + 1));
+                forms = forms.with(Factor::kOrder, random_.below(static_cast<int>(Order::kColMajor) + 1));
             }
-        } while (!may_go_together(forms) && forms != forms_of(plainest_));
-        return redrawn(plainest_, forms, chip_, random_);
+            if (std::optional<Vector> vector = redraw(plainest_, forms, chip_, random_)) {
+                return vector;
+            }
+        }
+        return std::nullopt;
     }
 
     Vector on(const Vector& tensor) {
@@ -108,14 +71,15 @@ public:
 
     Vector nudged(Vector vector) {
         for (std::int64_t steps = random_.between(1, 3); steps > 0; --steps) {
-            const std::vector<Vector> offers = random_.pick(reductions())(vector, chip_);
+            const std::vector<Vector> offers =
+                random_.pick(random_.one_in(4) ? toward_twin() : toward_one_tile())(vector, chip_);
             vector = offers.empty() ? vector : random_.pick(offers);
         }
         return vector;
     }
 
     // Changes what no tensor above does.
-    void vary(Vector& vector) {
+    Vector varied(Vector vector) {
         if (vector.layout == Layout::kTile && vector.shape.rank() > 0 && random_.one_in(4)) {
             // The same tiles, ending somewhere else, and often where a face ends.
             std::int64_t& side =
@@ -123,39 +87,18 @@ public:
             side = round_up(side, kTileSide) - (random_.one_in(2) ? kBlockElements : random_.below(kTileSide));
         }
         const UnaryOp& op = *vector.op;
-        switch (random_.below(16)) {
-            case 0:
-            case 1:
-                vector.dtype = random_.pick(op.dtypes);
-                break;
-            case 2:
-            case 3:
-                vector.output_dtype.reset();
-                vector = with_op(vector, *random_.pick(other_ops_), random_);
-                break;
-            case 4:
-                vector.params = op.other_scalars.empty() || random_.one_in(2) ? op.default_scalars()
-                                                                              : random_.pick(op.other_scalars);
-                break;
-            case 5:
-                vector.output = vector.output == OutputMode::kNew ? OutputMode::kPreallocated : OutputMode::kNew;
-                break;
-            case 6:
-                vector.sub_core_grids.reset();
-                vector.tile = kUsualTile;
-                break;
-            default:
-                break;
+        if (random_.one_in(other_ops_.size() > 4 ? 2 : 6)) {
+            vector.output_dtype = op.conversion == Conversion::kNone ? vector.output_dtype : std::nullopt;
+            vector = with_op(vector, *random_.pick(other_ops_), random_);
+        } else if (random_.one_in(8)) {
+            vector.params =
+                op.other_scalars.empty() || random_.one_in(2) ? op.default_scalars() : random_.pick(op.other_scalars);
         }
-        vector.output_dtype = vector.output_dtype == vector.dtype ? std::nullopt : vector.output_dtype;
-        vector.output_memory = vector.output_memory == vector.memory ? std::nullopt : vector.output_memory;
+        vector.dtype = random_.one_in(8) ? random_.pick(vector.op->dtypes) : vector.dtype;
+        return without_repeats(std::move(vector));
     }
 
 private:
-    static constexpr std::array kFreeFactors{Factor::kLayout, Factor::kInput,    Factor::kOutput,       Factor::kInput,
-                                             Factor::kOutput, Factor::kRelation, Factor::kRelation,     Factor::kOrder,
-                                             Factor::kUneven, Factor::kPadded,   Factor::kIrregularGrid};
-
     Grid some_cores() {
         const auto draw = [&](int most) { return static_cast<int>(random_.between(0, most)); };
         const Core start = random_.one_in(4) ? Core{draw(1), draw(1)} : Core{};
@@ -171,38 +114,18 @@ private:
 
 }  // namespace
 
-const std::vector<Simplification>& simplifications() {
-    static const std::vector<Simplification> all{
-        by_change([](Vector& vector) {
-            vector.output = OutputMode::kNew;
-            vector.output_dtype = vector.op->conversion == Conversion::kNone ? std::nullopt : vector.output_dtype;
-        }),
-        by_change([](Vector& vector) { vector.sub_core_grids.reset(); }),
-        by_change([](Vector& vector) { vector.tile = kUsualTile; }),
-        by_change(
-            [](Vector& vector) { vector.dtype = vector.output_dtype ? vector.dtype : vector.op->dtypes.front(); }),
-        by_change([](Vector& vector) { vector.params = vector.op->default_scalars(); }),
-        by_change([](Vector& vector) { vector.output_memory.reset(); }),
-        by_change([](Vector& vector) { vector.layout = Layout::kTile; }),
-        in_common_places,
-        by_change([](Vector& vector) { vector.memory = {}; }),
-    };
-    return all;
-}
-
-unsigned foreign_traits(const Vector& vector, const Vector& plainest) {
-    const auto only_here = [&](const auto& has) { return has(vector) && !has(plainest); };
-    const std::array traits{vector.op != plainest.op || !same_scalars(vector.params, plainest.params),
-                            vector.dtype != plainest.dtype || vector.output_dtype != plainest.output_dtype,
-                            vector.stimulus != plainest.stimulus,
-                            !vector.after.empty(),
-                            only_here([](const Vector& one) { return one.layout == Layout::kRowMajor; }),
-                            only_here([](const Vector& one) { return one.tile != kUsualTile; }),
-                            only_here([](const Vector& one) { return one.sub_core_grids.has_value(); }),
-                            only_here([](const Vector& one) { return one.output != OutputMode::kNew; }),
-                            only_here([](const Vector& one) { return one.output_memory.has_value(); }),
-                            only_here([](const Vector& one) { return has_rare_place(forms_of(one)); })};
-    return std::accumulate(traits.begin(), traits.end(), 0U, [](unsigned bits, bool has) { return bits << 1U | has; });
+int count_foreign_traits(const Vector& vector, const Vector& plainest) {
+    const Forms forms = forms_of(vector);
+    const Forms start = forms_of(plainest);
+    int count = vector.op != plainest.op || !same_scalars(vector.params, plainest.params) ? 1 : 0;
+    for (std::size_t index = 0; const FactorRecord& factor : factors()) {
+        const std::size_t level = forms.levels.at(index);
+        // A common form of the shards comes with any new tensor.
+        const bool stands_out = factor.is_rare(level) || factor.give != nullptr;
+        count += level != 0 && level != start.levels.at(index) && stands_out ? 1 : 0;
+        ++index;
+    }
+    return count;
 }
 
 std::vector<Vector> varied_tensors(const Chip& chip, std::uint64_t seed) {
@@ -228,7 +151,7 @@ std::vector<Vector> variations_of(const Vector& plainest, const std::vector<Vect
         all.push_back(variations.on(tensor));
     }
     for (Vector& vector : all) {
-        variations.vary(vector);
+        vector = variations.varied(std::move(vector));
     }
     return all;
 }

@@ -1,8 +1,6 @@
-// Vectors that differ from a failing one: toward its twin, and all around it.
+// Vectors all around a failing one, from which an experiment chooses its probes.
 #pragma once
 
-#include <functional>
-#include <optional>
 #include <vector>
 
 #include "shard_spec/chip.h"
@@ -11,12 +9,8 @@
 
 namespace sweep {
 
-// Makes one thing as it is in a plain vector, and offers ways to do so, the least changed first.
-using Simplification = std::function<std::vector<Vector>(const Vector&, const Chip&, Random&)>;
-const std::vector<Simplification>& simplifications();
-
-// A bit for each thing that `vector` has and `plainest` lacks, and that could fail by itself: another op or dtype, say.
-unsigned foreign_traits(const Vector& vector, const Vector& plainest);
+// How many things `vector` has that `plainest` lacks and that could fail by themselves: a form, or another op.
+int count_foreign_traits(const Vector& vector, const Vector& plainest);
 
 // Tensors of many sizes and placements, without an op.
 std::vector<Vector> varied_tensors(const Chip& chip, std::uint64_t seed);

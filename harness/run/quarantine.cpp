@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "results/triage/cover.h"
-#include "results/triage/triage.h"
+#include "results/reports/wording.h"
+#include "results/triage/search.h"
 
 namespace sweep {
 namespace {
@@ -38,8 +38,7 @@ void keep_latest(Queue& queue, std::size_t most) {
 
 void Quarantine::observe(const Vector& vector, const Result& result) {
     if (cost_a_worker(result)) {
-        if (const std::string kind = mask_numbers(result.message);
-            losses_.size() < kMostKinds || losses_.contains(kind)) {
+        if (const Symptom kind = symptom_of(result); losses_.size() < kMostKinds || losses_.contains(kind)) {
             Losses& losses = losses_[kind];
             losses.samples.push_back({vector, facts_of(vector)});
             keep_latest(losses.samples, kMostLosses);
@@ -49,19 +48,19 @@ void Quarantine::observe(const Vector& vector, const Result& result) {
     } else if (result.status == Status::kPass || result.status == Status::kFail) {
         survivors_.push_back({vector});
         keep_latest(survivors_, kMostSurvivors);
-        std::set<std::string> refuted;
+        std::set<Symptom> refuted;
         for (const auto& [kind, group] : groups_) {
             if (group.condition.holds(vector)) {
                 refuted.insert(kind);
             }
         }
-        for (const std::string& kind : refuted) {
+        for (const Symptom& kind : refuted) {
             regroup(kind);
         }
     }
 }
 
-void Quarantine::regroup(const std::string& kind) {
+void Quarantine::regroup(const Symptom& kind) {
     const std::deque<Sample>& lost = losses_.at(kind).samples;
     if (lost.size() < kFewestLosses) {
         return;
@@ -83,23 +82,20 @@ void Quarantine::regroup(const std::string& kind) {
         examples.passing.push_back(row++);
     }
     const mining::FactTable table = builder.build();
-    std::vector<mining::Rule> rules = mining::cover(table, examples);
-    if (rules.empty()) {
-        rules.push_back(mining::guess_rule(table, examples, true).value_or(mining::Rule{}));
-    }
-    for (const mining::Rule& rule : rules) {
+    while (examples.failing.size() >= kFewestLosses) {
+        // With no condition, what the losses share is all that is known of them.
+        const mining::Conjunction cause = fit_condition(table, examples, true).value_or(mining::Fit{}).conjunction;
+        const mining::Rows rows = rows_meeting(table, cause, examples.failing);
         std::vector<const Sample*> members;
-        for (const mining::Row member : mining::rows_meeting(table, rule, examples.failing)) {
-            members.push_back(&lost[member]);
-        }
+        std::ranges::transform(rows, std::back_inserter(members), [&](mining::Row member) { return &lost[member]; });
         if (members.size() >= kFewestLosses) {
-            add_group(kind, members, mining::to_sql(table, rule));
+            add_group(kind, members, to_sql(table, cause));
         }
+        examples.failing = mining::rows_without(examples.failing, rows);
     }
 }
 
-void Quarantine::add_group(const std::string& kind, const std::vector<const Sample*>& members,
-                           const std::string& cause) {
+void Quarantine::add_group(const Symptom& kind, const std::vector<const Sample*>& members, const std::string& cause) {
     std::string sql = "(" + cause + ")";
     for (const std::string_view name : kScopeFacts) {
         const std::size_t index = mining::fact_index(name);

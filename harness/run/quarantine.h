@@ -5,7 +5,7 @@
 #include <map>
 
 #include "results/conditions/condition.h"
-#include "results/store/result.h"
+#include "results/store/symptom.h"
 #include "sweeps/vector/facts.h"
 
 namespace sweep {
@@ -38,12 +38,12 @@ private:
         Result latest;
     };
 
-    void regroup(const std::string& kind);
-    void add_group(const std::string& kind, const std::vector<const Sample*>& members, const std::string& cause);
+    void regroup(const Symptom& kind);
+    void add_group(const Symptom& kind, const std::vector<const Sample*>& members, const std::string& cause);
 
-    std::map<std::string, Losses> losses_;
+    std::map<Symptom, Losses> losses_;
     std::deque<Sample> survivors_;
-    std::multimap<std::string, Group> groups_;
+    std::multimap<Symptom, Group> groups_;
     std::int64_t version_ = 0;
 };
 

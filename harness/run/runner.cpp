@@ -9,6 +9,7 @@
 #include "harness/process/stop.h"
 #include "harness/run/order.h"
 #include "harness/run/run_loop.h"
+#include "harness/trial/verdict.h"
 #include "results/store/live_run.h"
 #include "results/store/progress.h"
 #include "results/store/regressions.h"
@@ -33,7 +34,7 @@ public:
     Run execute(Plan& plan, std::list<Worker>& workers) {
         const bool resumed = begin();
         regressions_.emplace(database_, run_, run_.number);
-        std::vector<const Task*> tasks = admit(plan);
+        std::vector<const Task*> tasks = admit(plan, workers.front().allowance());
         request_.deadline ? order_for_budget(tasks, last_failed(database_, run_), request_.hints, run_.seed)
                           : order_for_reuse(tasks);
         listener_.on_start(run_, std::ssize(tasks), resumed);
@@ -97,7 +98,7 @@ private:
     }
 
     // Stores the vectors in the selection's order, and the results of the invalid ones. Returns those to run.
-    std::vector<const Task*> admit(Plan& plan) {
+    std::vector<const Task*> admit(Plan& plan, const Allowance& allowance) {
         std::vector<const Task*> tasks;
         // Ids are random, so each commit rewrites most of their index. A fixed number of commits keeps that linear.
         const std::size_t batch = std::max(kWritesInTransaction, plan.size() / 16);
@@ -109,13 +110,8 @@ private:
                 if (done_.contains(plan[i].key)) {
                     continue;
                 }
-                std::optional<Rejection> rejection = request_.rules.check(vector);
-                if (rejection || (rejection = known_.skips(vector, facts_))) {
-                    writer_.put(run_.number, plan[i].key,
-                                {.status = Status::kInvalid,
-                                 .message = rejection->reason,
-                                 .rule = std::string(rejection->rule),
-                                 .rule_kind = std::string(name_of(rejection->kind))});
+                if (const std::optional<Rejection> rejection = allowance.rejection_of(vector)) {
+                    writer_.put(run_.number, plan[i].key, invalid_result(*rejection));
                 } else {
                     tasks.push_back(&plan[i]);
                 }

@@ -25,7 +25,6 @@ public:
 struct RunRequest {
     // Everything but its number, state and times.
     Run run{};
-    RuleBook rules{};
     bool resume = false;
     // With a budget: no vector starts after this.
     std::optional<Clock::time_point> deadline{};

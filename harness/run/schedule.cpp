@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "harness/process/stop.h"
-#include "results/store/damage_json.h"
 
 namespace sweep {
 namespace {
@@ -13,15 +12,15 @@ namespace {
 constexpr std::int64_t kFirstRetries = 2;
 constexpr VectorId kRetryOneIn = 32;
 
-std::string kind_of(const Task& task, const Result& result) {
-    const std::optional<Damage> damage = parse_damage(result.damage);
+std::pair<std::string_view, Symptom> kind_of(const Task& task, const Result& result) {
+    Symptom symptom = symptom_of(result);
     const Vector vector = task.vector();
     // Wrong values for special inputs are one kind across ops, and so is an error with one message. Otherwise a chip's
     // way with NaN, or a fault that all ops share, would cost restarts for each op.
     const Stimulus::Kind inputs = vector.stimulus.kind;
-    const bool special = damage && inputs != Stimulus::Kind::kDefault && inputs != Stimulus::Kind::kUniform;
-    return fmt::format("{} {} {}", special || result.status == Status::kError ? "" : vector.op->name,
-                       name_of(result.status), damage ? damage->pattern : mask_numbers(result.message));
+    const bool special =
+        !symptom.damage.empty() && inputs != Stimulus::Kind::kDefault && inputs != Stimulus::Kind::kUniform;
+    return {special || result.status == Status::kError ? "" : vector.op->name, std::move(symptom)};
 }
 
 }  // namespace
@@ -116,7 +115,7 @@ void Schedule::release_held(std::size_t loops) {
 }
 
 bool Schedule::wants_retry(const Task& task, const Result& result) {
-    const std::string kind = kind_of(task, result);
+    const auto kind = kind_of(task, result);
     const std::scoped_lock lock(mutex_);
     KindRecord& record = kinds_[kind];
     ++record.seen;
@@ -129,7 +128,7 @@ bool Schedule::wants_retry(const Task& task, const Result& result) {
 }
 
 void Schedule::found_unstable(const Task& task, const Result& first_attempt) {
-    const std::string kind = kind_of(task, first_attempt);
+    const auto kind = kind_of(task, first_attempt);
     const std::scoped_lock lock(mutex_);
     kinds_[kind].unstable = true;
 }

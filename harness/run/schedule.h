@@ -63,7 +63,8 @@ private:
     // One task is let through each time the number held reaches this, in case the quarantine is too wide.
     std::size_t next_retry_ = 8;
     bool holds_back_ = true;
-    std::map<std::string, KindRecord> kinds_;
+    // By op and symptom.
+    std::map<std::pair<std::string_view, Symptom>, KindRecord> kinds_;
     std::size_t busy_loops_;
     Clock::time_point deadline_;
 };

@@ -30,6 +30,7 @@ const Target& WorkerPool::open() {
         workers_.emplace_back(options_, limits_).device().launch();
     }
     std::vector<std::int64_t> opened;
+    auto smallest = workers_.end();
     for (auto worker = workers_.begin(); worker != workers_.end();) {
         const std::int64_t id = worker->device().options().device_id;
         try {
@@ -41,6 +42,7 @@ const Target& WorkerPool::open() {
             // Harvesting leaves cards of one kind different grids, and every vector must fit them all.
             if (!info_ || target.grid_x * target.grid_y < info_->grid_x * info_->grid_y) {
                 info_ = target;
+                smallest = worker;
             }
             opened.push_back(id);
             ++worker;
@@ -52,6 +54,8 @@ const Target& WorkerPool::open() {
             notes_.emplace_back(error.what());
         }
     }
+    // The first one's allowance then holds for all.
+    workers_.splice(workers_.begin(), workers_, smallest);
     if (jobs_ > device_ids_.size() && info_.value().platform == "card") {
         throw InputError(fmt::format("--jobs {} needs as many cards, each named by --device-id", jobs_));
     }

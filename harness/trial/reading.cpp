@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "kernels/formats/formats.h"
 #include "kernels/judge/judge.h"
 #include "kernels/judge/open_inputs.h"
 #include "kernels/judge/other_answers.h"
@@ -12,10 +13,6 @@
 
 namespace sweep {
 namespace {
-
-std::string value_text(double value, DType dtype) {
-    return fmt::format("{:.{}g}", value, record_of(dtype).digits);
-}
 
 // JSON has no NaN and no infinity.
 std::string value_json(double value) {
@@ -67,7 +64,7 @@ void record_accuracy(const Job& job, const Expected& everywhere, const HostTenso
     std::vector<std::string> stretches;
     stretches.reserve(accuracy.wrong_outside_domain.size());
     for (const auto& [low, high] : accuracy.wrong_outside_domain) {
-        stretches.push_back(fmt::format("[{:.4g}, {:.4g}]", low, high));
+        stretches.push_back(interval_text(low, high, job.vector.dtype));
     }
     if (!stretches.empty()) {
         add_warning(figures, fmt::format("{} is inaccurate outside its documented domain, for inputs in {}",

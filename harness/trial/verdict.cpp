@@ -11,8 +11,8 @@
 #include "results/conditions/hazards.h"
 #include "results/store/damage_json.h"
 #include "results/store/simulator_record.h"
+#include "results/store/symptom.h"
 #include "sweeps/json/json_input.h"
-#include "sweeps/releases/legality.h"
 
 namespace sweep {
 namespace {
@@ -241,28 +241,6 @@ Decision judge_answer(const Evidence& evidence) {
     return {{.status = Status::kPass, .warning = std::move(twins.warning)}};
 }
 
-// For a call that gave no output, and for an answer as far as it goes by itself.
-Status status_by_itself(Ending ending) {
-    switch (ending) {
-        case Ending::kAnswered:
-            return Status::kFail;
-        case Ending::kRefused:
-        case Ending::kBadAlloc:
-            return Status::kError;
-        case Ending::kDeviceFull:
-            return Status::kOutOfMemory;
-        case Ending::kDied:
-        case Ending::kSimulatorStop:
-            return Status::kCrash;
-        case Ending::kHung:
-            return Status::kTimeout;
-        case Ending::kLost:
-        case Ending::kHeldBack:
-            break;
-    }
-    return Status::kNotRun;
-}
-
 Decision decide_status(const Evidence& evidence) {
     if (!evidence.own) {
         return wanting(Step::kOwnCall);
@@ -290,14 +268,17 @@ bool fails_alike(const Reading& control, const Evidence& evidence, const Verdict
     if (control.account.ending != own.ending) {
         return false;
     }
+    const auto symptom = [](const Flaw& flaw) {
+        return symptom_of({.message = flaw.words, .damage = flaw.damage ? damage_json(*flaw.damage) : ""});
+    };
     if (own.ending != Ending::kAnswered) {
-        return mask_numbers(control.account.message) == mask_numbers(own.message);
+        return same_symptom(symptom({control.account.message}), symptom({own.message}));
     }
-    const auto look = [](const Flaw& flaw) { return flaw.damage ? flaw.damage->pattern : mask_numbers(flaw.words); };
-    const bool input_changed = control.input_change && look(verdict.flaw) == kInputChangedPattern;
+    const Symptom wanted = symptom(verdict.flaw);
     std::optional<Flaw> flaw = control.unwritten ? control.unwritten : control.inaccuracy;
-    put_first_other_damage(control, evidence.job.standard, input_changed, flaw);
-    return flaw && look(*flaw) == look(verdict.flaw);
+    put_first_other_damage(control, evidence.job.standard,
+                           control.input_change && wanted.damage == kInputChangedPattern, flaw);
+    return flaw && same_symptom(symptom(*flaw), wanted);
 }
 
 bool is_broken_transfer(const Reading& transfer) {
@@ -384,6 +365,34 @@ Result after_first_attempt(const Result& first, Result second) {
     second.worker = first.worker;
     second.position = first.position;
     return second;
+}
+
+Status status_by_itself(Ending ending) {
+    switch (ending) {
+        case Ending::kAnswered:
+            return Status::kFail;
+        case Ending::kRefused:
+        case Ending::kBadAlloc:
+            return Status::kError;
+        case Ending::kDeviceFull:
+            return Status::kOutOfMemory;
+        case Ending::kDied:
+        case Ending::kSimulatorStop:
+            return Status::kCrash;
+        case Ending::kHung:
+            return Status::kTimeout;
+        case Ending::kLost:
+        case Ending::kHeldBack:
+            break;
+    }
+    return Status::kNotRun;
+}
+
+Result invalid_result(const Rejection& rejection) {
+    return {.status = Status::kInvalid,
+            .message = rejection.reason,
+            .rule = std::string(rejection.rule),
+            .rule_kind = std::string(name_of(rejection.kind))};
 }
 
 Result wedging_result(std::string_view symptom) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/trial/evidence.h"
+#include "sweeps/releases/legality.h"
 
 namespace sweep {
 
@@ -28,6 +29,11 @@ std::optional<Step> missing_from(const Evidence& evidence);
 // with what `after_first_attempt` adds.
 bool first_attempt_stands(Status first, Status second);
 Result after_first_attempt(const Result& first, Result second);
+
+// For a call that gave no output, and for an answer as far as it goes by itself.
+Status status_by_itself(Ending ending);
+
+Result invalid_result(const Rejection& rejection);
 
 // For a vector after which the device fails its health check each time.
 Result wedging_result(std::string_view symptom);

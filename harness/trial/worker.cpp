@@ -6,7 +6,6 @@
 #include <atomic>
 
 #include "harness/devices/one_tile.h"
-#include "harness/devices/target_chip.h"
 #include "harness/process/stop.h"
 #include "harness/trial/reading.h"
 #include "harness/trial/simulated_code.h"
@@ -20,6 +19,8 @@ namespace {
 constexpr int kResetsBeforeGivingUp = 2;
 
 std::atomic<std::int64_t> last_worker_number{0};
+
+const Result kOutOfBudget{.message = "the budget for probes is spent", .not_run_cause = NotRunCause::kBudget};
 
 }  // namespace
 
@@ -45,12 +46,11 @@ const Target& Worker::open() {
     const Target& target = device_.open();
     if (!target_) {
         const DeviceOptions& options = device_.options();
-        const RuleBook rules = rules_for(options, target);
-        if (target.platform == "card" && !rules.allowed.contains(kHazardRule)) {
+        allowance_.emplace(options, target);
+        if (target.platform == "card" && !allowance_->rules().allowed.contains(kHazardRule)) {
             // What we ship as known of a release needs no --known to keep it from real hardware.
             hazards_.emplace(std::vector{options.hazards, device_.holds_listed_card() ? shipped_hazards() : ""},
-                             RunFacts{options.device, std::string(chip_for(options, target).name), target.runtime,
-                                      target.arch, target.platform});
+                             allowance_->facts());
         }
         target_ = target;
     }
@@ -203,6 +203,53 @@ Result Worker::try_vector(const Vector& vector, Work work) {
     Trial trial = run(vector, work);
     settle_blame(trial);
     return trial.result();
+}
+
+Result Worker::spend_on(const Vector& vector) {
+    allowance().spend_call();
+    Result result = try_vector(vector);
+    if (spares_card() ? is_hazard(result, "card") : result.status == Status::kTimeout) {
+        allowance().spend_hang(spares_card());
+    }
+    return result;
+}
+
+Result Worker::probe(const Vector& vector) {
+    const VectorId id = vector_id(vector);
+    if (const auto known = probed_.find(id); known != probed_.end()) {
+        return known->second;
+    }
+    if (const std::optional<Rejection> rejection = allowance().rejection_of(vector)) {
+        return invalid_result(*rejection);
+    }
+    return allowance().has_calls() ? probed_[id] = spend_on(vector) : kOutOfBudget;
+}
+
+Result Worker::probe_afresh(const std::vector<Vector>& vectors) {
+    for (const Vector& vector : vectors) {
+        if (const std::optional<Rejection> skip = allowance().skip_of(vector)) {
+            return invalid_result(*skip);
+        }
+    }
+    if (!allowance().has_calls(std::ssize(vectors))) {
+        return kOutOfBudget;
+    }
+    close();
+    Result last;
+    for (const Vector& vector : vectors) {
+        last = spend_on(vector);
+    }
+    return last;
+}
+
+std::optional<Account> Worker::run_script(const Vector& vector, std::string script) {
+    if (!open().extensions.contains("script") || allowance().skip_of(vector)) {
+        return std::nullopt;
+    }
+    close();
+    Account account = call({.vector = vector, .script = std::move(script)}).account;
+    close();
+    return account;
 }
 
 void Worker::freshen() {

@@ -1,9 +1,10 @@
-// Trials on one device: several under way at once, and health checks between them.
+// Every call to a device goes through here: a run's trials, their twins and second attempts, health checks, probes and
+// scripts.
 #pragma once
 
 #include "harness/devices/device.h"
+#include "harness/trial/allowance.h"
 #include "harness/trial/examiner.h"
-#include "results/conditions/hazards.h"
 
 namespace sweep {
 
@@ -27,8 +28,12 @@ public:
 
     Device& device() { return device_; }
     // As Device has them.
+    const DeviceOptions& options() const { return device_.options(); }
     const Target& open();
     void close();
+
+    // Once it has been open.
+    Allowance& allowance() { return allowance_.value(); }
 
     // Whether the open device is a card, and the user has not asked for the vectors that may hang it.
     bool spares_card() const { return hazards_.has_value(); }
@@ -48,6 +53,13 @@ public:
     void settle_blame(Trial& trial) { examiner_.settle_blame(trial); }
     // `run`, with the blame settled. The vector need not be legal.
     Result try_vector(const Vector& vector, Work work = Work::kOp);
+    // A vector of our own making, within the allowance: `invalid` or `not_run` beyond it. A second probe of one vector
+    // costs no call.
+    Result probe(const Vector& vector);
+    // The last one's result, in a process that has run nothing else. They may break a rule, as a stored failure can.
+    Result probe_afresh(const std::vector<Vector>& vectors);
+    // Python that opens the device itself, and makes calls like the vector's. Empty if this device cannot run it.
+    std::optional<Account> run_script(const Vector& vector, std::string script);
     // One call, which is not judged.
     Account observe(const Vector& vector) { return examiner_.read({vector}).account; }
     // The next vector has a process that has run nothing, or only health checks.
@@ -72,13 +84,16 @@ private:
     void drop_stale_answers();
     std::optional<std::string> hazard_of(const Vector& vector) const;
     void note_ending(const Vector& vector, Ending ending);
+    Result spend_on(const Vector& vector);
     Status check_health();
 
     Device device_;
     Examiner examiner_;
     // Once it has been open.
     std::optional<Target> target_;
-    std::optional<Hazards> hazards_;
+    std::optional<Allowance> allowance_;
+    std::optional<Exclusions> hazards_;
+    std::map<VectorId, Result> probed_;
     // On a card, the calls that judging must not make, since they or their like have hung it.
     std::set<VectorId> hung_;
     std::deque<Pending> under_way_;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "kernels/formats/host_tensor.h"
 #include "shard_spec/tensor.h"
@@ -21,6 +22,11 @@ std::uint16_t to_bfloat16(float value);
 
 // The nearest value that the host form of a float dtype holds.
 double round_to(DType dtype, double value);
+
+// With the fewest digits that tell it from its neighbours in the dtype: "-5.03" in bfloat16, "14.999999" in float32.
+std::string value_text(double value, DType dtype);
+// "[-87, -5.03]", or the one value that it holds.
+std::string interval_text(double low, double high, DType dtype);
 
 // Between host form (see host_tensor.h) and floats. An integer is the bits of a 32-bit word.
 void unpack_elements(DType dtype, const std::byte* host, std::int64_t count, float* values);

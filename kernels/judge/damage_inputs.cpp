@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/formats/formats.h"
 #include "kernels/judge/damage_clues.h"
 
 namespace sweep {
@@ -34,8 +35,9 @@ struct Tally {
 
 // The normal inputs that share their upper 16 bits.
 struct Bin : Tally {
-    float least_wrong = std::numeric_limits<float>::infinity();
-    float most_wrong = -std::numeric_limits<float>::infinity();
+    // A float would round a large integer to its neighbour.
+    double least_wrong = kInfinity;
+    double most_wrong = -kInfinity;
 };
 
 struct Histogram {
@@ -62,8 +64,8 @@ Histogram tally_inputs(const MarkedOutput& marked) {
         Bin& bin = histogram.bins[upper ^ (value < 0 ? 0xFFFFU : 0x8000U)];
         if (mark == MarkedOutput::kWrong) {
             ++bin.wrong;
-            bin.least_wrong = std::min(bin.least_wrong, value);
-            bin.most_wrong = std::max(bin.most_wrong, value);
+            bin.least_wrong = std::min(bin.least_wrong, marked.input[index]);
+            bin.most_wrong = std::max(bin.most_wrong, marked.input[index]);
         } else {
             ++bin.right;
         }
@@ -178,7 +180,7 @@ InputClues look_at_inputs(const MarkedOutput& marked) {
         const auto [low, high] = stretch.interval;
         right_inside += stretch.right;
         clues.intervals.push_back(stretch.interval);
-        spans.push_back(low == high ? fmt::format("{:.4g}", low) : fmt::format("[{:.4g}, {:.4g}]", low, high));
+        spans.push_back(interval_text(low, high, marked.input.dtype));
     }
     const std::string also = parts.empty() ? "" : fmt::format(", and of class {}", fmt::join(parts, ", "));
     // A few wrong elements anywhere make as many stretches of one, which say nothing.
@@ -186,7 +188,8 @@ InputClues look_at_inputs(const MarkedOutput& marked) {
         normal.wrong >= 4 * std::ssize(stretches) &&
         (normal.wrong >= 2 * right_inside || (normal.wrong * 10 >= right_inside && right_inside * 2 < normal.right));
     if (least >= kLarge && normal.wrong >= 4) {
-        clues.clue = {"large-magnitudes", fmt::format("inputs of large magnitude, from {:.8g} up{}", least, also)};
+        clues.clue = {"large-magnitudes", fmt::format("inputs of large magnitude, from {} up{}",
+                                                      value_text(least, marked.input.dtype), also)};
     } else if ((dense && normal.right > 0) || clues.exhaustive) {
         clues.clue = {"input-interval", fmt::format("inputs in {}{}", fmt::join(spans, ", "), also)};
     } else {

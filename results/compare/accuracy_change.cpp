@@ -80,7 +80,7 @@ std::string describe_range(const ChangedRange& range) {
     if (before.lost != after.lost) {
         figures = describe_lost(before.lost, after.lost);
     }
-    return fmt::format("inputs in {}: {}", describe_inputs(after.inputs), figures);
+    return fmt::format("inputs in [{}, {}]: {}", after.inputs.low, after.inputs.high, figures);
 }
 
 AccuracyChange change_in(std::vector<ChangedRange> ranges) {

@@ -10,6 +10,7 @@
 #include "results/store/damage_json.h"
 #include "results/store/past_verdicts.h"
 #include "results/store/series.h"
+#include "results/store/symptom.h"
 
 namespace sweep {
 namespace {
@@ -64,23 +65,6 @@ std::string short_reason_of(Result result) {
         result.message = damage->words;
     }
     return reason_of(result);
-}
-
-// What only one of the two results tells is no difference.
-bool fail_alike(const Result& before, const Result& after) {
-    if (before.status != after.status || (before.stage && after.stage && before.stage != after.stage)) {
-        return false;
-    }
-    if (before.message == after.message) {
-        return true;
-    }
-    const std::optional<Damage> old_damage = parse_damage(before.damage);
-    const std::optional<Damage> new_damage = parse_damage(after.damage);
-    if (old_damage && new_damage) {
-        return old_damage->pattern == new_damage->pattern;
-    }
-    return before.message.empty() || after.message.empty() ||
-           mask_numbers(before.message) == mask_numbers(after.message);
 }
 
 // A first call may have compiled kernels, so its time says nothing. Empty for no change.
@@ -151,7 +135,7 @@ private:
         diff_.passed_after += fails ? 0 : 1;
         if (fails && (!failed || (after.is_red() && !before.is_red()))) {
             add(ChangeKind::kNewlyFailing, (failed ? "no longer expected: " : "") + reason_of(after));
-        } else if (fails && !fail_alike(before, after)) {
+        } else if (fails && !same_symptom(symptom_of(before), symptom_of(after))) {
             add(ChangeKind::kOtherReason, fmt::format("{} (was {})", short_reason_of(after), short_reason_of(before)));
         } else if (!fails && failed && !after.unstable) {
             add(ChangeKind::kFixed, "was " + short_reason_of(before));

@@ -57,6 +57,8 @@ std::vector<NewFailures> group_new_failures(const Diff& diff, const Triage& tria
     std::vector<NewFailures> groups;
     for (const Finding& finding : triage.findings) {
         NewFailures& group = groups.emplace_back(claim(finding, ungrouped));
+        group.id = finding.id;
+        group.title = finding.title;
         group.condition = finding.condition;
         group.counts = describe_counts(finding);
     }
@@ -113,6 +115,8 @@ std::string diff_json(const Diff& diff, const std::vector<NewFailures>& groups, 
     const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     for (const NewFailures& group : groups) {
         json["findings"].push_back({{"outcome", group.outcome},
+                                    {"id", or_null(group.id)},
+                                    {"title", or_null(group.title)},
                                     {"condition", or_null(group.condition)},
                                     {"counts", or_null(group.counts)},
                                     {"damage", or_null(group.damage)},

@@ -11,7 +11,9 @@ namespace sweep {
 struct NewFailures {
     // "fail at download: ..."
     std::string outcome{};
-    // Empty, like the next two, where triage found no condition.
+    // Empty, like the next four, where triage found no condition.
+    std::string id{};
+    std::string title{};
     std::string condition{};
     std::string counts{};
     std::string damage{};

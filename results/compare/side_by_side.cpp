@@ -36,24 +36,56 @@ void count_verdicts(const Verdicts& verdicts, SharedCounts& counts) {
     }
 }
 
-// Two runs' findings are one if most of the members of each are members of the other.
-void add_finding(Finding finding, std::int64_t run, std::vector<SharedFinding>& all) {
-    for (SharedFinding& known : all) {
-        std::vector<VectorKey> both;
-        std::ranges::set_union(known.finding.members, finding.members, std::back_inserter(both));
-        const std::size_t common = known.finding.members.size() + finding.members.size() - both.size();
-        const bool same_words = known.finding.condition == finding.condition && known.finding.status == finding.status;
-        if (known.run != run &&
-            (same_words || common * 2 > std::max(known.finding.members.size(), finding.members.size()))) {
-            if (finding.confirmed && !known.finding.confirmed) {
-                known = {std::move(finding), run};
-            }
-            known.finding.members = std::move(both);
+// Two runs' findings are one if they have one condition and status, or most members of each are members of the other.
+class FindingMatcher {
+public:
+    explicit FindingMatcher(std::vector<SharedFinding>& all) : all_(all) {}
+
+    void add(Finding finding, std::int64_t run) {
+        const std::size_t index = match_for(finding, run);
+        by_condition_.emplace(std::pair(finding.condition, finding.status), index);
+        runs_of_[index].insert(run);
+        for (const VectorKey key : finding.members) {
+            by_member_[key].insert(index);
+        }
+        if (index == all_.size()) {
+            all_.push_back({std::move(finding), run});
             return;
         }
+        SharedFinding& known = all_[index];
+        std::vector<VectorKey> both;
+        std::ranges::set_union(known.finding.members, finding.members, std::back_inserter(both));
+        if (finding.standing != Standing::kGuess && known.finding.standing == Standing::kGuess) {
+            known = {std::move(finding), run};
+        }
+        known.finding.members = std::move(both);
     }
-    all.push_back({std::move(finding), run});
-}
+
+private:
+    std::size_t match_for(const Finding& finding, std::int64_t run) {
+        for (auto [same, end] = by_condition_.equal_range({finding.condition, finding.status}); same != end; ++same) {
+            if (!runs_of_[same->second].contains(run)) {
+                return same->second;
+            }
+        }
+        std::map<std::size_t, std::size_t> common;
+        for (const VectorKey key : finding.members) {
+            for (const std::size_t index : by_member_[key]) {
+                if (++common[index] * 2 > std::max(all_[index].finding.members.size(), finding.members.size()) &&
+                    !runs_of_[index].contains(run)) {
+                    return index;
+                }
+            }
+        }
+        return all_.size();
+    }
+
+    std::vector<SharedFinding>& all_;
+    // These hold places in `all_`.
+    std::multimap<std::pair<std::string, Status>, std::size_t> by_condition_;
+    std::map<VectorKey, std::set<std::size_t>> by_member_;
+    std::map<std::size_t, std::set<std::int64_t>> runs_of_;
+};
 
 Json shared_counts_json(const SharedCounts& counts) {
     Json passed = Json::array();
@@ -78,6 +110,7 @@ SideBySide set_side_by_side(Database& database, const std::vector<Run>& runs) {
     SideBySide sides{runs};
     count_verdicts({"", std::vector<std::optional<bool>>(runs.size())}, sides.total);
     std::unordered_map<VectorKey, Verdicts> vectors;
+    FindingMatcher matcher(sides.findings);
     SQLite::Statement query(
         database,
         "SELECT vector_key, op, status != 'pass' FROM facts WHERE run = ? AND status NOT IN ('invalid', 'not_run')");
@@ -90,7 +123,7 @@ SideBySide set_side_by_side(Database& database, const std::vector<Run>& runs) {
             verdicts.failed[side] = query.getColumn(2).getInt() != 0;
         }
         for (Finding& finding : triage(database, runs[side].number).findings) {
-            add_finding(std::move(finding), runs[side].number, sides.findings);
+            matcher.add(std::move(finding), runs[side].number);
         }
     }
     std::set<VectorKey> explained;
@@ -129,7 +162,9 @@ Json side_by_side_json(const SideBySide& sides) {
                      {"outcome", describe_outcome(finding)},
                      {"condition", finding.condition},
                      {"words", finding.words},
-                     {"confirmed", finding.confirmed},
+                     {"title", finding.title},
+                     {"confirmed", finding.standing == Standing::kConfirmed},
+                     {"tentative", finding.standing == Standing::kGuess},
                      {"ops", finding.ops},
                      {"example", finding.example}});
     }

@@ -71,22 +71,23 @@ bool speaks_of_hang(std::string_view reason) {
     return false;
 }
 
-Hazards::Hazards(const std::vector<std::string>& texts, RunFacts run) : run_(std::move(run)) {
+Exclusions::Exclusions(const std::vector<std::string>& texts, RunFacts run) : run_(std::move(run)) {
     for (const std::string& text : texts) {
         for (const Json& entry : text.empty() ? Json::array() : parse_json(text)) {
             if (KnownTarget{entry.at("arch"), entry.at("runtime")}.includes(run_.arch, run_.runtime)) {
                 conditions_.add(before_running(entry.at("where")));
-                hazards_.push_back({entry.at("reason"), texts_under(entry, "ops")});
+                entries_.push_back({entry.at("reason"), texts_under(entry, "ops")});
             }
         }
     }
 }
 
-std::optional<std::string> Hazards::reason_for(const Vector& vector) const {
-    for (const Status status : {Status::kTimeout, Status::kCrash, Status::kFail}) {
+std::optional<std::string> Exclusions::reason_for(const Vector& vector) const {
+    constexpr std::array kEndings{Status::kTimeout, Status::kCrash, Status::kFail};
+    for (const Status status : std::span(kEndings).first(entries_.empty() ? 0 : conditions_.reads("status") ? 3 : 1)) {
         for (const std::size_t index : conditions_.holding(vector, run_, {.status = status})) {
-            if (const Hazard& hazard = hazards_[index]; hazard.ops.empty() || has_name(hazard.ops, vector.op->name)) {
-                return hazard.reason;
+            if (const Entry& entry = entries_[index]; entry.ops.empty() || has_name(entry.ops, vector.op->name)) {
+                return entry.reason;
             }
         }
     }

@@ -18,16 +18,17 @@ bool expects_hazard(const Json& entry);
 // A skip has only its reason to tell that.
 bool speaks_of_hang(std::string_view reason);
 
-class Hazards {
+// Vectors that are not to be sent, with the reasons: hazards, or the user's skips.
+class Exclusions {
 public:
-    // Each text is what KnownIssues::hazards() gave. Entries for another target than the run's are left out.
-    Hazards(const std::vector<std::string>& texts, RunFacts run);
+    // Each text is what KnownIssues::hazards() or skips() gave. Entries for another target than the run's are left out.
+    Exclusions(const std::vector<std::string>& texts, RunFacts run);
 
     // The reason of the first entry that the vector meets. Not for two threads at once.
     std::optional<std::string> reason_for(const Vector& vector) const;
 
 private:
-    struct Hazard {
+    struct Entry {
         std::string reason;
         // Empty for any.
         std::vector<std::string> ops;
@@ -35,7 +36,7 @@ private:
 
     RunFacts run_;
     ConditionList conditions_{Condition::Scope::kResult};
-    std::vector<Hazard> hazards_;
+    std::vector<Entry> entries_;
 };
 
 }  // namespace sweep

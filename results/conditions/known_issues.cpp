@@ -13,7 +13,6 @@
 #include "results/conditions/condition_literals.h"
 #include "results/conditions/hazards.h"
 #include "results/store/damage_json.h"
-#include "results/triage/known_entries.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_records.h"
 
@@ -87,12 +86,6 @@ bool allows(const std::optional<std::vector<std::string>>& names, std::string_vi
            std::ranges::any_of(*names, [&](const std::string& one) { return equal_ignoring_case(one, name); });
 }
 
-// Only an entry that names such damage, or has no bounds, excuses it.
-bool is_beyond_values(const std::optional<Damage>& damage) {
-    return damage && (damage->pattern == kMismatchPattern || damage->pattern == kTrespassPattern ||
-                      damage->pattern == kInputChangedPattern);
-}
-
 std::vector<std::string_view> op_names() {
     std::vector<std::string_view> names;
     std::ranges::transform(known_ops(), std::back_inserter(names), &UnaryOp::name);
@@ -131,15 +124,6 @@ std::string text_of_source(const std::string& source) {
 
 }  // namespace
 
-std::string message_pattern(std::string_view message) {
-    constexpr std::string_view kTwoNumbers = "N, N";
-    std::string pattern = mask_numbers(message);
-    for (std::size_t at = 0; (at = pattern.find(kTwoNumbers, at)) != std::string::npos;) {
-        pattern.erase(at, kTwoNumbers.size() - 1);
-    }
-    return pattern;
-}
-
 KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
     expect_keys(
         json, "entry",
@@ -153,8 +137,7 @@ KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
     const Json* non_finite = optional_key(json, "non_finite");
     return {.label = parse_label(json),
             .ops = parse_names(json, "ops"),
-            .status = parse_optional_name<Status>(json, "status"),
-            .stage = parse_optional_name<Stage>(json, "stage"),
+            .way = {parse_optional_name<Status>(json, "status"), parse_optional_name<Stage>(json, "stage")},
             .blame = parse_optional_name<Blame>(json, "blame"),
             .messages = std::move(messages),
             .damage = parse_names(json, "damage"),
@@ -224,9 +207,9 @@ std::string KnownIssues::flaky_labels() const {
     return labels.empty() ? "" : dump_json(labels);
 }
 
-std::string KnownIssues::hazards() const {
+std::string KnownIssues::list_json(const std::vector<Exclusion>& entries) const {
     Json list = Json::array();
-    for (const auto& [where, label, file, ops] : hazards_) {
+    for (const auto& [where, label, file, ops] : entries) {
         const KnownTarget& target = files_[file].target;
         list.push_back({{"where", where},
                         {"reason", label},
@@ -251,15 +234,17 @@ bool KnownIssues::holds_for(std::size_t file, const RunFacts& run) const {
 
 void KnownIssues::read(const std::string& name, std::string_view text) {
     const std::size_t earlier_warnings = warnings_.size();
+    // Only to refuse a bad one here, where its line is known.
+    ConditionList skip_conditions(Condition::Scope::kVector);
     const auto take = [&](const Json& entry, const RecordPlace& place) {
         const std::string_view list = place.keys.front();
         fingerprint_ = id_text(vector_id(fmt::format("{} {} {}", fingerprint_, list, dump_json(entry))));
         if (list == "skip") {
             expect_keys(entry, "entry", {"where", "reason", "ticket"});
-            skip_conditions_.add(condition_of(entry));
-            skips_.push_back({parse_label(entry), files_.size()});
+            skip_conditions.add(condition_of(entry));
+            skips_.push_back({condition_of(entry), parse_label(entry), files_.size()});
             if (speaks_of_hang(skips_.back().label)) {
-                hazards_.push_back({condition_of(entry), skips_.back().label, files_.size()});
+                hazards_.push_back(skips_.back());
             }
             warn_of_unknown_names(entry, fmt::format("{}: the skip {}", name, quote(skips_.back().label)));
         } else if (list == "expected_failures") {
@@ -297,21 +282,12 @@ void KnownIssues::read(const std::string& name, std::string_view text) {
     }
 }
 
-std::optional<Rejection> KnownIssues::skips(const Vector& vector, const RunFacts& run) const {
-    for (const std::size_t index : skip_conditions_.holding(vector, run)) {
-        if (holds_for(skips_[index].file, run)) {
-            return Rejection{"user-skip", RuleKind::kPolicy, skips_[index].label};
-        }
-    }
-    return std::nullopt;
-}
-
 std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::optional<Damage>& seen) const {
     if (blame && result.blame != blame) {
         return fmt::format("the blame is {}, not {}", result.blame ? name_of(*result.blame) : "unknown",
                            name_of(*blame));
     }
-    if (!allows(messages, message_pattern(result.message))) {
+    if (!allows(messages, symptom_of(result).message)) {
         return "it has another message";
     }
     const std::vector<std::string> names = damage_names(seen);
@@ -321,7 +297,7 @@ std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::
     if (!input_classes && !input_intervals) {
         return {};
     }
-    if (!damage && (!seen || is_beyond_values(seen))) {
+    if (!damage && (!seen || is_beyond_values(seen->pattern))) {
         return "it is not an inaccuracy";
     }
     for (const std::string& name : seen ? seen->classes : std::vector<std::string>{}) {
@@ -345,7 +321,7 @@ std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::
     if (!max_abs_error && !max_ulp_error && !max_wrong && !max_lost) {
         return {};
     }
-    if (!damage && (!result.wrong || is_beyond_values(seen))) {
+    if (!damage && (!result.wrong || (seen && is_beyond_values(seen->pattern)))) {
         return "it is not an inaccuracy";
     }
     if ((max_abs_error || max_ulp_error) && !non_finite && result.wrong_non_finite > 0) {
@@ -379,20 +355,12 @@ void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& resul
     if (holding.empty()) {
         return;
     }
-    // An unstable pass is held against the entry by its first attempt.
-    Result failure = result;
-    if (result.unstable && result.status == Status::kPass) {
-        const Json first = parse_json(result.first_attempt);
-        failure = {.status = parse_optional_name<Status>(first, "status").value(),
-                   .stage = parse_optional_name<Stage>(first, "stage"),
-                   .message = first.value("message", "")};
-    }
+    const Result failure = failed_attempt(result);
     std::string warning;
     const std::optional<Damage> damage = parse_damage(failure.damage);
     for (const std::size_t index : holding) {
         const Entry& entry = expected_[index];
-        const bool same_way = !is_failure(failure.status) || (entry.status.value_or(failure.status) == failure.status &&
-                                                              (!entry.stage || entry.stage == failure.stage));
+        const bool same_way = !is_failure(failure.status) || same_symptom(entry.way, symptom_of(failure));
         if (!same_way || !allows(entry.ops, vector.op->name)) {
             continue;
         }

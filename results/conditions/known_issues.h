@@ -6,13 +6,13 @@
 #include "kernels/judge/damage.h"
 #include "results/conditions/condition.h"
 #include "results/conditions/known_target.h"
+#include "results/store/symptom.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/releases/legality.h"
 
 namespace sweep {
 
-// What an entry's `messages` compares: the first line, with N for each number or list of numbers.
-std::string message_pattern(std::string_view message);
+constexpr std::size_t kMaxKnownIssuesBytes = std::size_t{1} << 20U;
 
 class KnownIssues {
 public:
@@ -26,13 +26,13 @@ public:
     // A JSON list of the labels of the flaky entries, which no other entry has. Empty if there are none.
     std::string flaky_labels() const;
 
-    // The entries that expect a hang or a stray access, as a JSON list for Hazards. Empty if there are none.
-    std::string hazards() const;
+    // JSON lists for Exclusions, or empty: the skips, and the entries that expect a hang or a stray access.
+    std::string skips() const { return list_json(skips_); }
+    std::string hazards() const { return list_json(hazards_); }
 
     // A hash of the entries, whatever their spelling. Empty if there are none.
     const std::string& fingerprint() const { return fingerprint_; }
 
-    std::optional<Rejection> skips(const Vector& vector, const RunFacts& run) const;
     bool expects_failures() const { return !expected_.empty(); }
     // Sets Result::expected for a failure that an entry excuses, and for a pass where one expects a failure. A failure
     // past an entry's bounds stays red, with a warning that says so. Regressions has the last word.
@@ -48,15 +48,10 @@ private:
         KnownTarget target{};
     };
 
-    struct Skip {
-        std::string label;
-        // An index into files_.
-        std::size_t file;
-    };
-
-    struct Hazard {
+    struct Exclusion {
         std::string where;
         std::string label;
+        // An index into files_.
         std::size_t file;
         Names ops{};
     };
@@ -67,8 +62,8 @@ private:
         std::string label;
         std::size_t file = 0;
         Names ops{};
-        std::optional<Status> status{};
-        std::optional<Stage> stage{};
+        // Its status and its stage.
+        Symptom way{};
         std::optional<Blame> blame{};
         // As message_pattern gives them.
         Names messages{};
@@ -91,15 +86,15 @@ private:
     static Entry parse_expected(const Json& json);
     void warn_of_unknown_names(const Json& entry, const std::string& title);
 
+    std::string list_json(const std::vector<Exclusion>& entries) const;
     bool holds_for(std::size_t file, const RunFacts& run) const;
 
     std::vector<File> files_;
-    // Each condition has the index of its skip or entry.
-    ConditionList skip_conditions_{Condition::Scope::kVector};
-    std::vector<Skip> skips_;
+    std::vector<Exclusion> skips_;
+    // Each condition has the index of its entry.
     ConditionList expected_conditions_{Condition::Scope::kResult};
     std::vector<Entry> expected_;
-    std::vector<Hazard> hazards_;
+    std::vector<Exclusion> hazards_;
     std::vector<std::string> warnings_;
     std::string fingerprint_;
 };

@@ -70,17 +70,19 @@ void add_findings(Json& overview, const Triage& causes, const SideBySide& sides,
         json["condition"] = finding.condition;
         json["words"] = finding.words;
         json.update({{"id", finding.id},
-                     {"tentative", finding.tentative},
+                     {"title", finding.title},
+                     {"tentative", finding.standing == Standing::kGuess},
+                     {"standing", name_of(finding.standing)},
                      {"evidence", finding.evidence},
                      {"since",
                       {{"run", finding.first_seen.run},
                        {"time", finding.first_seen.time},
                        {"commit", finding.first_seen.commit}}},
                      {"targets", targets_with(finding, sides)}});
-        json["counts"] = {{"failed", finding.failed},
-                          {"matched", finding.matched},
-                          {"failed_elsewhere", finding.failed_elsewhere},
-                          {"elsewhere", finding.elsewhere}};
+        json["counts"] = {{"failed", finding.figures.failed},
+                          {"matched", finding.figures.matched},
+                          {"failed_elsewhere", finding.figures.failed_elsewhere},
+                          {"elsewhere", finding.figures.elsewhere}};
         findings.push_back(std::move(json));
     }
     const auto add_groups = [&](const char* label, const std::vector<FailureGroup>& groups) {

@@ -90,7 +90,8 @@ std::string what_changed(const Export& job, const Triage& findings) {
             const std::vector<NewFailures> groups = group_new_failures(diff, findings);
             for (const NewFailures& group : std::span(groups).first(std::min(groups.size(), kMostListed))) {
                 text += fmt::format("  - {} new{}: {}, {}\n", with_commas(std::ssize(group.ids)),
-                                    group.expected ? ", expected" : "", plain(group.outcome),
+                                    group.expected ? ", expected" : "",
+                                    plain(group.title.empty() ? group.outcome : group.title),
                                     group.condition.empty() ? "unexplained" : "where " + code(group.condition));
             }
         }
@@ -103,9 +104,8 @@ std::string list_findings(const Export& job, const Triage& triage) {
         return {};
     }
     std::string text = "### Findings\n\n";
-    const auto add = [&](const FailureGroup& group, const std::string& cause) {
-        text += fmt::format("1. **{}**{}: {}\n", describe_outcome(group), group.expected.empty() ? "" : " (expected)",
-                            cause);
+    const auto add = [&](const FailureGroup& group, const std::string& title, const std::string& cause) {
+        text += fmt::format("1. **{}**{}: {}\n", plain(title), group.expected.empty() ? "" : " (expected)", cause);
         for (const std::string& line :
              {plain(group.damage.empty() ? group.message : group.damage), plain("ops: " + name_ops(group.ops)),
               code(rerun_line(job.run, group.example, job.database.getFilename()))}) {
@@ -113,11 +113,11 @@ std::string list_findings(const Export& job, const Triage& triage) {
         }
     };
     for (const Finding& finding : std::span(triage.findings).first(std::min(triage.findings.size(), kMostListed))) {
-        add(finding, plain(describe_counts(finding)));
+        add(finding, finding.title, plain(describe_counts(finding)));
     }
     for (const FailureGroup& group :
          std::span(triage.unexplained).first(std::min(triage.unexplained.size(), kMostListed))) {
-        add(group, with_commas(std::ssize(group.members)) + " unexplained");
+        add(group, describe_outcome(group), with_commas(std::ssize(group.members)) + " unexplained");
     }
     if (std::max(triage.findings.size(), triage.unexplained.size()) > kMostListed) {
         text += "\n`sweep triage` has the rest.\n";

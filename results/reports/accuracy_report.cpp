@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "kernels/formats/formats.h"
 #include "kernels/ops/catalogue.h"
 #include "results/store/accuracy_json.h"
 #include "results/store/binding.h"
@@ -84,16 +85,15 @@ std::string describe_params(std::string_view json) {
     return fmt::format("{}", fmt::join(words, ", "));
 }
 
-std::string describe_inputs(const Interval& inputs) {
-    return fmt::format("[{:.4g}, {:.4g}]", inputs.low, inputs.high);
-}
-
-std::string describe_inputs(const std::vector<Interval>& stretches) {
-    std::string text;
-    for (const Interval& inputs : stretches) {
-        text += (text.empty() ? "" : ", ") + describe_inputs(inputs);
+std::string describe_inputs(const std::vector<Interval>& stretches, DType dtype) {
+    constexpr std::size_t kMostNamed = 8;
+    std::vector<std::string> parts;
+    for (const auto& [low, high] : std::span(stretches).first(std::min(kMostNamed, stretches.size()))) {
+        // A stored end has been through a text of nine digits.
+        parts.push_back(is_integer(dtype) ? interval_text(low, high, dtype)
+                                          : interval_text(static_cast<float>(low), static_cast<float>(high), dtype));
     }
-    return text;
+    return fmt::format("{}{}", fmt::join(parts, ", "), stretches.size() > kMostNamed ? ", ..." : "");
 }
 
 std::string format_share(double share) {

@@ -30,9 +30,8 @@ std::vector<AccuracyRow> accuracy_rows(Database& database, std::int64_t run, con
 // "alpha=0.5, beta=2"
 std::string describe_params(std::string_view json);
 
-// "[-9.06, 88.5]"
-std::string describe_inputs(const Interval& inputs);
-std::string describe_inputs(const std::vector<Interval>& stretches);
+// "[-9.06, 88.5], 100"
+std::string describe_inputs(const std::vector<Interval>& stretches, DType dtype);
 
 // "99.97%". Only a whole share reads 100%.
 std::string format_share(double share);

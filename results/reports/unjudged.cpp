@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "results/reports/rates.h"
-#include "results/triage/triage.h"
+#include "results/reports/wording.h"
 
 namespace sweep {
 namespace {

@@ -44,6 +44,15 @@ void read_value(const SQLite::Column& column, Value& value) {
     }
 }
 
+// Binds the values in order, runs the statement, and leaves it ready for more.
+template <typename... Values>
+void execute_with(SQLite::Statement& statement, const Values&... values) {
+    int index = 0;
+    (bind_value(statement, ++index, values), ...);
+    statement.exec();
+    statement.reset();
+}
+
 // Reads the row's columns, from the first, into `values`.
 template <typename... Values>
 void read_row(SQLite::Statement& row, Values&... values) {

@@ -13,6 +13,11 @@ constexpr std::string_view kMismatchPattern = "wrong-config";
 constexpr std::string_view kTrespassPattern = "out-of-bounds";
 constexpr std::string_view kInputChangedPattern = "input-changed";
 
+// Whether the pattern is one of those three, which are about more than the output's values.
+inline bool is_beyond_values(std::string_view pattern) {
+    return pattern == kMismatchPattern || pattern == kTrespassPattern || pattern == kInputChangedPattern;
+}
+
 std::string damage_json(const Damage& damage);
 
 // Empty for an empty text, or one that is not in this form, as an import may bring.

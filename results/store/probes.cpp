@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "results/store/binding.h"
 #include "sweeps/vector/vector_json.h"
 
@@ -16,72 +18,84 @@ auto probe_fields(SomeResult& result) {
                     result.damage);
 }
 
-std::vector<Experiment> read_probes(Database& database, std::int64_t run) {
-    SQLite::Statement row(database,
-                          fmt::format("SELECT origin_key, condition, words, evidence, vector, role, {} FROM probes p "
-                                      "JOIN vectors v ON v.key = vector_key LEFT JOIN experiments USING (run, "
-                                      "origin_key) WHERE run = {} ORDER BY origin_key, step",
-                                      kProbeFields, run));
-    std::vector<Experiment> experiments;
-    for (VectorKey origin = 0, last = 0; row.executeStep(); last = origin) {
-        Experiment next;
-        Probe probe;
-        std::string json;
-        std::apply(
-            [&](auto&... fields) {
-                read_row(row, origin, next.condition, next.words, next.evidence, json, probe.role, fields...);
-            },
-            probe_fields(probe.result));
-        probe.vector = parse_vector_text(json);
-        if (experiments.empty() || origin != last) {
-            experiments.push_back(std::move(next));
-        }
-        experiments.back().probes.push_back(std::move(probe));
+std::vector<std::pair<VectorKey, Confirmation>> read_confirmations(Database& database, std::int64_t run) {
+    // Format 2 has no phrase.
+    SQLite::Statement row(
+        database, fmt::format("SELECT origin_key, condition, words, coalesce(phrase, 'when ' || words), evidence, "
+                              "status, blame FROM experiments e JOIN results r ON r.run = e.run AND vector_key = "
+                              "origin_key WHERE e.run = {} ORDER BY e.rowid",
+                              run));
+    std::vector<std::pair<VectorKey, Confirmation>> list;
+    while (row.executeStep()) {
+        auto& [origin, one] = list.emplace_back();
+        read_row(row, origin, one.condition, one.words, one.phrase, one.evidence, one.status, one.blame);
     }
-    return experiments;
+    return list;
 }
 
 }  // namespace
 
-std::vector<Experiment> experiments_of(Database& database, std::int64_t run) {
-    std::vector<Experiment> experiments = read_probes(database, run);
-    std::erase_if(experiments, [](const Experiment& one) { return one.probes[0].role != ProbeRole::kRun; });
-    return experiments;
-}
-
-void store_experiment(Database& database, std::int64_t run, const Experiment& experiment) {
-    ResultWriter writer(database);
-    const VectorKey origin = writer.add_vector(experiment.probes.at(0).vector);
-    for (const char* table : {"probes", "experiments"}) {
-        database.exec(fmt::format("DELETE FROM {} WHERE run = {} AND origin_key = {}", table, run, origin));
-    }
-    const auto insert = [&](SQLite::Statement& statement, const auto&... values) {
-        int index = 0;
-        (bind_value(statement, ++index, values), ...);
-        statement.exec();
-        statement.reset();
-    };
-    SQLite::Statement probes(database, "INSERT INTO probes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    for (std::int64_t step = 0; const Probe& probe : experiment.probes) {
-        const VectorKey key = writer.add_vector(probe.vector);
-        std::apply([&](const auto&... fields) { insert(probes, run, origin, step++, key, probe.role, fields...); },
-                   probe_fields(probe.result));
-    }
-    if (!experiment.condition.empty()) {
-        SQLite::Statement conclusion(database, "INSERT INTO experiments VALUES (?, ?, ?, ?, ?)");
-        insert(conclusion, run, origin, experiment.condition, experiment.words, experiment.evidence);
-    }
+void store_probe(Database& database, std::int64_t run, const Probe& probe) {
+    const VectorKey key = ResultWriter(database).add_vector(probe.vector);
+    SQLite::Statement insert(database,
+                             "INSERT INTO probes SELECT ?1, ?2, coalesce(max(step) + 1, 0), ?3, ?4, ?5, ?6, ?7, ?8, "
+                             "?9, ?10, ?11 FROM probes WHERE run = ?1 AND origin_key = ?2");
+    std::apply([&](const auto&... fields) { execute_with(insert, run, probe.origin, key, probe.role, fields...); },
+               probe_fields(probe.result));
 }
 
 void store_shrunk(Database& database, std::int64_t run, const Vector& vector, const Result& result) {
-    if (!find_probe(database, ResultWriter(database).add_vector(vector), run)) {
-        store_experiment(database, run, {{{vector, result, ProbeRole::kShrunk}}});
+    if (const VectorKey key = ResultWriter(database).add_vector(vector); !find_probe(database, key, run)) {
+        store_probe(database, run, {vector, result, ProbeRole::kShrunk, key});
     }
 }
 
+std::vector<Probe> probes_of(Database& database, std::int64_t run) {
+    SQLite::Statement row(database, fmt::format("SELECT origin_key, vector_key, vector, role, {} FROM probes p JOIN "
+                                                "vectors v ON v.key = vector_key WHERE run = {} ORDER BY p.rowid",
+                                                kProbeFields, run));
+    std::vector<Probe> probes;
+    for (std::string json; row.executeStep();) {
+        Probe& probe = probes.emplace_back();
+        std::apply([&](auto&... fields) { read_row(row, probe.origin, probe.key, json, probe.role, fields...); },
+                   probe_fields(probe.result));
+        probe.vector = parse_vector_text(json);
+    }
+    return probes;
+}
+
+void store_confirmation(Database& database, std::int64_t run, VectorKey origin, const Confirmation& confirmation) {
+    SQLite::Statement insert(database, "INSERT OR REPLACE INTO experiments VALUES (?, ?, ?, ?, ?, coalesce(?, ''))");
+    execute_with(insert, run, origin, confirmation.condition, confirmation.words, confirmation.evidence,
+                 confirmation.phrase);
+}
+
+std::vector<Confirmation> confirmations_of(Database& database, std::int64_t run) {
+    std::vector<Confirmation> list;
+    for (auto& [origin, confirmation] : read_confirmations(database, run)) {
+        list.push_back(std::move(confirmation));
+    }
+    return list;
+}
+
 void copy_probes(Database& source, std::int64_t source_run, Database& database, std::int64_t run) {
-    for (const Experiment& experiment : read_probes(source, source_run)) {
-        store_experiment(database, run, experiment);
+    std::map<VectorKey, VectorKey> new_keys;
+    const auto new_key = [&](VectorKey origin) {
+        if (!new_keys.contains(origin)) {
+            const SQLite::Column json =
+                source.execAndGet(fmt::format("SELECT vector FROM vectors WHERE key = {}", origin));
+            new_keys[origin] = ResultWriter(database).add_vector(parse_vector_text(json.getString()));
+            // The part may have been merged before, with fewer.
+            database.exec(fmt::format("DELETE FROM probes WHERE run = {} AND origin_key = {}", run, new_keys[origin]));
+        }
+        return new_keys[origin];
+    };
+    for (Probe& probe : probes_of(source, source_run)) {
+        probe.origin = new_key(probe.origin);
+        store_probe(database, run, probe);
+    }
+    for (const auto& [origin, confirmation] : read_confirmations(source, source_run)) {
+        store_confirmation(database, run, new_key(origin), confirmation);
     }
 }
 

@@ -1,8 +1,9 @@
-// The `probes` and `experiments` tables: vectors that were tried beside a run. They are not in `facts`, and count in no
-// pass rate.
+// The `probes` and `experiments` tables: vectors that were tried beside a run, and the conditions that they confirmed.
+// They are not in `facts`, and count in no pass rate. Whoever writes holds a WriteTransaction.
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "results/store/store.h"
@@ -10,9 +11,9 @@
 namespace sweep {
 
 enum class ProbeRole : std::uint8_t {
-    // A result of the run itself, which cost no call.
+    // In format 2: a result of the run itself, which cost no call.
     kRun,
-    // A vector that the experiment chose.
+    // A vector that an experiment chose.
     kProbe,
     // The answer of `sweep shrink`, which belongs to no experiment.
     kShrunk,
@@ -21,29 +22,46 @@ template <>
 inline constexpr auto kNames<ProbeRole> = std::to_array<std::string_view>({"run", "probe", "shrunk"});
 
 struct Probe {
-    Vector vector;
+    Vector vector{};
     // Only its status, stage, blame, message, wrong, worst and damage are stored.
-    Result result;
+    Result result{};
     ProbeRole role = ProbeRole::kProbe;
+    // The failure that it was tried for.
+    VectorKey origin = 0;
+    // Its own, once it is stored.
+    VectorKey key = 0;
 };
 
-struct Experiment {
-    // The first is the failure of the run that the others were chosen to explain.
-    std::vector<Probe> probes{};
-    // Empty unless the probes confirmed one. SQL over `facts`, the same in words, and a clause on what it predicted.
+// A condition, and how people say it.
+struct WordedCondition {
+    // SQL over `facts` that speaks of the vector only.
     std::string condition{};
+    // "the dtype is bfloat8_b and the width is not a multiple of 16". Empty if the condition is "1".
     std::string words{};
-    std::string evidence{};
+    // For a title, without the ops: "in bfloat8_b when the width is not a multiple of 16".
+    std::string phrase{};
 };
 
-std::vector<Experiment> experiments_of(Database& database, std::int64_t run);
+// A condition that new calls did not refute.
+struct Confirmation : WordedCondition {
+    // A clause on what it predicted.
+    std::string evidence{};
+    // Of the failure that it explains.
+    Status status = Status::kFail;
+    std::optional<Blame> blame{};
+};
 
-// For a vector that `sweep shrink` made. The caller holds a WriteTransaction.
+void store_probe(Database& database, std::int64_t run, const Probe& probe);
+// For a vector that `sweep shrink` made, unless it is stored.
 void store_shrunk(Database& database, std::int64_t run, const Vector& vector, const Result& result);
-// Replaces one that starts from the same failure. The caller holds a WriteTransaction.
-void store_experiment(Database& database, std::int64_t run, const Experiment& experiment);
+// In the order that they were tried.
+std::vector<Probe> probes_of(Database& database, std::int64_t run);
 
-// The caller holds a WriteTransaction.
+// Replaces one that explains the same failure.
+void store_confirmation(Database& database, std::int64_t run, VectorKey origin, const Confirmation& confirmation);
+std::vector<Confirmation> confirmations_of(Database& database, std::int64_t run);
+
+// With their confirmations, after the results that they explain.
 void copy_probes(Database& source, std::int64_t source_run, Database& database, std::int64_t run);
 
 struct ProbeResult {

@@ -9,6 +9,9 @@ namespace sweep {
 std::optional<Run> find_resumable(Database& database, const Run& wanted) {
     const auto identity = [](const Run& run) {
         auto settings = run.settings;
+        // "known" stands for these, and an older release did not store them.
+        settings.erase("skips");
+        settings.erase("hazards");
         settings.erase(kOpsFingerprint);
         settings.erase(kRuntimeFingerprint);
         return std::tuple(run.selection, run.seed, run.platform, run.arch, run.grid, run.runtime, run.runtime_commit,

@@ -49,6 +49,7 @@ Pruned drop_old_runs(Database& database, std::optional<std::int64_t> keep, std::
     drop_orphans("probes");
     drop_orphans("experiments");
     drop_orphans("findings");
+    drop_orphans("finding_members");
     std::vector<std::string> uses;
     for (const ResultColumn& column : result_columns()) {
         if (column.is_shared_text) {

@@ -90,6 +90,13 @@ void set_run_state(Database& database, std::int64_t run, RunState state) {
     update.exec();
 }
 
+double seconds_taken(Database& database, const Run& run) {
+    return database
+        .execAndGet(fmt::format(
+            "SELECT 86400 * (julianday(finished_at) - julianday(started_at)) FROM runs WHERE run = {}", run.number))
+        .getDouble();
+}
+
 Run find_run(Database& database, std::optional<std::int64_t> number) {
     SQLite::Statement query(database, "SELECT * FROM runs WHERE run = coalesce(?, (SELECT max(run) FROM runs))");
     if (number) {

@@ -50,8 +50,8 @@ struct Run {
     // How many results it has when it is whole.
     std::int64_t planned = 0;
     // The flags that a rerun needs, without their dashes: "python", "fault", "verdict", "suite", "runtime", "allow".
-    // Also "ops", with a file on each line; "known", a hash of the known issues; and "flaky", a JSON list of the
-    // values of Result::expected that stand for flaky entries.
+    // Also "ops", with a file on each line; "known", a hash of the known issues; their "skips" and "hazards"; and
+    // "flaky", a JSON list of the values of Result::expected that stand for flaky entries.
     std::map<std::string, std::string> settings{};
     // ISO 8601, in UTC.
     std::string started_at{};
@@ -62,6 +62,9 @@ struct Run {
 void create_run(Database& database, Run& run);
 // Also sets the time of its end, unless the state is kRunning.
 void set_run_state(Database& database, std::int64_t run, RunState state);
+
+// From its start to its end; 0 if it has not ended.
+double seconds_taken(Database& database, const Run& run);
 
 // By default the latest. Throws InputError if there is no such run.
 Run find_run(Database& database, std::optional<std::int64_t> number = std::nullopt);

@@ -48,6 +48,20 @@ CREATE TABLE findings (
     first_run INTEGER NOT NULL, first_time TEXT, first_commit TEXT, PRIMARY KEY (run, id));
 )";
 
+// What format 3 adds. A row of `findings` with no title only holds an identity, for later runs to inherit.
+constexpr const char* kFindingTables = R"(
+ALTER TABLE experiments ADD phrase TEXT;
+ALTER TABLE findings ADD title TEXT;
+ALTER TABLE findings ADD standing TEXT;
+ALTER TABLE findings ADD evidence TEXT;
+ALTER TABLE findings ADD words TEXT;
+ALTER TABLE findings ADD phrase TEXT;
+ALTER TABLE findings ADD figures TEXT;
+CREATE TABLE finding_members (
+    run INTEGER NOT NULL, vector_key INTEGER NOT NULL, finding TEXT NOT NULL,
+    PRIMARY KEY (run, vector_key)) WITHOUT ROWID;
+)";
+
 // CROSS JOIN fixes the order, so that a query about one run reads that run alone.
 constexpr const char* kViews = R"(
 DROP VIEW IF EXISTS facts;
@@ -164,8 +178,15 @@ UPDATE results SET not_run_cause = (
 WHERE status = 'not_run';
 )";
 
-// Step i takes the tables of version i + 1 to version i + 2. A new file is made at the newest version directly.
-constexpr std::array kMigrations{kToFormat2};
+// What takes a file to one version from the one before.
+struct Migration {
+    // To `runs` and `results`, which a new file has at the newest version directly.
+    const char* changes;
+    // What a new file gets too.
+    const char* additions;
+};
+
+constexpr auto kMigrations = std::to_array<Migration>({{kToFormat2, kTriageTables}, {"", kFindingTables}});
 
 }  // namespace
 
@@ -176,15 +197,12 @@ int schema_version() {
 void migrate(Database& database, int from_version) {
     if (from_version == 0) {
         create_tables(database);
-    } else {
-        for (const char* step : std::span(kMigrations).subspan(from_version - 1)) {
-            database.exec(step);
-        }
-        add_missing_facts(database);
     }
-    if (from_version < 2) {
-        database.exec(kTriageTables);
+    for (const auto& [changes, additions] : std::span(kMigrations).subspan(std::max(from_version, 1) - 1)) {
+        database.exec(from_version == 0 ? "" : changes);
+        database.exec(additions);
     }
+    add_missing_facts(database);
     create_views(database);
     database.exec(fmt::format("PRAGMA user_version = {}", schema_version()));
 }

@@ -1,372 +1,297 @@
 #include "results/triage/causes.h"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
+#include <set>
 
-#include "results/triage/cover.h"
+#include "results/store/damage_json.h"
 
 namespace sweep::mining {
 namespace {
 
-// Failures are first sorted by this, and no finer, since one cause can have several messages and patterns.
-Signature outcome_of(const Signature& signature) {
-    return {signature.expected, signature.status, signature.stage};
-}
-
-bool is_vague(const Signature& look) {
-    return look.pattern.empty() && look.message.empty();
-}
+// Messages can be as many as the failures, and each takes a search.
+constexpr int kMostSearches = 48;
 
 // How far a vector got. A transfer that fails its control is blamed whatever the op did, so it comes before the op.
-std::pair<bool, int> reach_of(const Signature& signature) {
-    const Stage stage = signature.stage.value_or(Stage::kOp);
-    const bool ended = signature.status == Status::kFail;
-    return {ended, ended ? static_cast<int>(stage == Stage::kOp) : static_cast<int>(stage)};
+int reach_of(const Symptom& symptom) {
+    constexpr int kPastEveryStage = 3;
+    const Stage stage = symptom.stage.value_or(Stage::kOp);
+    return symptom.status == Status::kFail ? kPastEveryStage + (stage == Stage::kOp ? 1 : 0) : static_cast<int>(stage);
 }
 
-// Negative if a vector that fails as `left` never gets far enough to fail as `right`; 0 if either may hide the other.
-int compare_reach(const Signature& left, const Signature& right) {
-    const auto [left_reach, right_reach] = std::pair(reach_of(left), reach_of(right));
-    if (left_reach == right_reach || (left_reach.first == right_reach.first && (!left.stage || !right.stage))) {
-        return 0;
-    }
-    return left_reach < right_reach ? -1 : 1;
+// A wrong stretch of ordinary inputs is an op's inaccuracy, even if `identity` has one too.
+bool is_platforms(const Failure& failure) {
+    return failure.result.blame == Blame::kPlatform &&
+           (failure.symptom.damage != "input-interval" || failure.vector.stimulus.mixes_special_values());
+}
+
+// The ways to take failures for one cause's, in the order that they are tried. What an op leaves unwritten holds poison
+// in one call and stale values in the next. One cause may also have many messages, or several statuses.
+const std::array<Symptom (*)(const Failure&), 3> kBlurs{
+    [](const Failure& one) {
+        Symptom symptom = one.symptom;
+        symptom.damage = symptom.damage == "unwritten" ? "values" : symptom.damage;
+        return symptom;
+    },
+    [](const Failure& one) { return Symptom{one.result.status}; }, [](const Failure& /*one*/) { return Symptom{}; }};
+
+bool is_nearly_all(std::size_t part, std::size_t whole) {
+    return (whole - part) * kRowsForEachMiss <= whole;
 }
 
 class CauseFinder {
 public:
-    CauseFinder(const FactTable& table, const std::map<Row, Failure>& failures, const Examples& examples)
-        : table_(table),
-          failures_(failures),
-          passed_(examples.passing),
-          failed_(examples.failing),
-          unexplained_(examples.failing) {}
+    explicit CauseFinder(Observations& observations)
+        : observations_(observations),
+          table_(observations.table()),
+          failures_(observations.failures()),
+          judged_(observations.judged()),
+          op_feature_(table_.feature_of("op")) {
+        for (const Row row : judged_) {
+            rows_of_op_[op_of(row)].push_back(row);
+        }
+    }
 
     std::vector<Cause> find() {
-        const Groups outcomes = group(unexplained_, outcome_of);
-        auto in_order = largest(outcomes);
-        std::ranges::stable_sort(in_order, {}, [](const auto& entry) { return reach_of(entry.first); });
-        for (const auto& [outcome, rows] : in_order) {
-            explain_outcome(outcome, rows, outcomes);
-        }
-        // A cause too small to stand out from the noise of its status can still stand out by its message.
-        for (const auto& [look, rows] : largest(group(unexplained_, look_of))) {
-            if (rows != rows_of_both(unexplained_, outcomes.at(outcome_of(look)))) {
-                adopt(explain(rows, passed_, hidden_from(std::nullopt)));
-            }
-        }
-        // And one cause can end in several statuses.
-        if (group(unexplained_, outcome_of).size() > 1) {
-            for (const auto& [excuse, rows] : largest(
-                     group(unexplained_, [](const Signature& signature) { return Signature{signature.expected}; }))) {
-                adopt(explain(rows, passed_, hidden_from(std::nullopt)));
-            }
-        }
-        guess_the_rest(outcomes);
-        join_alike();
-        join_outcomes();
-        for (Cause& cause : causes_) {
-            cause.strays = unexplained_;
-        }
+        const auto failed = [&](const auto& holds) { return failures_among(judged_, holds); };
+        const Rows spared = failed([](const Failure& one) { return is_spared(one.result, Blame::kPlacement); });
+        cover({failed([](const Failure& one) { return !twin_fails_too(one.result.blame); }),
+               rows_of_either(observations_.passed(), spared)});
+        const Rows left =
+            cover({failed([](const Failure& one) { return twin_fails_too(one.result.blame) && !one.is_measurement(); }),
+                   observations_.passed()});
+        list_by_op(failed([](const Failure& one) { return one.is_measurement(); }), left);
         return std::move(causes_);
     }
 
 private:
-    using Groups = std::map<Signature, Rows>;
+    // Failures that are taken for one cause's until a condition tells them apart.
+    struct Seed {
+        Symptom symptom;
+        Rows rows;
+    };
 
-    Groups group(const Rows& rows, Signature (*key_of)(const Signature&)) const {
-        Groups groups;
+    Code op_of(Row row) const { return table_.codes(row)[op_feature_]; }
+
+    template <typename Predicate>
+    Rows failures_among(Rows rows, const Predicate& holds) const {
+        std::erase_if(rows, [&](Row row) {
+            const auto failure = failures_.find(row);
+            return failure == failures_.end() || !holds(failure->second);
+        });
+        return rows;
+    }
+
+    bool is_ops_own(const Rows& rows) const {
+        const auto blames_op = [](const Failure& one) {
+            return twin_fails_too(one.result.blame) && !is_platforms(one);
+        };
+        return failures_among(rows, blames_op).size() * 2 > rows.size();
+    }
+
+    // The commonest symptom among these failures, as `blur` gives it, that has not been tried.
+    template <typename Blur>
+    std::optional<Seed> commonest(const Rows& rows, const Blur& blur, const std::set<Rows>& tried = {}) const {
+        std::map<Symptom, Rows> groups;
         for (const Row row : rows) {
-            groups[key_of(failures_.at(row).signature)].push_back(row);
+            groups[blur(failures_.at(row))].push_back(row);
         }
-        return groups;
+        std::erase_if(groups, [&](const auto& group) { return tried.contains(group.second); });
+        const auto most = std::ranges::max_element(groups, {}, [](const auto& group) { return group.second.size(); });
+        return most == groups.end() ? std::nullopt : std::optional(Seed{most->first, most->second});
     }
 
-    // Messages can be as many as the failures, and each group takes a search.
-    static std::vector<std::pair<Signature, Rows>> largest(const Groups& groups, std::size_t most = 24) {
-        std::vector<std::pair<Signature, Rows>> list(groups.begin(), groups.end());
-        std::ranges::stable_sort(list, std::greater{}, [](const auto& entry) { return entry.second.size(); });
-        list.resize(std::min(list.size(), most));
-        return list;
-    }
-
-    Signature usual_look(const Cause& cause) const { return largest(group(cause.members, look_of), 1).at(0).first; }
-
-    // The rows where a cause already found strikes before `outcome` could; without one, where any strikes.
-    Rows hidden_from(const std::optional<Signature>& outcome, int latest_order = -1) const {
-        Rows hidden;
-        for (const Cause& cause : causes_) {
-            if (!outcome || compare_reach(failures_.at(cause.members[0]).signature, *outcome) <= latest_order) {
-                hidden = rows_of_either(hidden, rows_meeting(table_, cause, failed_));
+    std::optional<Seed> next_seed(const Rows& open, std::set<Rows>& tried) const {
+        for (const auto& blur : kBlurs) {
+            if (std::optional<Seed> seed = commonest(open, blur, tried)) {
+                tried.insert(seed->rows);
+                return seed;
             }
         }
-        return hidden;
+        return std::nullopt;
     }
 
-    // Hidden rows are no evidence: with no pass among them, any stray failure there would look like a perfect rule.
-    std::vector<Cause> explain(const Rows& failing, const Rows& passing, const Rows& hidden) const {
-        std::vector<Cause> causes;
-        Rows rest = failing;
-        const Examples examples{rows_without(failing, hidden), passing};
-        for (const Rule& found : cover(table_, examples)) {
-            const Rule rule = pruned(table_, found, {rows_of_both(rest, examples.failing), passing});
-            Rows members = rows_meeting(table_, rule, rest);
-            rest = rows_without(rest, members);
-            if (!members.empty()) {
-                causes.push_back({{rule}, std::move(members), passing});
+    // Any failure lies inside a condition that most vectors meet, so that says nothing of its cause.
+    bool is_wide(const Rows& matched) const { return matched.size() * 5 > judged_.size() * 4; }
+
+    // Other failures count on neither side, since one cause can end in several ways. They speak against a condition
+    // only if nothing else marks its edge, and they got past the point where the seed's failed.
+    std::optional<Fit> fit(const Seed& seed, const Examples& all) const {
+        Examples examples{seed.rows, all.passing};
+        if (is_ops_own(seed.rows)) {
+            examples.passing = rows_meeting(table_, {{among_values_of(table_, "op", seed.rows)}}, all.passing);
+        }
+        std::optional<Fit> found = fit_condition(table_, examples, seed.symptom.is_telling());
+        if (found && seed.symptom.status && is_wide(rows_meeting(table_, found->conjunction, judged_))) {
+            const auto got_further = [&](const Failure& one) { return reach_of(one.symptom) > reach_of(seed.symptom); };
+            if (const Rows further = failures_among(judged_, got_further); !further.empty()) {
+                examples.passing = rows_of_either(examples.passing, rows_without(further, seed.rows));
+                found = fit_condition(table_, examples, seed.symptom.is_telling());
             }
         }
-        return causes;
+        return found;
     }
 
-    void adopt(std::vector<Cause> causes) {
-        for (Cause& cause : causes) {
-            unexplained_ = rows_without(unexplained_, cause.members);
-            causes_.push_back(std::move(cause));
-        }
-    }
-
-    // Rows that another failure may have hidden count on neither side, and rows that got further count as passing.
-    Rows passing_for(const Signature& outcome, const Groups& outcomes) const {
-        Rows passing = passed_;
-        for (const auto& [other, other_rows] : outcomes) {
-            if (compare_reach(outcome, other) < 0) {
-                passing = rows_of_either(passing, other_rows);
+    // A confirmed condition that still holds, and that names these failures, or with `most` false any of them.
+    const Tested* tested_for(const Rows& rows, bool most, const Examples& all) const {
+        const Result& example = failures_.at(rows[0]).result;
+        for (const Tested& one : observations_.tested()) {
+            const std::size_t named = rows_of_both(one.rows, rows).size();
+            const RowCounts inside =
+                count_of({rows_of_both(one.rows, all.failing), rows_of_both(one.rows, all.passing)});
+            if (twin_fails_too(one.confirmation.blame) == twin_fails_too(example.blame) &&
+                (most ? is_nearly_all(named, rows.size()) : named > 0 && one.confirmation.status == example.status) &&
+                inside.passing * kRowsForEachMiss <= inside.total()) {
+                return &one;
             }
         }
-        return rows_without(passing, hidden_from(outcome, 0));
+        return nullptr;
     }
 
-    // A short run cannot rule out chance by counting. But failures that look alike at one stage are seldom chance.
-    void guess_the_rest(const Groups& outcomes) {
-        for (const auto& [look, rows] : largest(group(unexplained_, look_of))) {
-            const Failure& first = failures_.at(rows[0]);
-            if (!look.stage || (!first.damage && first.message.empty())) {
-                continue;
-            }
-            const Rows passing = passing_for(outcome_of(look), outcomes);
-            // A runtime that throws one message twice has named the cause itself.
-            if (const std::optional<Rule> rule = guess_rule(table_, {rows, passing}, look.status == Status::kError)) {
-                adopt({{{*rule}, rows, passing, Cause::Source::kGuess}});
-            }
-        }
-    }
-
-    void explain_outcome(const Signature& outcome, const Rows& rows, const Groups& outcomes) {
-        const Rows passing = passing_for(outcome, outcomes);
-        Rows level;
-        for (const auto& [other, other_rows] : outcomes) {
-            if (other != outcome && compare_reach(outcome, other) == 0) {
-                level = rows_of_either(level, other_rows);
-            }
-        }
-        const Rows hidden = hidden_from(outcome);
-        std::vector<Cause> causes = explain(rows, passing, hidden);
-        // A rule that holds mostly for other failures was fitted without the rows that mark its edge.
-        if (std::ranges::any_of(causes, [&](const Cause& cause) {
-                return rows_meeting(table_, cause, level).size() > cause.members.size();
-            })) {
-            causes = explain(rows, rows_of_either(passing, level), hidden);
-        }
-        for (Cause& cause : causes) {
-            adopt(split(std::move(cause), rows));
-        }
-    }
-
-    bool names_only_ops(const Rule& rule, const Rule& parent) const {
-        return std::ranges::all_of(rule.terms, [&](const Term& term) {
-            const std::string_view name = table_.features()[term.feature].fact->name;
-            return name == "op" || name == "composite" || name == "dtype" || name.ends_with("scalar") ||
-                   std::ranges::find(parent.terms, term.feature, &Term::feature) != parent.terms.end();
+    // Otherwise it only lists ops that are each wrong in a way of their own.
+    bool tells_more_than_ops(const Conjunction& conjunction) const {
+        return std::ranges::any_of(conjunction.terms, [&](const Term& term) {
+            return std::ranges::none_of(std::array{"op", "composite", "dtype", "stimulus", "scalar", "second_scalar"},
+                                        [&](std::string_view fact) { return speaks_of(table_, term, fact); });
         });
     }
 
-    std::optional<Rule> find_pruned(const Examples& examples, Purity purity) const {
-        const std::optional<Rule> rule = find_rule(table_, examples, purity);
-        return rule ? std::optional(pruned(table_, *rule, examples)) : std::nullopt;
+    // The search saw only the seed's ops. Blame has named those, so the term is free.
+    void name_ops(Conjunction& conjunction, const Rows& failing, const Rows& passing) const {
+        std::erase_if(conjunction.terms, [&](const Term& term) { return term.feature == op_feature_; });
+        const Conjunction named = conjunction.with(among_values_of(table_, "op", failing));
+        if (rows_meeting(table_, named, passing) != rows_meeting(table_, conjunction, passing)) {
+            conjunction = named;
+        }
     }
 
-    // Members that look different from the rest, and have a condition of their own, are another cause inside this one.
-    std::vector<Cause> split(Cause parent, const Rows& outcome_rows) const {
-        constexpr std::size_t kMostLooks = 6;
-        auto looks = largest(group(parent.members, look_of), kMostLooks);
-        const Groups everywhere = group(outcome_rows, look_of);
-        // A telling pattern does not show on every vector, such as one too small for it.
-        if (!is_vague(looks[0].first)) {
-            const std::size_t most = looks[0].second.size();
-            std::erase_if(looks, [&](const auto& entry) {
-                return entry.second.size() < 3 || (is_vague(entry.first) && entry.second.size() * 3 <= most);
-            });
+    std::optional<Cause> explain(const Seed& seed, const Examples& all) const {
+        std::optional<Fit> found = fit(seed, all);
+        const Rows named = found ? rows_meeting(table_, found->conjunction, seed.rows) : seed.rows;
+        if (const Tested* tested = tested_for(named, found.has_value(), all)) {
+            return Cause{{}, tested};
         }
-        if (looks.size() < 2) {
-            return {std::move(parent)};
+        if (!found || (is_ops_own(seed.rows) && !tells_more_than_ops(found->conjunction))) {
+            return std::nullopt;
         }
-        std::vector<Cause> causes;
-        for (auto entry = looks.rbegin(); entry != looks.rend(); ++entry) {
-            const auto& [look, rows] = *entry;
-            const Rows others = rows_without(parent.members, rows);
-            if (others.size() * 10 < rows.size() || !find_rule(table_, {rows, others}, Purity::kStrict)) {
+        if (is_ops_own(seed.rows)) {
+            name_ops(found->conjunction, named, all.passing);
+            std::ranges::for_each(found->rivals, [&](Conjunction& rival) { name_ops(rival, named, all.passing); });
+        }
+        return Cause{*found};
+    }
+
+    // The members that have this symptom, and not the cause's own.
+    Rows held_for(const Symptom& symptom, const Cause& cause) const {
+        return failures_among(cause.members, [&](const Failure& one) {
+            return same_symptom(one.symptom, symptom) && !same_symptom(one.symptom, cause.symptom);
+        });
+    }
+
+    // Returns the failures that no cause explains.
+    Rows cover(const Examples& all) {
+        const std::size_t first = causes_.size();
+        std::set<Rows> tried;
+        Rows open = all.failing;
+        for (int searches = 0; searches < kMostSearches; ++searches) {
+            std::optional<Seed> seed = next_seed(open, tried);
+            if (!seed) {
+                break;
+            }
+            // A runtime that throws one message has named the cause itself, also where another condition holds too.
+            if (seed->symptom.status == Status::kError && seed->symptom.is_telling()) {
+                for (std::size_t index = first; index < causes_.size(); ++index) {
+                    seed->rows = rows_of_either(seed->rows, held_for(seed->symptom, causes_[index]));
+                }
+            }
+            std::optional<Cause> cause = explain(*seed, all);
+            if (!cause || cause->meeting(table_, open).empty()) {
                 continue;
             }
-            const Rows passing = rows_of_either(parent.passing, others);
-            const auto rule = find_pruned({everywhere.at(look), passing}, Purity::kStrict);
-            const Rows members = rule ? rows_meeting(table_, *rule, rows) : Rows{};
-            // The same wrong arithmetic leaves different marks on different ops, and two causes seldom share a trigger.
-            const bool may_be_one = is_vague(look) || (look.message.empty() && !names_only_ops(parent.rules[0], {}));
-            if (!rule || members.size() * 10 < rows.size() * 9 ||
-                (may_be_one && names_only_ops(*rule, parent.rules[0]))) {
-                continue;
+            cause->symptom = commonest(cause->meeting(table_, open), std::mem_fn(&Failure::symptom)).value().symptom;
+            cause->matched = cause->meeting(table_, judged_);
+            const bool wide = is_wide(cause->matched);
+            const Symptom way{wide ? seed->symptom.status : std::nullopt, wide ? seed->symptom.stage : std::nullopt};
+            cause->members = failures_among(rows_of_both(cause->matched, open),
+                                            [&](const Failure& one) { return same_symptom(way, one.symptom); });
+            open = rows_without(open, cause->members);
+            // Where conditions overlap, a failure goes to the one whose symptom it has.
+            for (std::size_t index = first; index < causes_.size(); ++index) {
+                const Rows moved = rows_of_both(held_for(cause->symptom, causes_[index]), cause->matched);
+                causes_[index].members = rows_without(causes_[index].members, moved);
+                cause->members = rows_of_either(cause->members, moved);
             }
-            causes.push_back({{*rule}, members, passing});
-            parent.members = rows_without(parent.members, members);
+            causes_.push_back(std::move(*cause));
         }
-        if (!causes.empty()) {
-            const Examples rest{parent.members, parent.passing};
-            const auto narrower = find_pruned(rest, Purity::kTolerant);
-            if (narrower && rows_meeting(table_, *narrower, parent.members).size() * 10 >= parent.members.size() * 9) {
-                parent.rules = {*narrower};
-                parent.members = rows_meeting(table_, *narrower, parent.members);
-            }
-        }
-        causes.push_back(std::move(parent));
-        return causes;
+        return open;
     }
 
-    // A telling pattern at one stage is one cause, even where it takes two rules to say when it strikes. But ops
-    // share their tensors, so a rule for a small rest often just names a tensor or two, and is given up.
-    void join_alike() {
-        constexpr std::size_t kLeastShareToJoin = 30;
-        std::map<Signature, std::size_t> first_with;
-        std::vector<Cause> joined;
-        for (Cause& cause : causes_) {
-            const Signature look = usual_look(cause);
-            const auto [first, is_new] = first_with.emplace(look, joined.size());
-            if (is_new || look.pattern.empty() || cause.source == Cause::Source::kGuess) {
-                joined.push_back(std::move(cause));
-            } else if (cause.members.size() * kLeastShareToJoin >= joined[first->second].members.size()) {
-                absorb(joined[first->second], cause.members);
-                joined[first->second].rules.push_back(cause.rules[0]);
-            } else {
-                unexplained_ = rows_of_either(unexplained_, cause.members);
+    // One cause for each op, whatever the dtype and the scalars, and one for the platform's way with special values.
+    // An ordinary vector joins the measurements of its own call, since it has met the same wrong inputs.
+    void list_by_op(const Rows& measured, const Rows& ordinary) {
+        std::set<std::tuple<std::string, DType, DType>> measured_calls;
+        // By op, whether it is measured, status, and any damage beyond the values.
+        std::map<std::tuple<std::string, bool, Status, std::string>, Rows> lists;
+        for (const Rows* rows : {&measured, &ordinary}) {
+            for (const Row row : *rows) {
+                const Failure& one = failures_.at(row);
+                const std::tuple call(one.op(), one.vector.dtype, one.vector.result_dtype());
+                if (rows == &measured) {
+                    measured_calls.insert(call);
+                } else if (is_platforms(one)) {
+                    continue;
+                }
+                lists[{is_platforms(one) ? "" : one.op(), measured_calls.contains(call), one.result.status,
+                       is_beyond_values(one.pattern()) ? one.pattern() : ""}]
+                    .push_back(row);
             }
         }
-        causes_ = std::move(joined);
-        for (Cause& cause : causes_) {
-            if (const auto rule = cause.rules.size() > 1
-                                      ? one_rule_for(table_, cause.rules, {cause.members, cause.passing})
-                                      : std::nullopt) {
-                const Rows members = rows_meeting(table_, *rule, cause.members);
-                unexplained_ = rows_of_either(unexplained_, rows_without(cause.members, members));
-                cause = {{*rule}, members, cause.passing};
-            }
+        for (auto& [key, rows] : lists) {
+            std::ranges::sort(rows);
+            causes_.push_back(list_calls(rows, !std::get<0>(key).empty()));
         }
     }
 
-    // One cause can give wrong values on some vectors, and a crash, an internal error or a hang on others.
-    void join_outcomes() {
-        std::ranges::stable_sort(causes_, std::greater{}, [](const Cause& cause) { return cause.members.size(); });
-        for (Cause& cause : causes_) {
-            if (!cause.members.empty()) {
-                widen(cause);
-                take_other_outcomes(cause);
-            }
-        }
-        std::erase_if(causes_, [](const Cause& cause) { return cause.members.empty(); });
-    }
-
-    // Drops the terms that shut out no pass, and only tell one way of failing from another.
-    void widen(Cause& cause) const {
-        constexpr std::size_t kMembersForEachPass = 50;
-        Rule& rule = cause.rules[0];
-        const Status status = usual_look(cause).status;
-        for (std::size_t term = rule.terms.size(); cause.rules.size() == 1 && rule.terms.size() > 1 && term-- > 0;) {
-            const Examples before = examples_meeting(table_, rule, {failed_, passed_});
-            const Examples after = examples_meeting(table_, rule.without(term), {failed_, passed_});
-            const auto ends_otherwise = [&](Row row) { return failures_.at(row).signature.status != status; };
-            if ((after.passing.size() - before.passing.size()) * kMembersForEachPass < cause.members.size() &&
-                std::ranges::any_of(rows_without(after.failing, before.failing), ends_otherwise)) {
-                rule = rule.without(term);
-                cause.passing = passed_;
-            }
-        }
-    }
-
-    void take_other_outcomes(Cause& cause) {
-        const Signature look = usual_look(cause);
-        const Rows inside = rows_meeting(table_, cause, failed_);
-        // Any failure lies inside a condition that most vectors meet.
-        const bool is_narrow = inside.size() * 2 < failed_.size() + passed_.size();
-        const auto is_loss = [](const Signature& other) {
-            return other.status == Status::kCrash || other.status == Status::kTimeout;
+    Cause list_calls(const Rows& members, bool of_one_op) const {
+        Cause cause{{}, nullptr, true, members};
+        cause.matched = of_one_op ? rows_of_op_.at(op_of(members[0])) : judged_;
+        cause.conjunction.terms.assign(of_one_op ? 1 : 0, among_values_of(table_, "op", members));
+        const auto passes = [&](const Rows& rows) {
+            return std::ranges::count_if(rows, [&](Row row) { return !failures_.contains(row); });
         };
-        for (const auto& [outcome, rows] : group(rows_of_both(unexplained_, inside), outcome_of)) {
-            if (outcome.expected == look.expected && (is_narrow || (is_loss(outcome) && outcome.stage == look.stage))) {
-                absorb(cause, rows);
+        const bool only_measured =
+            failures_among(members, [](const Failure& one) { return one.is_measurement(); }) == members;
+        for (const std::string_view fact : {"stimulus", "dtype", "output_dtype", "params"}) {
+            const Term term = among_values_of(table_, fact, members);
+            const Rows narrower = rows_meeting(table_, {{term}}, cause.matched);
+            // A measurement speaks of its own inputs alone, even where no other vector was tried.
+            const bool limits_claim = only_measured && (fact == "stimulus" || fact == "dtype");
+            if (limits_claim || (of_one_op && passes(narrower) < passes(cause.matched))) {
+                cause.conjunction.terms.push_back(term);
+                cause.matched = narrower;
             }
         }
-        for (Cause& other : causes_) {
-            const Rows shared = rows_of_both(other.members, inside);
-            if (&other == &cause || shared.empty() || shared.size() * 20 < other.members.size() * 19) {
-                continue;
-            }
-            const Signature other_look = usual_look(other);
-            const bool is_related = share_a_fact(table_, cause, other) ||
-                                    (is_narrow && other.source == Cause::Source::kGuess) ||
-                                    (is_loss(other_look) && (is_narrow || other_look.stage == look.stage));
-            if (other_look.expected == look.expected && other_look.status != look.status && is_related) {
-                unexplained_ = rows_of_either(unexplained_, std::exchange(other.members, {}));
-                absorb(cause, shared);
-                cause.passing = passed_;
-                cause.source = other.source == Cause::Source::kSearch ? other.source : cause.source;
-            }
-        }
+        return cause;
     }
 
-    void absorb(Cause& cause, const Rows& rows) {
-        cause.members = rows_of_either(cause.members, rows);
-        unexplained_ = rows_without(unexplained_, rows);
-    }
-
+    const Observations& observations_;
     const FactTable& table_;
     const std::map<Row, Failure>& failures_;
-    Rows passed_;
-    Rows failed_;
-    Rows unexplained_;
+    const Rows judged_;
+    const std::size_t op_feature_;
+    std::map<Code, Rows> rows_of_op_;
     std::vector<Cause> causes_;
 };
 
 }  // namespace
 
-Rows all_rows(const FactTable& table) {
-    Rows rows(table.row_count());
-    std::iota(rows.begin(), rows.end(), 0);
-    return rows;
+bool is_spared(const Result& result, std::optional<Blame> blame) {
+    // An output that equals its twin's was placed rightly, however wrong both are.
+    return result.status == Status::kPass ||
+           (!twin_fails_too(blame) && result.status == Status::kFail && twin_fails_too(result.blame));
 }
 
-Rows rows_meeting(const FactTable& table, const Cause& cause, const Rows& rows) {
-    Rows meeting;
-    for (const Rule& rule : cause.rules) {
-        meeting = rows_of_either(meeting, rows_meeting(table, rule, rows));
-    }
-    return meeting;
-}
-
-std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures,
-                               const Examples& examples) {
-    return CauseFinder(table, failures, examples).find();
-}
-
-bool share_a_fact(const FactTable& table, const Cause& one, const Cause& other) {
-    for (const Rule& rule : one.rules) {
-        for (const Term& term : rule.terms) {
-            const std::string_view fact = table.features()[term.feature].fact->name;
-            if (std::ranges::any_of(other.rules, [&](const Rule& second) { return speaks_of(table, second, fact); })) {
-                return true;
-            }
-        }
-    }
-    return false;
+std::vector<Cause> find_causes(Observations& observations) {
+    return CauseFinder(observations).find();
 }
 
 }  // namespace sweep::mining

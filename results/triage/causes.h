@@ -1,38 +1,34 @@
-// Deciding which failures share a cause, from their conditions and from how they look.
+// The covering loop: fit a condition to the commonest symptom, set aside the failures that it explains, and go on.
 #pragma once
 
 #include "results/triage/observations.h"
-#include "results/triage/terms.h"
+#include "results/triage/search.h"
 
 namespace sweep::mining {
 
-struct Cause {
-    // Where its rules come from.
-    enum class Source : std::uint8_t {
-        kSearch,
-        // They fit, but too few rows to rule out chance.
-        kGuess,
-        // They list what the members have in common. It is blame that makes these one cause.
-        kBlame,
-    };
-    // It strikes where any of them holds.
-    std::vector<Rule> rules{};
-    // The failures that it accounts for. No row belongs to two causes.
+// A condition may be wrong about one row in so many.
+constexpr std::size_t kRowsForEachMiss = 20;
+
+struct Cause : Fit {
+    // Stands in for the conjunction, if it is not null.
+    const Tested* tested = nullptr;
+    // The conjunction was not searched for. It lists the calls of one op, which blame makes one cause.
+    bool is_list = false;
+    // The failures that it accounts for, probes too. No row belongs to two causes.
     Rows members{};
-    // The rows that speak against a condition for it.
-    Rows passing{};
-    Source source = Source::kSearch;
-    // Failures outside it that were left for no other cause: a fair refit must be free to take them.
-    Rows strays{};
+    // The judged rows that meet its condition.
+    Rows matched{};
+    // The commonest among the failures that it took.
+    Symptom symptom{};
+
+    Rows meeting(const FactTable& table, const Rows& rows) const {
+        return tested != nullptr ? rows_of_both(tested->rows, rows) : rows_meeting(table, conjunction, rows);
+    }
 };
 
-// The causes of the failing examples. Rows that are not among the examples are no evidence.
-std::vector<Cause> find_causes(const FactTable& table, const std::map<Row, Failure>& failures,
-                               const Examples& examples);
+// Whether the result speaks against a cause with that blame, if the cause's condition holds for its vector.
+bool is_spared(const Result& result, std::optional<Blame> blame);
 
-bool share_a_fact(const FactTable& table, const Cause& one, const Cause& other);
-
-Rows all_rows(const FactTable& table);
-Rows rows_meeting(const FactTable& table, const Cause& cause, const Rows& rows);
+std::vector<Cause> find_causes(Observations& observations);
 
 }  // namespace sweep::mining

@@ -10,7 +10,7 @@ namespace {
 
 double cost_of(const Fact& fact) {
     // In the order of Likelihood.
-    constexpr std::array kNats{3.9, 3.2, 4.2, 5.0};
+    constexpr std::array kNats{3.9, 3.2, 4.2, 5.0, kInfinity};
     return kNats.at(static_cast<std::size_t>(fact.likelihood));
 }
 
@@ -113,6 +113,28 @@ std::string guard_of(const Feature& feature) {
 
 }  // namespace
 
+Rows rows_without(const Rows& rows, const Rows& removed) {
+    Rows result;
+    std::ranges::set_difference(rows, removed, std::back_inserter(result));
+    return result;
+}
+
+Rows rows_of_both(const Rows& left, const Rows& right) {
+    Rows result;
+    std::ranges::set_intersection(left, right, std::back_inserter(result));
+    return result;
+}
+
+Rows rows_of_either(const Rows& left, const Rows& right) {
+    Rows result;
+    std::ranges::set_union(left, right, std::back_inserter(result));
+    return result;
+}
+
+std::size_t FactTable::feature_of(std::string_view fact) const {
+    return std::ranges::find(features_, fact, [](const Feature& one) { return one.fact->name; }) - features_.begin();
+}
+
 std::size_t fact_index(std::string_view name) {
     const auto found = std::ranges::find(vector_facts(), name, &Fact::name);
     if (found == vector_facts().end()) {
@@ -123,7 +145,8 @@ std::size_t fact_index(std::string_view name) {
 
 FactTable::Builder::Builder() {
     for (const Fact& fact : vector_facts()) {
-        if (fact.likelihood != Likelihood::kNever) {
+        // A list of one op's calls may have to name their scalars.
+        if (fact.likelihood != Likelihood::kNever || fact.name == "params") {
             columns_.push_back({{.fact = &fact, .cost = cost_of(fact)}});
         }
     }

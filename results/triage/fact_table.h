@@ -13,6 +13,12 @@ namespace sweep::mining {
 
 using Row = std::uint32_t;
 using Rows = std::vector<Row>;
+
+// Rows are kept in rising order.
+Rows rows_without(const Rows& rows, const Rows& removed);
+Rows rows_of_both(const Rows& left, const Rows& right);
+Rows rows_of_either(const Rows& left, const Rows& right);
+
 // Stands for one value of one feature. A feature's codes are consecutive: NULL, then its values in rising order.
 using Code = std::uint32_t;
 
@@ -29,7 +35,8 @@ struct Feature {
     Kind kind = Kind::kFact;
     const Fact* fact = nullptr;
     const Fact* other = nullptr;
-    // What it takes to name this feature, in nats. The facts that faults usually turn on are the cheapest.
+    // What it takes to name this feature, in nats. The facts that faults usually turn on are the cheapest. Infinite
+    // for one that the search leaves alone.
     double cost = 0;
     Code null_code = 0;
     // Without NULL. Text is in `texts`, and everything else in `numbers`.
@@ -65,6 +72,8 @@ public:
     };
 
     const std::vector<Feature>& features() const { return features_; }
+    // The place of a fact among them.
+    std::size_t feature_of(std::string_view fact) const;
     std::size_t code_count() const { return code_count_; }
     std::size_t row_count() const { return cells_.size() / features_.size(); }
     // One for each feature.

@@ -10,30 +10,11 @@
 #include "results/conditions/condition.h"
 #include "results/store/binding.h"
 #include "results/store/series.h"
+#include "results/triage/stored_findings.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
 namespace {
-
-struct RememberedFinding {
-    std::string id;
-    std::string condition;
-    Status status;
-    std::optional<Blame> blame;
-    FirstSeen first_seen;
-};
-
-std::vector<RememberedFinding> remembered_in(Database& database, std::int64_t run) {
-    SQLite::Statement row(database, fmt::format("SELECT id, condition, status, blame, first_run, first_time, "
-                                                "first_commit FROM findings WHERE run = {} ORDER BY rowid",
-                                                run));
-    std::vector<RememberedFinding> list;
-    while (row.executeStep()) {
-        auto& [id, condition, status, blame, first] = list.emplace_back();
-        read_row(row, id, condition, status, blame, first.run, first.time, first.commit);
-    }
-    return list;
-}
 
 // A finding of several outcomes may be led by any of them.
 bool may_end_in(const Finding& finding, Status status) {
@@ -48,12 +29,30 @@ std::string fails_like(const Finding& finding) {
         finding.blame ? fmt::format("coalesce(blame, '{0}') = '{0}'", name_of(*finding.blame)) : "1");
 }
 
+// The hash of what it says, so that another database names the same finding alike. An op's measured fault keeps its
+// name when another dtype joins it.
+std::string name_text(const Finding& finding) {
+    const bool is_ops_own = finding.standing == Standing::kMeasured && finding.ops.size() == 1;
+    return fmt::format("{} {}", finding.blame ? name_of(*finding.blame) : "",
+                       is_ops_own ? finding.ops[0] : finding.condition);
+}
+
+std::string id_from(const std::string& text) {
+    constexpr std::size_t kDigits = 6;
+    return "F-" + id_text(vector_id(text)).substr(0, kDigits);
+}
+
 class FindingTracer {
 public:
     FindingTracer(Database& database, const Run& run, std::vector<Finding>& findings) : database_(database), run_(run) {
         for (Finding& finding : findings) {
             finding.first_seen = {run.number, run.started_at, run.git_commit};
             open_.push_back(&finding);
+            by_name_.emplace(finding.condition, &finding);
+            by_name_.emplace(id_from(name_text(finding)), &finding);
+            for (const VectorKey key : finding.members) {
+                by_member_[key] = &finding;
+            }
         }
     }
 
@@ -68,53 +67,60 @@ public:
         }
     }
 
-    // The hash of what it says, so that another database names the same finding alike.
     void name(Finding& finding) {
-        constexpr std::size_t kDigits = 6;
-        std::string text = fmt::format(
-            "{} {}", finding.blame ? name_of(*finding.blame) : "",
-            finding.blame == Blame::kOp && finding.ops.size() == 1 && !finding.intervals.empty() ? finding.ops[0]
-                                                                                                 : finding.condition);
-        while (finding.id.empty()) {
-            const std::string id = "F-" + id_text(vector_id(text)).substr(0, kDigits);
-            finding.id = taken_.insert(id).second ? id : "";
-            text += name_of(finding.status);
+        for (std::string text = name_text(finding); finding.id.empty(); text += name_of(finding.status)) {
+            finding.id = taken_.insert(id_from(text)).second ? id_from(text) : "";
         }
     }
 
 private:
-    void inherit_from(const Run& run) {
-        const std::vector<RememberedFinding> earlier = remembered_in(database_, run.number);
-        // Equal conditions first: they need no query, and must not lose their id to a near one.
-        for (const bool by_text : {true, false}) {
-            for (const RememberedFinding& old : earlier) {
-                const auto heir = std::ranges::find_if(open_, [&](const Finding* finding) {
-                    return !taken_.contains(old.id) && old.blame == finding->blame &&
-                           may_end_in(*finding, old.status) &&
-                           (by_text ? old.condition == finding->condition : names_same_failures(old, *finding));
-                });
-                if (heir != open_.end()) {
-                    (*heir)->id = *taken_.insert(old.id).first;
-                    (*heir)->first_seen = old.first_seen;
-                    open_.erase(heir);
-                }
-            }
+    void bequeath(const Finding& old, Finding& heir) {
+        // One that is done with was not seen in a run between the two.
+        if (heir.id.empty() && !ended_.contains(&heir) && old.blame == heir.blame && may_end_in(heir, old.status) &&
+            taken_.insert(old.id).second) {
+            heir.id = old.id;
+            heir.first_seen = old.first_seen;
         }
     }
 
+    void inherit_from(const Run& run) {
+        // Each takes a query.
+        constexpr int kMostCompared = 64;
+        const std::vector<Finding> earlier = read_findings(database_, run.number);
+        // Equal names first: they need no query, and must not lose their id to a near one.
+        for (const Finding& old : earlier) {
+            for (const std::string& name : {old.condition, old.id}) {
+                for (auto [heir, end] = by_name_.equal_range(name); heir != end; ++heir) {
+                    bequeath(old, *heir->second);
+                }
+            }
+        }
+        for (int compared = 0; const Finding& old : earlier) {
+            if (!taken_.contains(old.id) && compared++ < kMostCompared) {
+                if (Finding* heir = with_same_failures(old)) {
+                    bequeath(old, *heir);
+                }
+            }
+        }
+        std::erase_if(open_, [](const Finding* finding) { return !finding->id.empty(); });
+    }
+
     // Half or more of the failures that either names are named by both.
-    bool names_same_failures(const RememberedFinding& old, const Finding& finding) {
+    Finding* with_same_failures(const Finding& old) {
         const auto [entry, is_new] = named_by_.try_emplace(old.condition);
         if (is_new) {
             entry->second = failures_meeting(old.condition);
         }
-        std::size_t named = 0;
-        std::size_t shared = 0;
+        const std::size_t named = std::ranges::count(entry->second, old.blame, &Named::value_type::second);
+        std::map<const Finding*, std::size_t> shared;
         for (const auto& [key, blame] : entry->second) {
-            named += blame == finding.blame ? 1 : 0;
-            shared += std::ranges::binary_search(finding.members, key) ? 1 : 0;
+            if (const auto found = by_member_.find(key);
+                found != by_member_.end() &&
+                ++shared[found->second] * 2 >= std::max(named, found->second->members.size())) {
+                return found->second;
+            }
         }
-        return shared * 2 >= std::max(named, finding.members.size());
+        return nullptr;
     }
 
     using Named = std::vector<std::pair<VectorKey, std::optional<Blame>>>;
@@ -177,7 +183,7 @@ private:
             if (showed) {
                 finding->first_seen = {run.number, run.started_at, run.git_commit};
             }
-            return then.judged > 0 && !showed;
+            return then.judged > 0 && !showed && ended_.insert(finding).second;
         });
     }
 
@@ -185,6 +191,10 @@ private:
     const Run& run_;
     // Those whose history may go further back.
     std::list<Finding*> open_;
+    std::set<const Finding*> ended_;
+    // By condition, and by the id that each would get.
+    std::multimap<std::string, Finding*> by_name_;
+    std::map<VectorKey, Finding*> by_member_;
     std::map<const Finding*, Showing> present_;
     std::set<std::string> taken_;
     std::map<std::string, Named> named_by_;
@@ -198,24 +208,6 @@ void trace_findings(Database& database, const Run& run, std::vector<Finding>& fi
     for (Finding& finding : findings) {
         tracer.name(finding);
     }
-}
-
-void remember_findings(Database& database, std::int64_t run, const Triage& triage) {
-    if (triage.findings.empty() || !is_writable(database)) {
-        return;
-    }
-    WriteTransaction transaction(database);
-    database.exec(fmt::format("DELETE FROM findings WHERE run = {}", run));
-    SQLite::Statement insert(database, "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
-    for (const Finding& finding : triage.findings) {
-        int index = 0;
-        const auto bind = [&](const auto&... values) { (bind_value(insert, ++index, values), ...); };
-        bind(run, finding.id, finding.condition, finding.status, finding.blame, finding.first_seen.run,
-             finding.first_seen.time, finding.first_seen.commit);
-        insert.exec();
-        insert.reset();
-    }
-    transaction.commit();
 }
 
 }  // namespace sweep

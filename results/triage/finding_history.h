@@ -5,11 +5,8 @@
 
 namespace sweep {
 
-// Sets each one's id and first_seen. It inherits both from a remembered finding of the series that names the same
+// Sets each one's id and first_seen. It inherits both from a stored finding of the series that names the same
 // failures, unless a run between the two had its vectors pass.
 void trace_findings(Database& database, const Run& run, std::vector<Finding>& findings);
-
-// Lets later runs inherit the ids, even once the earlier runs are pruned. Does nothing if the file cannot be written.
-void remember_findings(Database& database, std::int64_t run, const Triage& triage);
 
 }  // namespace sweep

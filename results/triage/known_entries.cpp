@@ -7,20 +7,20 @@
 
 #include <map>
 #include "results/conditions/condition.h"
-#include "results/conditions/known_target.h"
+#include "results/conditions/known_issues.h"
 #include "results/exchange/output_file.h"
-#include "results/triage/blamed_causes.h"
+#include "results/reports/wording.h"
+#include "results/triage/failure.h"
 #include "results/triage/seen_failures.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_input.h"
-#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
 
 // Vectors that step through values are bounded call by call, or the worst call would hide a worsening of the others.
 std::string where_of(const Finding& finding, const Vector& vector, const Result& result) {
-    if (!mining::twin_fails_too(result.blame) || !mining::tries_values(vector.stimulus)) {
+    if (!twin_fails_too(result.blame) || !tries_values(vector.stimulus)) {
         return finding.condition;
     }
     std::string where =
@@ -34,22 +34,17 @@ std::string where_of(const Finding& finding, const Vector& vector, const Result&
 }
 
 // One for each status, stage and blame among the finding's members. They share a reason, so that they stay one finding.
-std::vector<Json> entries_for(Database& database, std::int64_t run, const Finding& finding) {
+std::vector<Json> entries_for(const Finding& finding, const Failures& failures) {
     std::map<std::tuple<std::string, Status, std::optional<Stage>, std::optional<Blame>>, SeenFailures> ways;
-    const auto add = [&](const StoredResult& stored) {
-        if (std::ranges::binary_search(finding.members, stored.vector.key)) {
-            const Vector vector = parse_vector_text(stored.vector.json);
-            const Result& result = stored.result;
-            ways[{where_of(finding, vector, result), result.status, result.stage, result.blame}].add(vector, result);
-        }
-    };
-    for_each_result(database, run, add, fmt::format("status != 'pass' AND ({})", finding.condition));
-    const std::string& look = finding.damage.empty() ? finding.message : finding.damage;
-    const std::string reason = describe_outcome(finding) + (look.empty() ? "" : ": " + look);
+    for (const VectorKey key : finding.members) {
+        const Vector& vector = failures.at(key).vector;
+        const Result& result = failures.at(key).result;
+        ways[{where_of(finding, vector, result), result.status, result.stage, result.blame}].add(vector, result);
+    }
     std::vector<Json> entries;
     for (const auto& [way, seen] : ways) {
         entries.push_back(seen.bounds());
-        entries.back().update({{"where", std::get<0>(way)}, {"reason", reason}});
+        entries.back().update({{"where", std::get<0>(way)}, {"reason", finding.title}});
     }
     return entries;
 }
@@ -104,11 +99,12 @@ std::size_t write_known_entries(const std::filesystem::path& path, Database& dat
         });
     }
     const std::size_t before = entries.size();
+    const Failures failures = failures_of(database, run);
     for (const Finding& finding : triage.findings) {
         if (!finding.expected.empty()) {
             continue;
         }
-        for (Json& entry : entries_for(database, run, finding)) {
+        for (Json& entry : entries_for(finding, failures)) {
             if (std::ranges::none_of(entries, [&](const Json& listed) { return covers(listed, entry); })) {
                 entry["ticket"] = ticket;
                 entries.push_back(std::move(entry));

@@ -7,8 +7,6 @@
 
 namespace sweep {
 
-constexpr std::size_t kMaxKnownIssuesBytes = std::size_t{1} << 20U;
-
 // Adds expected failures for each finding that the run did not expect and the file does not hold, and returns how
 // many. The file is made if it is missing. Throws InputError, with the file untouched, if it is not such a file.
 std::size_t write_known_entries(const std::filesystem::path& path, Database& database, std::int64_t run,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "results/triage/known_entries.h"
+#include "results/conditions/known_issues.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/json/json_records.h"

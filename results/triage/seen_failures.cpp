@@ -6,8 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "results/conditions/known_issues.h"
 #include "results/store/damage_json.h"
+#include "results/store/symptom.h"
 
 namespace sweep {
 namespace {

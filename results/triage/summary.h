@@ -1,11 +1,12 @@
-// Saying in a few fields what a set of failures has in common.
+// What several failures have in common.
 #pragma once
 
-#include "results/triage/observations.h"
+#include "results/triage/failure.h"
+#include "results/triage/triage.h"
 
-namespace sweep::mining {
+namespace sweep {
 
-// At least one of them is not a probe.
-FailureGroup summarise(const std::vector<const Failure*>& failures);
+// At least one, in the order of their keys.
+FailureGroup summarise(const Members& failures);
 
-}  // namespace sweep::mining
+}  // namespace sweep

@@ -75,8 +75,12 @@ private:
     void list_values(bool is_quantity) {
         term_.test = Term::Test::kAmong;
         for (const auto& [value, counts] : present_) {
-            term_.values.assign(1, value);
-            offer_both_sides(counts, choice_cost() + (is_quantity ? 2 : 0));
+            // Any other size, such as a row of 328 bytes, names one tensor and no cause.
+            const double number = feature_.numbers[value];
+            if (!is_quantity || number <= kFewOfAnything || std::exp2(std::ilogb(number)) == number) {
+                term_.values.assign(1, value);
+                offer_both_sides(counts, choice_cost() + (is_quantity ? 2 : 0));
+            }
         }
         term_.values.clear();
     }
@@ -101,7 +105,7 @@ private:
         for (std::size_t size = 1; size <= all.size(); ++size) {
             offer_set(all.subspan(size - 1, 1), false);
             offer_set(all.subspan(size - 1, 1), true);
-            if (size > 1) {
+            if (size > 1 && size <= kMostNames) {
                 offer_set(all.first(size), false);
                 offer_set(all.last(size), true);
             }
@@ -161,6 +165,8 @@ private:
     }
 
     static constexpr double kTieBreak = 0.01;
+    static constexpr double kFewOfAnything = 16;
+    static constexpr std::size_t kMostNames = 32;
 
     const Feature& feature_;
     std::vector<Present> present_;
@@ -182,8 +188,8 @@ std::vector<std::uint32_t> count_codes(const FactTable& table, const Rows& rows)
 
 }  // namespace
 
-Examples examples_meeting(const FactTable& table, const Rule& rule, const Examples& examples) {
-    return {rows_meeting(table, rule, examples.failing), rows_meeting(table, rule, examples.passing)};
+Examples examples_meeting(const FactTable& table, const Conjunction& conjunction, const Examples& examples) {
+    return {rows_meeting(table, conjunction, examples.failing), rows_meeting(table, conjunction, examples.passing)};
 }
 
 void for_each_term(const FactTable& table, const Examples& examples,
@@ -193,7 +199,7 @@ void for_each_term(const FactTable& table, const Examples& examples,
     for (std::size_t index = 0; index < table.features().size(); ++index) {
         const Feature& feature = table.features()[index];
         std::vector<Present> present;
-        for (std::size_t value = 0; value < feature.size(); ++value) {
+        for (std::size_t value = 0; value < feature.size() && std::isfinite(feature.cost); ++value) {
             const Code code = feature.code_of(value);
             if (failing[code] + passing[code] != 0) {
                 present.push_back({value, {static_cast<double>(failing[code]), static_cast<double>(passing[code])}});

@@ -3,11 +3,11 @@
 
 #include <functional>
 
-#include "results/triage/rule.h"
+#include "results/triage/conjunction.h"
 
 namespace sweep::mining {
 
-// The rows that a rule should hold for, and those that it should not.
+// The rows that a condition should hold for, and those that it should not.
 struct Examples {
     Rows failing{};
     Rows passing{};
@@ -27,7 +27,7 @@ inline RowCounts count_of(const Examples& examples) {
     return {static_cast<double>(examples.failing.size()), static_cast<double>(examples.passing.size())};
 }
 
-Examples examples_meeting(const FactTable& table, const Rule& rule, const Examples& examples);
+Examples examples_meeting(const FactTable& table, const Conjunction& conjunction, const Examples& examples);
 
 // Feature by feature. Terms that leave every row, or no failing one, are left out.
 void for_each_term(const FactTable& table, const Examples& examples,

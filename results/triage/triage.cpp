@@ -3,250 +3,199 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
-#include <utility>
-#include "kernels/ops/catalogue.h"
-#include "results/triage/blamed_causes.h"
+#include "results/reports/rates.h"
 #include "results/triage/causes.h"
-#include "results/triage/confirmation.h"
-#include "results/triage/cover.h"
 #include "results/triage/finding_history.h"
+#include "results/triage/stored_findings.h"
 #include "results/triage/summary.h"
+#include "results/triage/title.h"
 
 namespace sweep::mining {
 namespace {
 
-template <typename Group>
-void rank(std::vector<Group>& groups) {
-    std::ranges::stable_sort(groups, {}, [](const FailureGroup& group) {
-        return std::pair(!group.expected.empty(), -std::ssize(group.members));
-    });
-}
-
-std::vector<FailureGroup> group_by_look(const std::vector<const Failure*>& failures) {
-    std::map<Signature, std::vector<const Failure*>> looks;
-    for (const Failure* failure : failures) {
-        if (failure->key != 0) {
-            looks[failure->signature].push_back(failure);
-        }
+// The scalars that a condition speaks of, as "heaviside(value)".
+std::vector<std::string> arguments_of(const std::string& condition, const Members& members) {
+    if (condition.find("scalar") == std::string::npos && condition.find("params") == std::string::npos) {
+        return {};
     }
-    std::vector<FailureGroup> groups;
-    groups.reserve(looks.size());
-    for (const auto& [signature, members] : looks) {
-        groups.push_back(summarise(members));
-    }
-    rank(groups);
-    return groups;
-}
-
-std::vector<std::string> arguments_of(const FactTable& table, const Cause& cause, const std::vector<std::string>& ops) {
-    const auto mentions = [&](std::string_view fact) {
-        return std::ranges::any_of(cause.rules, [&](const Rule& rule) { return speaks_of(table, rule, fact); });
-    };
-    std::vector<std::string> arguments;
-    for (const UnaryOp& op : catalogue()) {
+    const Condition read(condition, Condition::Scope::kVector);
+    std::set<std::string> arguments;
+    for (const Failure* failure : members) {
         std::vector<std::string_view> names;
-        for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
-            if (mentions("default_params") || mentions(slot == 0 ? "scalar" : "second_scalar")) {
-                names.push_back(op.scalars[slot].name);
+        for (std::size_t slot = 0; const ScalarSpec& spec : failure->vector.op->scalars) {
+            if (read.reads(slot++ == 0 ? "scalar" : "second_scalar") || read.reads("default_params") ||
+                read.reads("params")) {
+                names.push_back(spec.name);
             }
         }
-        if (!names.empty() && std::ranges::binary_search(ops, op.name)) {
-            arguments.push_back(fmt::format("{}({})", op.name, fmt::join(names, ", ")));
+        if (!names.empty()) {
+            arguments.insert(fmt::format("{}({})", failure->op(), fmt::join(names, ", ")));
         }
     }
-    return arguments;
+    return {arguments.begin(), arguments.end()};
 }
 
-void state_condition(const FactTable& table, const Cause& cause, Finding& finding) {
-    finding.words = to_words(table, cause.rules);
-    finding.condition = to_sql(table, cause.rules);
-    finding.arguments = arguments_of(table, cause, finding.ops);
-    if (cause.rules.size() == 1 && cause.source != Cause::Source::kBlame) {
-        for (const Rule& rival : rivals_of(table, cause.rules[0], {cause.members, cause.passing})) {
-            finding.rivals.push_back(to_sql(table, rival));
-        }
-    }
-}
-
-// An experiment's confirmed condition, the rows that meet it, and the failures that it accounts for.
-struct Tested {
-    const Experiment* experiment;
-    Rows matched;
-    Rows members;
-};
-
-class Sorter {
+class FindingWriter {
 public:
-    explicit Sorter(const Observations& observations)
-        : observations_(observations),
-          failures_(observations.failures()),
-          table_(observations.table()),
-          rows_(all_rows(table_)) {
-        for (const auto& [row, failure] : failures_) {
-            failed_.push_back(row);
-            (twin_fails_too(failure.blame) ? by_twin_ : by_placement_).push_back(row);
+    FindingWriter(Database& database, const Run& run)
+        : observations_(database, run), causes_(find_causes(observations_)), judged_(observations_.judged()) {
+        std::set<Row> explained;
+        for (const Cause& cause : causes_) {
+            explained.insert(cause.members.begin(), cause.members.end());
+        }
+        for (const auto& [row, failure] : observations_.failures()) {
+            if (!explained.contains(row)) {
+                unexplained_[{failure.result.status, failure.result.stage}].push_back(row);
+            }
         }
     }
 
-    Triage sort(const std::vector<Experiment>& experiments) {
-        const Rows passed = rows_without(rows_, failed_);
-        // An output that equals its twin's was placed rightly, however wrong both are.
-        Rows placed_rightly = by_twin_;
-        std::erase_if(placed_rightly, [&](Row row) { return failures_.at(row).signature.status != Status::kFail; });
-        const Rows not_misplaced = rows_of_either(passed, placed_rightly);
-        std::vector<Tested> tested;
-        for (const Experiment& experiment : experiments) {
-            const bool by_twin = twin_fails_too(experiment.probes[0].result.blame);
-            claim(experiment, by_twin ? by_twin_ : by_placement_, by_twin ? passed : not_misplaced, tested);
-        }
-        causes_ = find_causes(table_, failures_, {by_placement_, not_misplaced});
-        std::ranges::move(find_blamed_causes(table_, failures_, {by_twin_, passed}), std::back_inserter(causes_));
-        unexplained_ = rows_of_either(by_placement_, by_twin_);
+    // What a file of known issues excuses is a finding apart, so that it hides nothing.
+    std::vector<Finding> findings() {
+        std::vector<Finding> findings;
         for (const Cause& cause : causes_) {
-            unexplained_ = rows_without(unexplained_, cause.members);
-        }
-        std::erase_if(tested, [&](const Tested& narrow) { return give_to_wider_cause(narrow.members); });
-        fold_guesses();
-        Triage result{.judged = observations_.run_rows() + std::ssize(observations_.unstable()),
-                      .failures = std::ssize(failed_)};
-        for (const Cause& cause : causes_) {
-            if (cause.members[0] < observations_.run_rows()) {
-                result.findings.push_back(finding_of(cause));
+            std::map<bool, Members> by_excuse;
+            for (const Row row : cause.members) {
+                if (const Failure& failure = observations_.failures().at(row); row < observations_.run_rows()) {
+                    by_excuse[!failure.result.expected.empty()].push_back(&failure);
+                }
+            }
+            for (const auto& [is_excused, members] : by_excuse) {
+                findings.push_back(finding_of(cause, members));
             }
         }
-        for (const auto& [experiment, matched, members] : tested) {
-            Finding& finding = result.findings.emplace_back(Finding{summarise(failures_at(members))});
-            finding.condition = experiment->condition;
-            finding.words = experiment->words;
-            conclude(matched, {true, experiment->evidence}, finding);
-        }
-        rank(result.findings);
-        result.unexplained = group_by_look(failures_at(unexplained_));
-        std::vector<const Failure*> unstable;
-        for (const Failure& failure : observations_.unstable()) {
-            unstable.push_back(&failure);
-        }
-        result.unstable = group_by_look(unstable);
-        return result;
+        return findings;
     }
 
 private:
-    std::vector<const Failure*> failures_at(const Rows& rows) const {
-        std::vector<const Failure*> list;
-        std::ranges::transform(rows, std::back_inserter(list), [&](Row row) { return &failures_.at(row); });
-        return list;
-    }
-
-    // Takes the failures that the experiment's condition accounts for, unless the rest of the run refutes it.
-    void claim(const Experiment& experiment, Rows& failing, const Rows& passing, std::vector<Tested>& tested) const {
-        if (experiment.condition.empty()) {
-            return;
+    Finding finding_of(const Cause& cause, const Members& members) {
+        const FactTable& table = observations_.table();
+        Finding finding{summarise(members),
+                        cause.tested != nullptr
+                            ? WordedCondition(cause.tested->confirmation)
+                            : put_in_words(table, cause.conjunction, cause.is_list ? cause.matched : judged_)};
+        if (cause.tested != nullptr) {
+            finding.standing = Standing::kConfirmed;
+            finding.evidence = cause.tested->confirmation.evidence;
+        } else if (cause.is_list && std::ranges::any_of(members, &Failure::is_measurement)) {
+            finding.standing = Standing::kMeasured;
+            finding.evidence = describe_measurements(members);
+        } else {
+            finding.evidence = "it fits this run, and no new calls have confirmed it; `sweep triage --probe` tries";
         }
-        Rows matched = observations_.rows_where(experiment.condition);
-        Rows members = rows_of_both(matched, failing);
-        std::erase_if(members, [&](Row row) { return !failures_.at(row).signature.expected.empty(); });
-        if (rows_of_both(matched, passing).size() * kRowsForEachMiss > rows_of_both(matched, failed_).size()) {
-            return;
+        finding.title = title_of(finding, members);
+        ConditionFigures& figures = finding.figures;
+        figures.matched = std::ssize(cause.matched);
+        figures.failed =
+            std::ranges::count_if(cause.matched, [&](Row row) { return observations_.failures().contains(row); });
+        figures.elsewhere = std::ssize(judged_) - figures.matched;
+        figures.failed_elsewhere =
+            std::ssize(rows_without(unexplained_[{finding.status, finding.stage}], cause.matched));
+        for (const Conjunction& rival : cause.rivals) {
+            figures.rivals.push_back(to_sql(table, rival));
         }
-        failing = rows_without(failing, members);
-        if (!members.empty() && members[0] < observations_.run_rows()) {
-            tested.push_back({&experiment, std::move(matched), std::move(members)});
-        }
-    }
-
-    // An experiment sees one op, and can keep a term that the rest of the run shows to be needless.
-    bool give_to_wider_cause(const Rows& members) {
-        const Failure& example = failures_.at(members[0]);
-        const auto wider = std::ranges::find_if(causes_, [&](const Cause& cause) {
-            const Failure& other = failures_.at(cause.members[0]);
-            return cause.source == Cause::Source::kSearch && other.blame == example.blame &&
-                   other.signature.status == example.signature.status && other.signature.expected.empty() &&
-                   rows_meeting(table_, cause, members) == members;
-        });
-        if (wider != causes_.end()) {
-            wider->members = rows_of_either(wider->members, members);
-        }
-        return wider != causes_.end();
-    }
-
-    // Failures that a confirmed condition predicts need no guess of their own, however unlike its others they look.
-    void fold_guesses() {
-        std::vector<bool> confirmed;
-        std::ranges::transform(causes_, std::back_inserter(confirmed), [&](const Cause& cause) {
-            return confirm_by_holding_out(table_, observations_, cause, causes_).confirmed;
-        });
-        const auto kind = [&](const Cause& cause) {
-            const Failure& first = failures_.at(cause.members[0]);
-            return std::pair(twin_fails_too(first.blame), first.signature.expected);
-        };
-        for (std::size_t guess = 0; guess < causes_.size(); ++guess) {
-            Rows& members = causes_[guess].members;
-            for (std::size_t host = 0; !confirmed[guess] && !members.empty() && host < causes_.size(); ++host) {
-                if (confirmed[host] && kind(causes_[host]) == kind(causes_[guess]) &&
-                    rows_meeting(table_, causes_[host], members) == members) {
-                    causes_[host].members = rows_of_either(causes_[host].members, std::exchange(members, {}));
-                }
-            }
-        }
-        std::erase_if(causes_, [](const Cause& cause) { return cause.members.empty(); });
-    }
-
-    Finding finding_of(const Cause& cause) const {
-        Finding finding{summarise(failures_at(cause.members))};
-        state_condition(table_, cause, finding);
-        conclude(rows_meeting(table_, cause, rows_), confirm_by_holding_out(table_, observations_, cause, causes_),
-                 finding);
+        figures.arguments = arguments_of(finding.condition, members);
         return finding;
     }
 
-    void conclude(const Rows& matched, const Confirmation& confirmation, Finding& finding) const {
-        finding.matched = std::ssize(matched);
-        finding.failed = std::ssize(rows_of_both(matched, failed_));
-        finding.elsewhere = std::ssize(rows_) - finding.matched;
-        finding.failed_elsewhere = std::ranges::count_if(rows_without(unexplained_, matched), [&](Row row) {
-            const Signature& signature = failures_.at(row).signature;
-            return signature.status == finding.status && signature.stage == finding.stage;
-        });
-        finding.confirmed = confirmation.confirmed;
-        finding.tentative = !confirmation.confirmed;
-        finding.evidence = confirmation.evidence;
-    }
-
-    const Observations& observations_;
-    const std::map<Row, Failure>& failures_;
-    const FactTable table_;
-    const Rows rows_;
-    Rows failed_;
-    Rows by_placement_;
-    Rows by_twin_;
-    Rows unexplained_;
+    Observations observations_;
     std::vector<Cause> causes_;
+    Rows judged_;
+    std::map<std::pair<Status, std::optional<Stage>>, Rows> unexplained_;
 };
 
 }  // namespace
 }  // namespace sweep::mining
 
 namespace sweep {
+namespace {
 
-Triage triage(Database& database, std::int64_t run) {
-    const std::vector<Experiment> experiments = experiments_of(database, run);
-    mining::Observations observations(database, run);
-    std::int64_t probes = 0;
-    for (const Experiment& experiment : experiments) {
-        for (const Probe& probe : experiment.probes) {
-            if (probe.role != ProbeRole::kRun) {
-                observations.add(probe);
-                ++probes;
-            }
+std::vector<Finding> work_out_findings(Database& database, const Run& run) {
+    std::vector<Finding> findings = mining::FindingWriter(database, run).findings();
+    const auto rank = [&](const Finding& one) {
+        return std::tuple(!one.expected.empty(), one.first_seen.run != run.number, -std::ssize(one.members));
+    };
+    // Where two could inherit one id, the larger does.
+    std::ranges::stable_sort(findings, {}, rank);
+    trace_findings(database, run, findings);
+    std::ranges::stable_sort(findings, {}, rank);
+    return findings;
+}
+
+std::vector<FailureGroup> group_by_symptom(const Failures& failures, bool passed_alone) {
+    std::map<std::pair<std::string, Symptom>, Members> alike;
+    for (const auto& [key, failure] : failures) {
+        if (failure.passed_alone == passed_alone) {
+            alike[{failure.result.expected, failure.symptom}].push_back(&failure);
         }
     }
-    Triage sorted = mining::Sorter(observations).sort(experiments);
-    sorted.probes = probes;
-    sorted.failures =
-        std::ranges::count_if(observations.failures(), [](const auto& entry) { return entry.second.key != 0; });
-    trace_findings(database, find_run(database, run), sorted.findings);
+    std::vector<FailureGroup> groups;
+    std::ranges::transform(alike, std::back_inserter(groups),
+                           [](const auto& entry) { return summarise(entry.second); });
+    std::ranges::stable_sort(groups, {}, [](const FailureGroup& group) {
+        return std::pair(!group.expected.empty(), -std::ssize(group.members));
+    });
+    return groups;
+}
+
+// Adds how the members of each finding look, and the failures that are in none.
+Triage complete(Database& database, std::int64_t run, std::vector<Finding> findings, Failures failures) {
+    const auto count = [&](std::string_view what, std::string_view from) {
+        return database.execAndGet(fmt::format("SELECT count({}) FROM {} AND run = {}", what, from, run)).getInt64();
+    };
+    Triage sorted{.judged = count("*", "results WHERE status NOT IN ('invalid', 'not_run')"),
+                  .failures = std::ranges::count_if(failures, [](const auto& one) { return !one.second.passed_alone; }),
+                  .probes = count("DISTINCT vector_key", "probes WHERE role = 'probe'")};
+    for (Finding& finding : findings) {
+        Failures own;
+        Members members;
+        for (const VectorKey key : finding.members) {
+            if (failures.contains(key)) {
+                members.push_back(&own.insert(failures.extract(key)).position->second);
+            }
+        }
+        if (!members.empty()) {
+            static_cast<FailureGroup&>(finding) = summarise(members);
+            sorted.findings.push_back(std::move(finding));
+        }
+    }
+    sorted.unexplained = group_by_symptom(failures, false);
+    sorted.unstable = group_by_symptom(failures, true);
     return sorted;
+}
+
+}  // namespace
+
+Triage triage(Database& database, std::int64_t run) {
+    Failures failures = failures_of(database, run);
+    std::vector<Finding> findings;
+    if (!failures.empty()) {
+        findings = has_current_findings(database, run) ? read_findings(database, run)
+                                                       : work_out_findings(database, find_run(database, run));
+    }
+    return complete(database, run, std::move(findings), std::move(failures));
+}
+
+Triage store_triage(Database& database, std::int64_t run) {
+    Failures failures = failures_of(database, run);
+    std::vector<Finding> findings =
+        failures.empty() ? std::vector<Finding>{} : work_out_findings(database, find_run(database, run));
+    write_findings(database, run, findings);
+    return complete(database, run, std::move(findings), std::move(failures));
+}
+
+std::string describe_counts(const Finding& finding) {
+    const ConditionFigures& figures = finding.figures;
+    const std::string counts =
+        fmt::format("{}{} of {} vectors fail", finding.standing == Standing::kGuess ? "a guess: " : "",
+                    with_commas(figures.failed), with_commas(figures.matched));
+    if (finding.words.empty()) {
+        return counts + ", whatever their shape and memory";
+    }
+    return fmt::format("{} where {}; {} of {} elsewhere", counts, finding.words, with_commas(figures.failed_elsewhere),
+                       with_commas(figures.elsewhere));
 }
 
 }  // namespace sweep

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "results/reports/wording.h"
 #include "results/store/probes.h"
 #include "results/store/runs.h"
 #include "results/store/store.h"
@@ -49,30 +50,41 @@ struct FirstSeen {
     std::string commit{};
 };
 
-struct Finding : FailureGroup {
-    // SQL over `facts` that speaks of the vector only.
-    std::string condition{};
-    // "the dtype is bfloat8_b and the width is not a multiple of 16". Empty if the condition is "1".
-    std::string words{};
-    // `failed` of `matched` vectors that meet the condition fail, in any way.
+enum class Standing : std::uint8_t {
+    // The condition only fits the results that it was made from.
+    kGuess,
+    // New calls, drawn after it was fitted and meant to refute it, agreed with it.
+    kConfirmed,
+    // The condition lists vectors that step through an op's inputs, and claims nothing of any other.
+    kMeasured,
+};
+template <>
+inline constexpr auto kNames<Standing> = std::to_array<std::string_view>({"guess", "confirmed", "measured"});
+
+// How a condition fits the run and its probes.
+struct ConditionFigures {
+    // `failed` of `matched` vectors that meet it fail, in any way.
     std::int64_t failed = 0;
     std::int64_t matched = 0;
-    // Of the vectors that do not meet it, those that fail in this way and that no other finding explains.
+    // Of the vectors that do not meet it, those that fail with its status and stage and that no finding explains.
     std::int64_t failed_elsewhere = 0;
     std::int64_t elsewhere = 0;
-    // Other conditions that fit this run about as well.
+    // Other conditions that fit about as well.
     std::vector<std::string> rivals{};
-    // The condition has predicted vectors that it was not fitted to, on both sides. Otherwise it is a guess.
-    bool confirmed = false;
-    // The opposite of `confirmed`.
-    bool tentative = true;
-    // What confirms it, or why it is a guess: a clause.
+    // The scalars that it speaks of, as "heaviside(value)".
+    std::vector<std::string> arguments{};
+};
+
+struct Finding : FailureGroup, WordedCondition {
+    // As an engineer would type it on a ticket.
+    std::string title{};
+    Standing standing = Standing::kGuess;
+    // A clause: what the condition predicted, what was measured, or why it is a guess.
     std::string evidence{};
+    ConditionFigures figures{};
     // Such as "F-3fa9c1". It stays the same from run to run of a series, even if the condition is reworded.
     std::string id{};
     FirstSeen first_seen{};
-    // The scalars that the condition speaks of, as "heaviside(value)".
-    std::vector<std::string> arguments{};
 };
 
 // Results that carry one warning.
@@ -89,7 +101,7 @@ struct Triage {
     std::int64_t failures = 0;
     // Vectors that were tried beside the run. They count in a finding's figures, but are never members.
     std::int64_t probes = 0;
-    // Each list has the largest first, and expected failures last.
+    // Each list has expected failures last, and otherwise the largest first. New findings come before older ones.
     std::vector<Finding> findings{};
     // Failures that no condition accounts for, by how they look.
     std::vector<FailureGroup> unexplained{};
@@ -100,20 +112,18 @@ struct Triage {
 // The most frequent first.
 std::vector<WarningGroup> warnings_of(Database& database, std::int64_t run);
 
-// With the run's stored experiments.
+// The stored findings. A run that has none, or whose results have changed since, gets them worked out in memory.
 Triage triage(Database& database, std::int64_t run);
+
+// Works them out from the run's results and probes, and stores them if the file can be written.
+Triage store_triage(Database& database, std::int64_t run);
 
 // "96 of 96 vectors fail where the dtype is bfloat8_b; 0 of 672 elsewhere", after "a guess: " if it is one.
 std::string describe_counts(const Finding& finding);
 
-// "abs, acos, acosh, asin, asinh and 85 more ops"
-std::string name_ops(const std::vector<std::string>& ops);
-
-// "fail at download"
-std::string describe_outcome(const FailureGroup& group);
-
-// The first line of a text from a device or a file, without the control characters that a terminal would obey.
-std::string printable(std::string_view text);
+inline std::string describe_outcome(const FailureGroup& group) {
+    return describe_outcome(group.status, group.stage);
+}
 
 std::string triage_json(const Triage& triage, const std::vector<WarningGroup>& warnings,
                         const std::vector<std::string>& notes, const Run& run, const std::string& database);

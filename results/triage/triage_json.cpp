@@ -50,22 +50,24 @@ std::string triage_json(const Triage& triage, const std::vector<WarningGroup>& w
               {"notes", notes}};
     for (const Finding& finding : triage.findings) {
         Json entry = group_json(finding, run, database);
-        entry.update({{"condition", finding.condition},
+        entry.update({{"title", finding.title},
+                      {"condition", finding.condition},
                       {"words", describe_counts(finding)},
-                      {"failed", finding.failed},
-                      {"matched", finding.matched},
-                      {"failed_elsewhere", finding.failed_elsewhere},
-                      {"elsewhere", finding.elsewhere},
-                      {"rivals", finding.rivals},
+                      {"failed", finding.figures.failed},
+                      {"matched", finding.figures.matched},
+                      {"failed_elsewhere", finding.figures.failed_elsewhere},
+                      {"elsewhere", finding.figures.elsewhere},
+                      {"rivals", finding.figures.rivals},
                       {"id", finding.id},
-                      {"confirmed", finding.confirmed},
-                      {"tentative", !finding.confirmed},
+                      {"confirmed", finding.standing == Standing::kConfirmed},
+                      {"measured", finding.standing == Standing::kMeasured},
+                      {"tentative", finding.standing == Standing::kGuess},
                       {"evidence", finding.evidence},
                       {"first_seen",
                        {{"run", finding.first_seen.run},
                         {"time", text_or_null(finding.first_seen.time)},
                         {"commit", text_or_null(finding.first_seen.commit)}}},
-                      {"arguments", finding.arguments}});
+                      {"arguments", finding.figures.arguments}});
         json["findings"].push_back(std::move(entry));
     }
     for (const FailureGroup& group : triage.unexplained) {

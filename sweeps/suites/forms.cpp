@@ -19,29 +19,23 @@ public:
     FormDraw(const Forms& forms, Random& random) : forms_(forms), random_(random) {}
 
     Vector draw() {
-        vector_.dtype = forms_.get<DType>(Factor::kDtype);
-        vector_.layout = forms_.get<Layout>(Factor::kLayout);
-        if (forms_.get<bool>(Factor::kSmallTile)) {
-            vector_.tile = random_.pick(std::to_array<Extent>({{16, 32}, {32, 16}, {16, 16}, {8, 32}}));
-        }
+        give_forms(true);
         draw_shape();
         draw_memories();
-        const auto destination = forms_.get<Destination>(Factor::kDestination);
-        if (destination == Destination::kOtherDtype) {
-            vector_.output = OutputMode::kPreallocated;
-            vector_.output_dtype = vector_.dtype == DType::kBfloat16 ? DType::kFloat32 : DType::kBfloat16;
-        } else {
-            vector_.output = static_cast<OutputMode>(destination);
-        }
-        if (const auto sub_cores = forms_.get<SubCores>(Factor::kSubCores); sub_cores != SubCores::kNone) {
-            const Core start{draw_int(0, 1), draw_int(0, 1)};
-            const int most = sub_cores == SubCores::kCovering ? 4 : 2;
-            vector_.sub_core_grids = Grid{{{start, {draw_int(1, most), draw_int(1, most)}}}};
-        }
+        give_forms(false);
         return vector_;
     }
 
 private:
+    void give_forms(bool before_tensor) {
+        for (std::size_t index = 0; const FactorRecord& factor : factors()) {
+            const std::size_t level = forms_.levels.at(index++);
+            if (level != 0 && factor.give != nullptr && factor.shapes_tensor == before_tensor) {
+                factor.give(vector_, level, random_);
+            }
+        }
+    }
+
     int draw_int(int least, int most) { return static_cast<int>(random_.between(least, most)); }
 
     void draw_shape() {
@@ -172,6 +166,29 @@ std::optional<Vector> draw_vector(const Forms& forms, const Chip& chip, Random& 
         }
     }
     return std::nullopt;
+}
+
+std::optional<Vector> redraw(const Vector& call, Forms forms, const Chip& chip, Random& random) {
+    if (forms.get<Relation>(Factor::kRelation) == Relation::kSame) {
+        forms = forms.with(Factor::kOutput, forms.get(Factor::kInput));
+    }
+    std::optional<Vector> vector = draw_vector(forms, chip, random);
+    if (!vector) {
+        return std::nullopt;
+    }
+    vector->op = call.op;
+    vector->params = call.params;
+    vector->stimulus = call.stimulus;
+    vector->seed = call.seed;
+    vector->after = call.after;
+    vector->output_dtype = call.op->conversion == Conversion::kNone ? vector->output_dtype : call.output_dtype;
+    return without_repeats(std::move(*vector));
+}
+
+Vector without_repeats(Vector vector) {
+    vector.output_memory = vector.output_memory == vector.memory ? std::nullopt : vector.output_memory;
+    vector.output_dtype = vector.output_dtype == vector.dtype ? std::nullopt : vector.output_dtype;
+    return vector;
 }
 
 std::vector<DType> conversions_of(const UnaryOp& op, DType dtype, Layout layout) {

@@ -168,7 +168,7 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
          .likelihood = Likelihood::kLow},
         {.name = "output_page_differs",
          .type = FactType::kFlag,
-         .words = "the output's pages have another width than the input's",
+         .words = "a ROW_MAJOR output's page width differs from the input's",
          .value =
              [](Source s) { return as_flag_fact(!s.input.is_tiled() && s.input.shard.width != s.output.shard.width); },
          .opposite = "the output's pages are as wide as the input's"},

@@ -76,24 +76,171 @@ bool leaves_out_a_core(const Grid& sub_cores, const Placement& placement) {
            !sub_cores.has_all(placement.sharding().grid.cores(Orientation::kRowMajor));
 }
 
+template <typename Level>
+std::size_t as_level(Level level) {
+    return static_cast<std::size_t>(level);
+}
+
+std::size_t on_either_side(const FormSource& source, bool (*holds)(const Placement&)) {
+    return as_level(holds(source.input) || holds(source.output));
+}
+
+std::size_t order_of(const FormSource& source) {
+    const Placement& sharded = source.input.is_sharded() ? source.input : source.output;
+    if (!sharded.is_sharded()) {
+        return as_level(Order::kNone);
+    }
+    return as_level(sharded.sharding().orientation == Orientation::kRowMajor ? Order::kRowMajor : Order::kColMajor);
+}
+
+void order_by_rows(Vector& vector) {
+    Memory& sharded = vector.memory.sharding || !vector.output_memory ? vector.memory : *vector.output_memory;
+    if (sharded.sharding) {
+        sharded.sharding->orientation = Orientation::kRowMajor;
+    }
+}
+
+// The op has no way of its own to give another dtype.
+bool casts_into_output(const Vector& vector) {
+    return vector.output == OutputMode::kPreallocated && vector.output_dtype &&
+           (vector.op == nullptr || vector.op->conversion == Conversion::kNone);
+}
+
+void give_destination(Vector& vector, std::size_t level, Random& /*random*/) {
+    if (static_cast<Destination>(level) == Destination::kOtherDtype) {
+        vector.output = OutputMode::kPreallocated;
+        vector.output_dtype = vector.dtype == DType::kBfloat16 ? DType::kFloat32 : DType::kBfloat16;
+    } else {
+        vector.output = static_cast<OutputMode>(level);
+    }
+}
+
+std::size_t sub_cores_of(const FormSource& source) {
+    const std::optional<Grid>& grid = source.vector.sub_core_grids;
+    if (!grid) {
+        return as_level(SubCores::kNone);
+    }
+    const bool partial = leaves_out_a_core(*grid, source.input) || leaves_out_a_core(*grid, source.output);
+    return as_level(partial ? SubCores::kPartial : SubCores::kCovering);
+}
+
+void give_sub_cores(Vector& vector, std::size_t level, Random& random) {
+    const auto draw = [&](int least, int most) { return static_cast<int>(random.between(least, most)); };
+    const Core start{draw(0, 1), draw(0, 1)};
+    const int most = static_cast<SubCores>(level) == SubCores::kCovering ? 4 : 2;
+    vector.sub_core_grids = Grid{{{start, {draw(1, most), draw(1, most)}}}};
+}
+
 }  // namespace
 
 const std::array<FactorRecord, kFactorCount>& factors() {
-    static constexpr std::array<FactorRecord, kFactorCount> kFactors{{
-        {"layout", kNames<Layout>, 0},
-        {"input", kPlaceNames, rare_from(static_cast<unsigned>(Place::kNd))},
-        {"output", kPlaceNames, rare_from(static_cast<unsigned>(Place::kNd))},
-        {"relation", kRelationNames, 0},
-        {"orientation", kOrderNames, 0},
-        {"uneven", kFlagNames, 0},
-        {"padded", kFlagNames, 0},
-        {"dtype", kNames<DType>, kRareDtypes},
-        {"output mode", kDestinationNames, rare_from(1)},
-        {"small tile", kFlagNames, rare_from(1)},
-        {"sub-cores", kSubCoreNames, rare_from(1)},
-        {"irregular grid", kFlagNames, rare_from(1)},
+    using Source = const FormSource&;
+    static const std::array<FactorRecord, kFactorCount> table{{
+        {.name = "layout",
+         .levels = kNames<Layout>,
+         .level_of = [](Source s) { return as_level(s.vector.layout); },
+         .give = [](Vector& vector, std::size_t level, Random&) { vector.layout = static_cast<Layout>(level); },
+         .shapes_tensor = true,
+         .make_plain = [](Vector& vector) { vector.layout = Layout::kTile; },
+         .fact = "layout",
+         .titles = {"in {}"}},
+        {.name = "input",
+         .levels = kPlaceNames,
+         .rare = rare_from(static_cast<unsigned>(Place::kNd)),
+         .level_of = [](Source s) { return as_level(place_of(s.input)); },
+         .make_plain = [](Vector& vector) { vector.memory = {}; },
+         .fact = "memory",
+         .titles = {"from {} memory"}},
+        {.name = "output",
+         .levels = kPlaceNames,
+         .rare = rare_from(static_cast<unsigned>(Place::kNd)),
+         .level_of = [](Source s) { return as_level(place_of(s.output)); },
+         .make_plain = [](Vector& vector) { vector.output_memory = Memory{}; },
+         .fact = "output_memory",
+         .titles = {"into {} memory"}},
+        {.name = "relation",
+         .levels = kRelationNames,
+         .level_of = [](Source s) { return as_level(relation_of(s.input, s.output)); },
+         .make_plain = [](Vector& vector) { vector.output_memory.reset(); },
+         .fact = "output_relation",
+         .titles = {"when the output is placed as the input", "when the output moves to other memory",
+                    "when resharding to another grid", "when resharding to another orientation",
+                    "when resharding to another shard shape"}},
+        {.name = "orientation",
+         .levels = kOrderNames,
+         .level_of = order_of,
+         .make_plain = order_by_rows,
+         .fact = "orientation",
+         .titles = {"in {} order"}},
+        {.name = "uneven",
+         .levels = kFlagNames,
+         .level_of =
+             [](Source s) {
+                 return on_either_side(s, [](const Placement& side) { return side.is_sharded() && side.is_uneven(); });
+             },
+         .fact = "uneven",
+         .titles = {"with even shards", "with uneven shards"}},
+        {.name = "padded",
+         .levels = kFlagNames,
+         .level_of = [](Source s) { return on_either_side(s, is_padded); },
+         .fact = "padded",
+         .titles = {"with whole tiles", "with padded tiles"}},
+        {.name = "dtype",
+         .levels = kNames<DType>,
+         .rare = kRareDtypes,
+         .level_of = [](Source s) { return as_level(s.vector.dtype); },
+         .give = [](Vector& vector, std::size_t level, Random&) { vector.dtype = static_cast<DType>(level); },
+         .shapes_tensor = true,
+         .make_plain = [](Vector& vector) { vector.dtype = vector.op->dtypes.front(); },
+         .fact = "dtype",
+         .titles = {"in {}"}},
+        {.name = "output mode",
+         .levels = kDestinationNames,
+         .rare = rare_from(1),
+         .level_of =
+             [](Source s) {
+                 return casts_into_output(s.vector) ? as_level(Destination::kOtherDtype) : as_level(s.vector.output);
+             },
+         .give = give_destination,
+         .make_plain =
+             [](Vector& vector) {
+                 vector.output_dtype = casts_into_output(vector) ? std::nullopt : vector.output_dtype;
+                 vector.output = OutputMode::kNew;
+             },
+         .fact = "output",
+         .titles = {"with a new output", "with a preallocated output", "in place", "into another dtype"}},
+        {.name = "small tile",
+         .levels = kFlagNames,
+         .rare = rare_from(1),
+         .level_of = [](Source s) { return as_level(s.vector.tile != kUsualTile); },
+         .give =
+             [](Vector& vector, std::size_t, Random& random) {
+                 vector.tile = random.pick(std::to_array<Extent>({{16, 32}, {32, 16}, {16, 16}, {8, 32}}));
+             },
+         .shapes_tensor = true,
+         .make_plain = [](Vector& vector) { vector.tile = kUsualTile; },
+         .fact = "tile",
+         .titles = {"with {} tiles"}},
+        {.name = "sub-cores",
+         .levels = kSubCoreNames,
+         .rare = rare_from(1),
+         .level_of = sub_cores_of,
+         .give = give_sub_cores,
+         .make_plain = [](Vector& vector) { vector.sub_core_grids.reset(); },
+         .fact = "sub_cores",
+         .titles = {"without sub_core_grids", "with sub_core_grids", "when sub_core_grids leaves out a shard's core"}},
+        {.name = "irregular grid",
+         .levels = kFlagNames,
+         .rare = rare_from(1),
+         .level_of =
+             [](Source s) {
+                 return on_either_side(
+                     s, [](const Placement& side) { return side.is_sharded() && !side.sharding().grid.is_plain(); });
+             },
+         .fact = "grid_offset",
+         .titles = {"on a grid at core (0,0)", "on a grid away from core (0,0)"}},
     }};
-    return kFactors;
+    return table;
 }
 
 int Forms::rare_count() const {
@@ -110,33 +257,11 @@ Forms forms_of(const Vector& vector) {
 }
 
 Forms forms_of(const Vector& vector, const Placement& input, const Placement& output) {
-    const auto either = [&](const auto& holds) { return holds(input) || holds(output); };
-    const Placement& sharded = input.is_sharded() ? input : output;
-    Order order = Order::kNone;
-    if (sharded.is_sharded()) {
-        order = sharded.sharding().orientation == Orientation::kRowMajor ? Order::kRowMajor : Order::kColMajor;
-    }
-    SubCores sub_cores = SubCores::kNone;
-    if (const std::optional<Grid>& grid = vector.sub_core_grids) {
-        const bool partial = either([&](const Placement& side) { return leaves_out_a_core(*grid, side); });
-        sub_cores = partial ? SubCores::kPartial : SubCores::kCovering;
-    }
-    const bool casts = vector.output == OutputMode::kPreallocated && vector.output_dtype &&
-                       (vector.op == nullptr || vector.op->conversion == Conversion::kNone);
-    return Forms{}
-        .with(Factor::kLayout, vector.layout)
-        .with(Factor::kInput, place_of(input))
-        .with(Factor::kOutput, place_of(output))
-        .with(Factor::kRelation, relation_of(input, output))
-        .with(Factor::kOrder, order)
-        .with(Factor::kUneven, either([](const Placement& side) { return side.is_sharded() && side.is_uneven(); }))
-        .with(Factor::kPadded, either(is_padded))
-        .with(Factor::kDtype, vector.dtype)
-        .with(Factor::kDestination, casts ? Destination::kOtherDtype : static_cast<Destination>(vector.output))
-        .with(Factor::kSmallTile, vector.tile != kUsualTile)
-        .with(Factor::kSubCores, sub_cores)
-        .with(Factor::kIrregularGrid,
-              either([](const Placement& side) { return side.is_sharded() && !side.sharding().grid.is_plain(); }));
+    Forms forms;
+    std::ranges::transform(factors(), forms.levels.begin(), [&](const FactorRecord& factor) {
+        return static_cast<std::uint8_t>(factor.level_of({vector, input, output}));
+    });
+    return forms;
 }
 
 std::vector<Combination> combinations_of(const Forms& forms) {

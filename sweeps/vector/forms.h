@@ -4,10 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <span>
-#include <string_view>
-
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "shard_spec/random.h"
 #include "sweeps/vector/vector.h"
 
 namespace sweep {
@@ -41,11 +42,28 @@ enum class Factor : std::uint8_t {
 constexpr std::size_t kFactorCount = static_cast<std::size_t>(Factor::kIrregularGrid) + 1;
 constexpr std::size_t kMostLevels = 8;
 
+struct FormSource {
+    const Vector& vector;
+    const Placement& input;
+    const Placement& output;
+};
+
+// One way in which a call can differ from its twin. The quick suite, shrinking, probes and titles all read these.
 struct FactorRecord {
     std::string_view name;
     std::span<const std::string_view> levels;
     // A bit for each level that is rare.
-    unsigned rare;
+    unsigned rare = 0;
+    std::size_t (*level_of)(const FormSource&) = nullptr;
+    // Gives a vector a level other than the plain one. Null for a form that comes of drawing the shape and the shards.
+    void (*give)(Vector&, std::size_t level, Random&) = nullptr;
+    // The shape and the shards must suit it, so it is given before they are drawn.
+    bool shapes_tensor = false;
+    // Takes the form away and leaves the rest. Null where that takes a new tensor.
+    void (*make_plain)(Vector&) = nullptr;
+    // The fact that a condition names it by, and how a title says that: for each level, or once with {} for the names.
+    std::string_view fact{};
+    std::vector<std::string_view> titles{};
 
     bool is_rare(std::size_t level) const { return (rare >> level & 1U) != 0; }
 };

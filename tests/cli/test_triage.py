@@ -43,7 +43,10 @@ def test_a_fault_is_one_finding_that_is_right_on_another_seed(sweep, unseen, fau
     assert fit(sweep, finding["condition"], trigger, unseen) >= 0.95
     # A red run ends with it.
     report = printed[printed.rindex("1 finding for") :]
-    assert f"1. {outcome}: " in report
+    assert f"1. {finding['title']}\n   condition: {finding['condition']}\n" in report
+    assert finding["title"].startswith("heaviside ")
+    assert len(finding["title"]) <= 120
+    assert f" {outcome}: " in report
     assert words in report
 
 
@@ -178,15 +181,11 @@ def test_a_confirmed_condition_gives_way_to_a_wider_one_that_the_run_supports(sw
     cause = "strategy = 'BLOCK' AND orientation = 'COL_MAJOR'"
     narrow = f"{cause} AND layout = 'ROW_MAJOR'"
     key = sweep.sql(f"SELECT vector_key FROM facts WHERE red AND {narrow}")[0]["vector_key"]
-    sweep.sql("INSERT INTO experiments VALUES (1, ?, ?, 'words', 'evidence')", key, narrow)
-    sweep.sql(
-        "INSERT INTO probes (run, origin_key, step, vector_key, role, status, stage, blame)"
-        " SELECT run, vector_key, 0, vector_key, 'run', status, stage, blame FROM facts WHERE vector_key = ?",
-        key,
-    )
+    sweep.sql("INSERT INTO experiments VALUES (1, ?, ?, 'words', 'evidence', NULL)", key, narrow)
+    sweep.sql("DELETE FROM findings")
     [finding] = triage(sweep)["findings"]
     assert ids(sweep, finding["condition"]) == ids(sweep, cause)
-    assert finding["count"] == len(ids(sweep, "red"))
+    assert (finding["count"], finding["confirmed"]) == (len(ids(sweep, "red")), False)
 
 
 @pytest.mark.bulk
@@ -240,4 +239,4 @@ def test_the_scoreboard_compares_the_two_ways(sweep):
     rows = [line.split(" | ") for line in printed.splitlines()[2:5]]
     assert [row[2] for row in rows] == ["`fail` at op", "a warning", "`sweep audit`"]
     assert [row[3].split()[0] for row in rows] == ["caught", "**missed**", "**missed**"]
-    assert RAGGED_BLOCKS in rows[0][4]
+    assert "width % 16 != 0" in rows[0][4]

@@ -136,8 +136,8 @@ def test_the_counts_are_those_of_the_condition_and_noise_stays_out(population):
     outside, noise = len(population.vectors) - inside, sorted_out["failures"] - inside
     assert finding["condition"] == truth
     assert finding["words"] == (
-        f"{inside} of {inside} vectors fail where the dtype is bfloat8_b and the width is not a multiple of 16; "
-        f"{noise} of {outside:,} elsewhere"
+        f"a guess: {inside} of {inside} vectors fail where the dtype is bfloat8_b "
+        f"and the width is not a multiple of 16; {noise} of {outside:,} elsewhere"
     )
     assert [group["count"] for group in sorted_out["unexplained"]] == [noise]
 

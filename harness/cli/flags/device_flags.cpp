@@ -53,6 +53,11 @@ void DeviceFlags::declare_without_python(Flags& flags) {
     flags.add("--fault", faults, "Plant a fault in the model");
 }
 
+void DeviceFlags::heed(const KnownIssues& known) {
+    options.skips = known.skips();
+    options.hazards = known.hazards();
+}
+
 DeviceOptions DeviceFlags::resolve() const {
     DeviceOptions resolved = options;
     if (!options.device.empty()) {
@@ -111,7 +116,12 @@ DeviceOptions DeviceFlags::resolve_like(const Run& run) const {
     } else if (faults.empty()) {
         merged.faults = {setting("fault")};
     }
-    merged.options.hazards = setting("hazards");
+    // Those of the run come first, and then those of --known.
+    for (const auto& [list, name] : {std::pair(&merged.options.skips, "skips"), {&merged.options.hazards, "hazards"}}) {
+        const std::string stored = setting(name);
+        *list = list->empty() || stored.empty() ? stored + *list
+                                                : stored.substr(0, stored.size() - 1) + "," + list->substr(1);
+    }
     merged.options.criteria = suite_criteria(setting("suite"));
     return merged.resolve();
 }

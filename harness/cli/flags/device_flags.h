@@ -3,6 +3,7 @@
 
 #include "harness/cli/command.h"
 #include "harness/devices/device_options.h"
+#include "results/conditions/known_issues.h"
 
 namespace sweep {
 
@@ -15,6 +16,8 @@ struct DeviceFlags {
 
     void declare(Flags& flags);
     void declare_without_python(Flags& flags);
+    // The device will be sent nothing that they skip, and a card nothing that they expect to hang it.
+    void heed(const KnownIssues& known);
     // Checked, with defaults filled in. Throws InputError.
     DeviceOptions resolve() const;
     // The same, where what was not given comes from a stored run: its device, chip, interpreter, fault and criteria.

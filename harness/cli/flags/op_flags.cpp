@@ -16,8 +16,8 @@
 #include "harness/devices/ttnn/python_reference.h"
 #include "kernels/ops/catalogue.h"
 #include "kernels/ops/own_ops.h"
+#include "results/reports/wording.h"
 #include "results/store/progress.h"
-#include "results/triage/triage.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
 

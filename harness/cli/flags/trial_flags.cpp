@@ -1,30 +1,40 @@
 #include "harness/cli/flags/trial_flags.h"
 
+#include <fmt/format.h>
+
 #include <csignal>
 
-#include "harness/devices/target_chip.h"
 #include "harness/process/stop.h"
 
 namespace sweep {
 
 void TrialFlags::declare(Flags& flags) {
     flags.add("--calls", calls_, "The most vectors to try on the device", 1, 10'000'000);
+    flags.add("--known", known_files_, "A file of more vectors to skip, beside those that the run skipped; repeatable");
     device_.declare(flags);
     ops_.declare(flags);
 }
 
-TrialBudget TrialFlags::open(const Run& run, const std::vector<std::string>& ops, DefaultCalls calls) {
+Worker& TrialFlags::open(Database& database, const Run& run, const std::vector<std::string>& ops) {
+    const std::string skipped =
+        fmt::format("SELECT count(*) FROM facts WHERE run = {} AND rule = 'user-skip'", run.number);
+    if (known_files_.empty() && !run.settings.contains("skips") && database.execAndGet(skipped).getInt() > 0) {
+        throw InputError(
+            fmt::format("run {} skipped some vectors, and did not store why; give its --known file again, "
+                        "so that nothing like them is tried",
+                        run.number));
+    }
     ops_.read(run);
+    device_.heed(KnownIssues(known_files_));
     const DeviceOptions options = device_.resolve_like(run);
     ops_.connect(ops, options);
     stop_on_signals();
     std::signal(SIGPIPE, SIG_IGN);
-    const Target target = worker_.emplace(options).open();
+    worker_.emplace(options).open();
     ops_.find_dtypes([&](const Vector& vector) { return worker_->try_vector(vector); });
-    rules_ = rules_for(options, target);
     opened_ = run;
     opened_.device = options.device;
-    opened_.chip = chip_for(options, target).name;
+    opened_.chip = worker_->allowance().facts().chip;
     opened_.settings["python"] = options.python;
     opened_.settings["simulator"] = options.simulator;
     opened_.settings["ops"] = ops_.setting();
@@ -32,14 +42,7 @@ TrialBudget TrialFlags::open(const Run& run, const std::vector<std::string>& ops
     opened_.settings["allow"] = options.allow;
     opened_.settings["runtime"] = options.runtime;
     opened_.settings["verdict"] = options.criteria.rule == VerdictRule::kPcc ? "pcc" : "";
-    return {.run = [this](const Vector& vector) { return worker_->try_vector(vector); },
-            .restart = [this] { worker_->close(); },
-            .calls_left = calls_.value_or(options.device == "model" ? calls.model : calls.ttnn),
-            .spares_card = worker_->spares_card()};
-}
-
-std::string TrialFlags::why_held_back(const Subject& subject) const {
-    return worker_->why_held_back(subject.result.value_or(Result{}), subject.run.platform);
+    return *worker_;
 }
 
 Account TrialFlags::watch(const Vector& vector) {
@@ -47,6 +50,12 @@ Account TrialFlags::watch(const Vector& vector) {
     options.watcher = true;
     worker_.emplace(options).open();
     return worker_->observe(vector);
+}
+
+Teller progress_teller(const Worker& worker) {
+    return [quiet = worker.options().device == "model"](const std::string& line) {
+        fmt::print(stderr, "{}", quiet && !line.starts_with("warning") ? "" : printable(line) + "\n");
+    };
 }
 
 }  // namespace sweep

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "results/triage/triage.h"
+#include "results/reports/wording.h"
 
 namespace sweep {
 

@@ -20,6 +20,7 @@ std::string format_group(const NewFailures& group, const Run& run, const std::st
     const auto add = [&](std::string_view label, const std::string& value) {
         text += value.empty() ? "" : fmt::format("      {}: {}\n", label, printable(value));
     };
+    add("finding", group.id.empty() ? "" : group.id + " " + group.title);
     add("cause", group.counts.empty() ? "unexplained" : group.counts);
     add("where", group.condition);
     add("damage", group.damage);

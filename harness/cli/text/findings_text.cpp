@@ -10,10 +10,8 @@ namespace sweep {
 namespace {
 
 constexpr std::size_t kIdDigits = 12;
-
-std::string counted(std::int64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
-}
+// So that a list fits a screen.
+constexpr std::size_t kMostInFull = 3;
 
 template <typename Group>
 std::int64_t members_of(const std::vector<Group>& groups) {
@@ -38,14 +36,15 @@ std::string describe_first_seen(const FirstSeen& first, const Run& run) {
 
 std::string format_finding(const Finding& finding, std::size_t number, const Run& run, const std::string& database) {
     const bool in_transfer = finding.status == Status::kFail && finding.stage.value_or(Stage::kOp) != Stage::kOp;
-    std::string text =
-        fmt::format("{}. {}{}: {} of {}\n   {}\n", number, describe_outcome(finding),
-                    in_transfer ? " (a transfer, not the op)" : "", counted(std::ssize(finding.members), "vector"),
-                    name_ops(finding.ops), describe_counts(finding));
+    std::string text = fmt::format("{}. {}\n", number, printable(finding.title));
     text += detail("condition", finding.condition);
-    text += detail(finding.confirmed ? "confirmed" : "tentative", finding.evidence);
+    text += detail("fit", describe_counts(finding));
+    text += detail(finding.standing == Standing::kGuess ? "tentative" : name_of(finding.standing), finding.evidence);
+    text += detail("failures", fmt::format("{}{}: {} of {}", describe_outcome(finding),
+                                           in_transfer ? " (a transfer, not the op)" : "",
+                                           counted(std::ssize(finding.members), "vector"), name_ops(finding.ops)));
     text += detail("blame", finding.blame ? name_of(*finding.blame) : "");
-    text += detail("arguments", name_ops(finding.arguments));
+    text += detail("arguments", name_ops(finding.figures.arguments));
     text += detail("damage", finding.damage);
     text += detail("message", finding.message);
     for (const std::string& outcome : finding.other_outcomes) {
@@ -59,6 +58,17 @@ std::string format_finding(const Finding& finding, std::size_t number, const Run
     text += detail("owner", finding.owner);
     text += detail("id", fmt::format("{}, {}", finding.id, describe_first_seen(finding.first_seen, run)));
     return text + detail("rerun", rerun_line(run, finding.example, database));
+}
+
+// Two lines.
+std::string format_briefly(const Finding& finding, std::size_t number, const Run& run) {
+    const std::string_view age = !finding.expected.empty()              ? "expected, "
+                                 : finding.first_seen.run == run.number ? "new, "
+                                                                        : "";
+    return fmt::format("{:>2}. {}\n    {}, {}{}, {}{}: {}\n", number, printable(finding.title), finding.id, age,
+                       counted(std::ssize(finding.members), "vector"),
+                       finding.standing == Standing::kGuess ? "a guess" : name_of(finding.standing),
+                       finding.owner.empty() ? "" : ", " + printable(finding.owner), printable(finding.condition));
 }
 
 std::string format_groups(const std::vector<FailureGroup>& groups, std::size_t most) {
@@ -87,15 +97,25 @@ std::string format_warnings(const std::vector<WarningGroup>& warnings, std::size
 std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most) {
     std::string text;
     if (!triage.findings.empty()) {
-        text += fmt::format("{} for {} of {}:\n", counted(std::ssize(triage.findings), "finding"),
-                            with_commas(members_of(triage.findings)), counted(triage.failures, "failure"));
+        const auto is_news = [&](const Finding& one) {
+            return one.expected.empty() && one.first_seen.run == run.number;
+        };
+        text += fmt::format("{} for {} of {}, {} of them new:\n", counted(std::ssize(triage.findings), "finding"),
+                            with_commas(members_of(triage.findings)), counted(triage.failures, "failure"),
+                            std::ranges::count_if(triage.findings, is_news));
     }
+    const bool in_full = triage.findings.size() <= kMostInFull || most == SIZE_MAX;
     for (std::size_t index = 0; index < std::min(most, triage.findings.size()); ++index) {
-        text += "\n" + format_finding(triage.findings[index], index + 1, run, database);
+        const Finding& finding = triage.findings[index];
+        text += in_full ? "\n" + format_finding(finding, index + 1, run, database)
+                        : format_briefly(finding, index + 1, run);
     }
-    if (triage.findings.size() > most) {
-        text += fmt::format("\nand {} more; `sweep triage --all` lists them\n", triage.findings.size() - most);
+    if (!in_full) {
+        const std::size_t rest = triage.findings.size() - std::min(most, triage.findings.size());
+        text += fmt::format("{}`sweep triage --all` has each in full, and `sweep ticket 1` writes up the first\n",
+                            rest > 0 ? fmt::format("and {} more; ", rest) : "");
     }
+    most = most == SIZE_MAX ? most : kMostInFull;
     if (!triage.unexplained.empty()) {
         text +=
             fmt::format("{}Unexplained: {} that no condition separates from the passes\n{}", text.empty() ? "" : "\n",

@@ -5,7 +5,8 @@
 
 namespace sweep {
 
-// For a terminal: at most `most` entries of each list. Empty if nothing failed.
+// At most `most` findings, and in two lines each unless they are few. SIZE_MAX gives everything in full. Empty if
+// nothing failed.
 std::string format_findings(const Triage& triage, const Run& run, const std::string& database, std::size_t most);
 
 // Empty if there are none.

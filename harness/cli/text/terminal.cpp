@@ -7,7 +7,7 @@
 #include <cstdio>
 
 #include "results/reports/rates.h"
-#include "results/triage/triage.h"
+#include "results/reports/wording.h"
 
 namespace sweep {
 namespace {

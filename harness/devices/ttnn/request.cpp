@@ -36,6 +36,9 @@ Json describe_call(const Vector& vector, Work work, const Release& release) {
 
 Request make_request(const Call& call, bool reads_back, SharedMemory& memory, int descriptor, const Release& release) {
     const Vector& vector = call.vector;
+    if (!call.script.empty()) {
+        return {{{"script", call.script}}, {}, {}};
+    }
     const HostTensor& input = call.input;
     HostTensor output{nullptr, vector.result_dtype(), input.elements};
     const std::int64_t offset = round_up(input.bytes(), element_bytes(output.dtype));

@@ -8,10 +8,22 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import expressions
+import torch
 import ttnn
 from errors import describe_error, is_device_full, is_hang, is_host_failure
 from guards import Fences, trespass
 from tensors import TensorForm, shared_memory
+
+
+def run_script(text: str) -> dict[str, Any]:
+    """The script opens the device itself."""
+    try:
+        exec(compile(text, "<script>", "exec"), {"__name__": "__main__"})
+    except AssertionError as error:
+        return {"event": "done", "has_values": False, "mismatch": describe_error(error)}
+    except Exception as error:
+        return {"event": "failed" if is_host_failure(error) else "refused", "message": describe_error(error)}
+    return {"event": "done", "has_values": False}
 
 
 class Trial:
@@ -171,6 +183,9 @@ class Trial:
         if target.shape != self.vector["shape"]:
             differences["shape"] = f"a preallocated output of the shape {target.shape} was taken"
         self.answer["mismatch"] = "; ".join(differences.values())
-        self.answer["has_values"] = not {"shape", "dtype"} & set(differences)
+        self.answer["has_values"] = "shape" not in differences
         if self.answer["has_values"]:
+            # Values of another dtype than was asked for are converted, so that they are judged too.
+            if "dtype" in differences and "int" in target.dtype:
+                values = values.to(torch.int64)
             target.view(memory).reshape(target.shape).copy_(values)

@@ -72,7 +72,7 @@ def main() -> None:
         import ttnn
         from compile_ahead import find_method
         from errors import describe_error
-        from trial import Trial
+        from trial import Trial, run_script
     except (ImportError, OSError, ValueError) as error:
         say("unusable", message=with_advice(str(error)))
         return
@@ -116,7 +116,7 @@ def main() -> None:
         device.enable_program_cache()
 
     greeting = target.describe(device)
-    greeting["extensions"] = ["forms", "read_back", *(["compile"] if cache else [])]
+    greeting["extensions"] = ["forms", "read_back", "script", *(["compile"] if cache else [])]
     name = "{}-{x}x{y}".format(greeting.get("board") or greeting.get("arch", ""), **greeting["grid"])
     compiling = None
     if cache:
@@ -135,6 +135,11 @@ def main() -> None:
     idle_since = time.perf_counter()
     for line in channel.makefile("rb"):
         request = json.loads(line)
+        if "script" in request:
+            ttnn.close_device(device)
+            say("stage", stage="op")
+            say(**run_script(request["script"]))
+            return
         keys = request["kernel_keys"][: 2 if request["call"] else 1]
         with contextlib.ExitStack() as stack:
             if cache:

@@ -4,9 +4,9 @@
 const TOP_FINDINGS = 3;
 const MOST_OPS_NAMED = 8;
 
-function findingTitle({ outcome, words }) {
-  const title = words ? `${outcome} where ${words}` : outcome;
-  return title[0].toUpperCase() + title.slice(1);
+// Failures that no finding explains have only their outcome.
+function findingTitle({ title, outcome }) {
+  return title ?? outcome[0].toUpperCase() + outcome.slice(1);
 }
 
 // Since when, whose it is, and on which targets.
@@ -36,7 +36,7 @@ function findingEntry(site, group, whole, chosen = false) {
         named.map((op, index) => [index > 0 && ", ", opLink(op)]),
         ops.length > named.length && ` and ${ops.length - named.length} more`,
         " · example ", vectorLink(group.example)),
-      whole && group.evidence && remark(`${group.id}, ${group.tentative ? "a guess" : "confirmed"}: ${group.evidence}`),
+      whole && group.evidence && remark(`${group.id}, ${group.tentative ? "a guess" : group.standing}: ${group.evidence}`),
       whole && group.expected && remark(`Expected: ${group.expected}`),
       whole && counts && copyable(group.condition)));
 }

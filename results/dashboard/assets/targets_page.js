@@ -28,7 +28,7 @@ function mendedFindings({ targets, run }) {
 }
 
 function sharedFindingTitle(finding) {
-  return [findingTitle(finding), " ", !finding.confirmed && badge("warn", "a guess")];
+  return [findingTitle(finding), " ", finding.tentative && badge("warn", "a guess")];
 }
 
 function mendedCard(site) {
@@ -48,7 +48,7 @@ function targetsPage({ targets }) {
   const perRun = (column) => targets.runs.map((run, side) => ({ title: targetName(run), ...column(side) }));
   const rate = (row, side) => ({ passed: row.passed[side], judged: row.shared });
   const findings = new Table([
-    { title: "Finding", key: (finding) => finding.words, cell: sharedFindingTitle },
+    { title: "Finding", key: (finding) => finding.title, cell: sharedFindingTitle },
     ...perRun((side) => ({ key: (finding) => finding.own_failed[side], cell: (finding) => targetBadge(finding, side) })),
   ], targets.findings, { empty: "No run has a finding." });
   const ops = new Table([

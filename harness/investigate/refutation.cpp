@@ -1,0 +1,200 @@
+#include "harness/investigate/refutation.h"
+
+#include <algorithm>
+#include <set>
+
+namespace sweep {
+
+using mining::Conjunction;
+using mining::Row;
+using mining::Rows;
+
+namespace {
+
+// Names and flags pick a code path in the runtime. Counts seldom do.
+bool is_form(const mining::Feature& feature) {
+    return feature.kind == mining::Feature::Kind::kFact && std::isfinite(feature.cost) &&
+           (feature.fact->type == FactType::kText || feature.fact->type == FactType::kFlag);
+}
+
+// The pairs of those forms that tell a tensor's geometry, each as one number.
+std::vector<std::size_t> geometry_pairs(const Forms& forms) {
+    constexpr std::size_t kCodes = kFactorCount * kMostLevels;
+    std::vector<std::size_t> pairs;
+    for (std::size_t first = 0; first < static_cast<std::size_t>(Factor::kDtype); ++first) {
+        for (std::size_t second = 0; second < first; ++second) {
+            pairs.push_back((first * kMostLevels + forms.levels.at(first)) * kCodes + second * kMostLevels +
+                            forms.levels.at(second));
+        }
+    }
+    return pairs;
+}
+
+std::vector<int> count_values(const mining::FactTable& table, const Rows& rows) {
+    std::vector<int> counts(table.code_count());
+    for (const Row row : rows) {
+        for (const mining::Code code : table.codes(row)) {
+            ++counts[code];
+        }
+    }
+    return counts;
+}
+
+}  // namespace
+
+Refutation::Refutation(mining::Observations& observations, const std::vector<mining::Cause>& causes,
+                       const mining::Cause& cause, const Candidates& candidates)
+    : observations_(observations),
+      table_(observations.table()),
+      cause_(cause),
+      candidates_(candidates),
+      rivals_(cause.rivals) {
+    std::ranges::transform(candidates, std::back_inserter(open_), [](const auto& entry) { return entry.first; });
+    for (const mining::Cause& other : causes) {
+        const bool is_apart = other.meeting(table_, cause.members).size() * 2 <= cause.members.size();
+        if (&other != &cause && is_apart && !other.is_list && !other.members.empty() &&
+            (other.tested != nullptr || other.members[0] < observations.run_rows())) {
+            open_ = mining::rows_without(open_, other.meeting(table_, open_));
+        }
+    }
+}
+
+int Refutation::distance(Row one, Row other) const {
+    int sum = 0;
+    for (std::size_t index = 0; index < table_.features().size(); ++index) {
+        if (table_.codes(one)[index] != table_.codes(other)[index]) {
+            sum += is_form(table_.features()[index]) ? 3 : 1;
+        }
+    }
+    return sum;
+}
+
+// Of the failures, a hang is the nearest to it.
+bool Refutation::is_like_a_hang(Row row) const {
+    const auto is_hang = [](const auto& entry) { return entry.second.result.status == Status::kTimeout; };
+    const auto& failures = observations_.failures();
+    return std::ranges::any_of(failures, is_hang) &&
+           is_hang(
+               *std::ranges::min_element(failures, {}, [&](const auto& entry) { return distance(row, entry.first); }));
+}
+
+std::optional<Row> Refutation::take_best(const Rows& rows, const Merit& merit, Random& random) {
+    constexpr std::size_t kMostPassedOver = 50;
+    std::vector<std::pair<double, Row>> ranked;
+    for (const Row row : rows) {
+        ranked.emplace_back(merit(row) + static_cast<double>(random.below(1000)) / 2000, row);
+    }
+    if (ranked.empty()) {
+        return std::nullopt;
+    }
+    std::ranges::sort(ranked, std::greater{});
+    ranked.resize(std::min(ranked.size(), kMostPassedOver));
+    const auto safe = std::ranges::find_if(ranked, [&](const auto& entry) { return !is_like_a_hang(entry.second); });
+    const Row row = safe == ranked.end() ? ranked[0].second : safe->second;
+    std::erase(open_, row);
+    taken_ = mining::rows_of_either(taken_, {row});
+    return row;
+}
+
+// Values that have seldom been seen count most, and above all those of the condition's own facts, where its edge is.
+Refutation::Merit Refutation::novelty_among(const Rows& seen) const {
+    std::vector<double> weights;
+    std::ranges::transform(table_.features(), std::back_inserter(weights),
+                           [](const mining::Feature& feature) { return is_form(feature) ? 1 : 0.05; });
+    for (const mining::Term& term : cause_.conjunction.terms) {
+        weights[term.feature] = 2;
+    }
+    return [this, weights, counts = count_values(table_, seen)](Row row) {
+        double sum = 0;
+        for (std::size_t index = 0; const mining::Code code : table_.codes(row)) {
+            sum += weights[index++] / (1 + counts[code]);
+        }
+        return sum;
+    };
+}
+
+std::optional<Row> Refutation::disputed(Random& random) {
+    const auto differing = [&](const Conjunction& rival, const Rows& rows) {
+        const Rows ours = cause_.meeting(table_, rows);
+        const Rows theirs = rows_meeting(table_, rival, rows);
+        return mining::rows_without(mining::rows_of_either(ours, theirs), mining::rows_of_both(ours, theirs));
+    };
+    // Had the condition been wrong about one of these, there would be a new fit.
+    std::erase_if(rivals_, [&](const Conjunction& rival) { return !differing(rival, taken_).empty(); });
+    std::map<Row, int> disputes;
+    for (const Conjunction& rival : rivals_) {
+        for (const Row row : differing(rival, open_)) {
+            ++disputes[row];
+        }
+    }
+    Rows rows;
+    std::ranges::transform(disputes, std::back_inserter(rows), [](const auto& entry) { return entry.first; });
+    return take_best(
+        rows, [&](Row row) { return disputes[row] - 2.0 * candidates_.at(row).foreign; }, random);
+}
+
+std::optional<Row> Refutation::inside(bool only_new_form, Random& random) {
+    const Rows seen = cause_.meeting(table_, observations_.judged());
+    std::set<std::size_t> pairs;
+    for (const Row row : seen) {
+        if (const auto failure = observations_.failures().find(row); failure != observations_.failures().end()) {
+            std::ranges::copy(geometry_pairs(forms_of(failure->second.vector)), std::inserter(pairs, pairs.end()));
+        }
+    }
+    const auto new_pairs = [&](Row row) {
+        return std::ranges::count_if(geometry_pairs(candidates_.at(row).forms),
+                                     [&](std::size_t pair) { return !pairs.contains(pair); });
+    };
+    Rows rows = cause_.meeting(table_, open_);
+    if (only_new_form) {
+        const std::vector<int> counts = count_values(table_, seen);
+        std::erase_if(rows, [&](Row row) {
+            return new_pairs(row) == 0 &&
+                   std::ranges::none_of(table_.features(), [&, index = 0](const mining::Feature& feature) mutable {
+                       return counts[table_.codes(row)[index++]] == 0 && is_form(feature);
+                   });
+        });
+    }
+    const Merit novelty = novelty_among(seen);
+    return take_best(
+        rows, [&](Row row) { return novelty(row) + static_cast<double>(new_pairs(row)) / 2; }, random);
+}
+
+std::optional<Row> Refutation::near_miss(Random& random) {
+    const std::size_t terms = cause_.conjunction.terms.size();
+    // Where no vector lacks one term alone, any that the condition spares will do.
+    for (std::size_t tried = 0; tried <= terms; ++tried) {
+        const Conjunction rest = tried < terms ? cause_.conjunction.without(turn_++ % terms) : Conjunction{};
+        const auto missing = [&](const Rows& rows) {
+            return mining::rows_without(rows_meeting(table_, rest, rows), cause_.meeting(table_, rows));
+        };
+        if (const Rows rows = missing(open_); !rows.empty()) {
+            // A pass says most where the rest of the call is as the failures have it.
+            const Merit novelty = novelty_among(missing(observations_.judged()));
+            return take_best(
+                rows, [&](Row row) { return std::min(novelty(row), 3.0) - 2.0 * candidates_.at(row).foreign; }, random);
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Row> Refutation::neighbour_of(Row row, Random& random) {
+    const bool is_inside = !cause_.meeting(table_, {row}).empty();
+    const auto on_its_side = [&](const Rows& rows) {
+        return is_inside ? cause_.meeting(table_, rows) : mining::rows_without(rows, cause_.meeting(table_, rows));
+    };
+    // What sets it apart from the others on its side is likeliest to be the reason.
+    const std::vector<int> counts = count_values(table_, on_its_side(observations_.judged()));
+    const auto likeness = [&](Row other) {
+        double sum = -distance(row, other) / 20.0;
+        for (std::size_t index = 0; const mining::Code code : table_.codes(row)) {
+            sum +=
+                code == table_.codes(other)[index] && is_form(table_.features()[index]) ? 4.0 / (1 + counts[code]) : 0;
+            ++index;
+        }
+        return sum;
+    };
+    return take_best(on_its_side(open_), likeness, random);
+}
+
+}  // namespace sweep
