@@ -44,7 +44,7 @@ endfunction()
 add_folder_library(shard_spec fmt::fmt)
 add_folder_library(kernels shard_spec hwy::hwy ${SLEEF_LIBRARY} ${XXHASH_LIBRARY})
 add_folder_library(sweeps kernels nlohmann_json::nlohmann_json)
-add_folder_library(results sweeps SQLiteCpp SQLite::SQLite3 pugixml::pugixml)
+add_folder_library(results sweeps SQLiteCpp SQLite::SQLite3 pugixml::pugixml ZLIB::ZLIB)
 add_folder_library(harness results Threads::Threads)
 
 # Three paths are built: AVX-512, AVX2 and the portable one.
@@ -77,8 +77,7 @@ if(SWEEP_TESTS)
     compile_by_folder(unit_tests)
     # Tests spend their time in the libraries, and compile several times faster unoptimised.
     target_compile_options(unit_tests PRIVATE -O0)
-    find_package(ZLIB REQUIRED)
-    target_link_libraries(unit_tests PRIVATE harness GTest::gmock_main rapidcheck ZLIB::ZLIB)
+    target_link_libraries(unit_tests PRIVATE harness GTest::gmock_main rapidcheck)
 endif()
 
 if(SWEEP_BENCHMARKS)

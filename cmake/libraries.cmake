@@ -16,7 +16,7 @@ endif()
 enable_language(C CXX)
 
 set(missing "")
-foreach(package Threads SQLite3 SQLiteCpp nlohmann_json CLI11 fmt hwy pugixml)
+foreach(package Threads SQLite3 SQLiteCpp nlohmann_json CLI11 fmt hwy pugixml ZLIB)
     find_package(${package} QUIET)
     if(NOT ${package}_FOUND)
         list(APPEND missing ${package})

@@ -15,7 +15,7 @@
 namespace sweep {
 namespace {
 
-std::vector<std::string> accuracy_cells(const AccuracyRow& row) {
+std::vector<std::string> accuracy_cells(const AccuracyRow& row, bool on_card) {
     const Result& result = row.result;
     const Accuracy accuracy = parse_accuracy(result.accuracy).value_or(Accuracy{});
     const auto figure = [](std::optional<double> value, int digits) {
@@ -31,10 +31,12 @@ std::vector<std::string> accuracy_cells(const AccuracyRow& row) {
         row.id.substr(0, 8),
         fmt::format("{}{}", name_of(result.status), is_failure(result.status) && !result.is_red() ? " (expected)" : ""),
         figure(result.max_ulp_error, 3),
-        figure(accuracy.worst_input, 7),
+        accuracy.worst_input ? describe_inputs({{*accuracy.worst_input, *accuracy.worst_input}}, dtype) : "-",
         figure(accuracy.mean_ulp_error, 3),
         accuracy.correctly_rounded ? format_share(*accuracy.correctly_rounded) : "-",
         result.lost ? with_commas(*result.lost) : "-",
+        (result.instructions_per_tile ? with_commas(*result.instructions_per_tile) : "-") +
+            (on_card && result.warm_op_us ? fmt::format(" ({} us a call)", *result.warm_op_us) : ""),
         range};
 }
 
@@ -44,9 +46,13 @@ std::string format_accuracy(const Run& run, const std::vector<AccuracyRow>& rows
         return text + "It measured no accuracy; `sweep run --suite accuracy` does.\n";
     }
     std::vector<std::vector<std::string>> table{{"op", "dtype", "vector", "status", "max ULP", "at input", "mean ULP",
-                                                 "correctly rounded", "lost", "holds for"}};
-    std::ranges::transform(rows, std::back_inserter(table), accuracy_cells);
-    text += format_columns(table, "<<<<>>>>><");
+                                                 "correctly rounded", "lost", "instructions a tile", "holds for"}};
+    std::ranges::transform(rows, std::back_inserter(table),
+                           [&](const AccuracyRow& row) { return accuracy_cells(row, run.platform == "card"); });
+    text += format_columns(table, "<<<<>>>>>><");
+    if (const std::string slices = describe_slices(rows); !slices.empty()) {
+        text += "\n" + slices;
+    }
     if (!std::ranges::all_of(rows, &AccuracyRow::covers_dtype)) {
         text += "\n* Over a sample of inputs. `sweep run --suite accuracy` steps through the whole dtype.\n";
     }

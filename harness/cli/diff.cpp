@@ -2,9 +2,10 @@
 
 #include <limits>
 
-#include "harness/cli/command.h"
+#include "harness/cli/flags/change_flags.h"
 #include "harness/cli/text/diff_text.h"
 #include "results/compare/diff_report.h"
+#include "results/exchange/diff_table.h"
 #include "results/store/series.h"
 
 namespace sweep {
@@ -18,11 +19,16 @@ public:
         flags.add("--base", base_, "The run to compare with; by default the last of its series that shares vectors", 1,
                   kMost);
         flags.add("--json", json_, "Every change with its id, as one JSON object");
+        flags.add("--markdown", markdown_, "The table of errors and cost, before and after, for a pull request");
+        declare_cost_gate(flags, most_cost_percent_);
         flags.add("--fail-on-accuracy-loss", strict_, "Also exit with 1 if any vector is less accurate");
         flags.add("--top", top_, "How many changes of each kind to name", 0, kMost);
     }
 
     ExitStatus run() override {
+        if (json_ && markdown_) {
+            throw InputError("give --json or --markdown, not both");
+        }
         Database database = open_database(choice_.database);
         const ReadTransaction reading(database);
         const Run run = find_run(database, choice_.run);
@@ -36,8 +42,11 @@ public:
         if (!diff.of(ChangeKind::kNewlyFailing).empty()) {
             groups = group_new_failures(diff, triage(database, run.number));
         }
-        fmt::print("{}", json_ ? diff_json(diff, groups, choice_.database) + "\n"
-                               : format_diff(diff, groups, choice_.database, top_));
+        const std::string command = fmt::format("sweep diff{} --run {} --markdown",
+                                                base ? fmt::format(" --base {}", base->number) : "", run.number);
+        fmt::print("{}", json_       ? diff_json(diff, groups, choice_.database) + "\n"
+                         : markdown_ ? diff_table(database, diff, command)
+                                     : format_diff(diff, groups, choice_.database, top_));
         if (base_ && diff.compared == 0) {
             std::fflush(stdout);
             fmt::print(stderr,
@@ -46,14 +55,17 @@ public:
             return kExitNothingToRun;
         }
         const bool lost_accuracy = strict_ && !diff.of(ChangeKind::kLessAccurate).empty();
-        return diff.new_unexpected_failures() > 0 || lost_accuracy ? kExitFailures : kExitOk;
+        const bool costs_more = most_cost_percent_ && diff.costlier_by_more_than(*most_cost_percent_) > 0;
+        return diff.new_unexpected_failures() > 0 || lost_accuracy || costs_more ? kExitFailures : kExitOk;
     }
 
 private:
     RunChoice choice_;
     std::optional<std::int64_t> base_;
     bool json_ = false;
+    bool markdown_ = false;
     bool strict_ = false;
+    std::optional<double> most_cost_percent_;
     std::int64_t top_ = 5;
 };
 

@@ -1,8 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <csignal>
+#include <filesystem>
+#include <sstream>
 
+#include "harness/cli/flags/change_flags.h"
 #include "harness/cli/flags/compile_flags.h"
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/selection_flags.h"
@@ -13,7 +16,10 @@
 #include "harness/devices/target_chip.h"
 #include "harness/process/host.h"
 #include "harness/process/stop.h"
+#include "harness/run/changed_code.h"
 #include "harness/run/worker_pool.h"
+#include "harness/run/worst_search.h"
+#include "results/reports/accuracy_report.h"
 #include "results/reports/rates.h"
 #include "results/store/probes.h"
 #include "results/store/progress.h"
@@ -58,6 +64,7 @@ class RunCommand final : public Command {
         flags.add("--budget", budget_, "Start no vector after this long (30m), and take the most telling first");
         flags.add("--resume", request_.resume, "Finish the latest run of the same command, if there is one");
         flags.add("--last-failed", last_failed_, "Run what was red in the series' latest run");
+        change_.declare(flags);
         flags.add("--probes", probes_,
                   "Vectors to try for the causes of a red run, or 0; by default as many as a third of its time allows",
                   0, 10'000'000);
@@ -73,19 +80,24 @@ class RunCommand final : public Command {
         stop_on_signals();
         set_stop_check(stop_requested);
         std::signal(SIGPIPE, SIG_IGN);
+        std::optional<Clock::time_point> deadline;
         if (!budget_.empty()) {
-            request_.deadline = in_seconds(parse_seconds(budget_));
+            const double seconds = parse_seconds(budget_);
+            deadline = in_seconds(seconds);
+            request_.deadline = in_seconds(seconds * (is_sliced() ? 1 - kShareForWorstSearch : 1));
         }
-        selection_.read_ops(!last_failed_);
+        const std::optional<Run> base = choose_base();
+        base ? selection_.ops.read(*base) : selection_.read_ops(!last_failed_);
         device_.options.criteria = suite_criteria(selection_.selection.suite);
         const KnownIssues known(known_files_);
-        device_.heed(known);
-        const DeviceOptions options = device_.resolve();
+        DeviceOptions options = base ? device_.resolve_like(*base) : device_.resolve();
+        options.skips = known.skips();
+        options.hazards = known.hazards();
         compile_.check();
         selection_.connect_ops(choice_.database, options);
         std::optional<WorkerPool> pool(std::in_place, options, device_.device_ids, jobs_);
         // Opening a card takes seconds, so a typing error is found first.
-        if (options.device != "model" && !last_failed_) {
+        if (options.device != "model" && !last_failed_ && !base) {
             selection_.check(choice_.database);
         }
         describe_target(options, *pool);
@@ -115,19 +127,81 @@ class RunCommand final : public Command {
             request_.hints.quick = selection_.quick_ids(find_chip(wanted.chip));
         }
         Database database = open_database(choice_.database, Access::kCreate);
+        std::optional<ChangedCode> changed;
+        if (base) {
+            changed.emplace(database, *base, wanted, plan, first,
+                            HelperOptions{checking_helpers(), request_.helpers.device}, [](const std::string& line) {
+                                fmt::print("{}\n", printable(line));
+                                std::fflush(stdout);
+                            });
+            request_.carry_over = [&](const Run& made) { changed->carry_over(database, made, known, facts); };
+        }
         const Run run = [&] {
             Terminal terminal(choice_.database, request_.deadline);
             pool->limits().remember({database, request_.run});
             return execute_run(database, request_, plan, known, pool->workers(), terminal);
         }();
         plan = {};
+        if (is_sliced() && run.state == RunState::kFinished && !stop_requested()) {
+            search_around_worst(database, run, first, known, deadline.value_or(Clock::time_point::max()));
+        }
         const Triage sorted =
             seek_causes(database, run, first, std::chrono::duration<double>(Clock::now() - start).count());
         pool.reset();
-        if (options.device != "model") {
+        // Looking through a large cache takes longer than a small edit's answer.
+        if (options.device != "model" && !base) {
             compile_.prune();
         }
-        return conclude(database, run, sorted);
+        return base && run.state == RunState::kFinished ? change_.conclude(database, choice_.database, *base, run)
+                                                        : conclude(database, run, sorted);
+    }
+
+    bool is_sliced() const { return !change_.wanted && equal_ignoring_case(selection_.selection.suite, "float32"); }
+
+    // No worker is busy while the kernels are checked.
+    std::size_t checking_helpers() const { return request_.helpers.device.compile_for ? compile_.helpers(0) : 0; }
+
+    // With --changed, the selection is of that run's vectors, and what the flags leave open is as it was there.
+    std::optional<Run> choose_base() {
+        if (!change_.wanted) {
+            if (change_.base_number || change_.most_cost_percent) {
+                throw InputError("--base and --fail-on-cost need --changed");
+            }
+            return std::nullopt;
+        }
+        Selection& selection = selection_.selection;
+        if (request_.resume || last_failed_ || !budget_.empty() || !selection_.partition.empty() ||
+            !selection_.vector_ids.empty() || !selection.vector_files.empty() || !selection.shapes.empty() ||
+            !selection.params.empty()) {
+            throw InputError(
+                "--changed takes its vectors from its base, and runs all that have changed; only --op, --dtype, "
+                "--layout, --sharded, --interleaved and --where can narrow them");
+        }
+        const Run base = change_.choose_base(choice_.database, selection, device_.options, request_.run.series);
+        Database database = open_database(choice_.database);
+        selection_.stored_only.emplace();
+        for_each_result(database, base.number,
+                        [&](const StoredResult& stored) { selection_.stored_only->push_back(stored.vector.json); });
+        selection.suite = base.setting("suite");
+        selection.seed = base.seed;
+        request_.run.series = base.series;
+        std::istringstream files(known_files_.empty() ? base.setting("known_files") : "");
+        for (std::string file; std::getline(files, file);) {
+            known_files_.push_back(file);
+        }
+        probes_ = probes_.value_or(0);
+        return base;
+    }
+
+    // A line each, for --changed to read again from any folder.
+    std::string known_setting() const {
+        std::vector<std::string> sources;
+        for (const std::string& source : known_files_) {
+            std::error_code unseen;
+            sources.push_back(
+                std::filesystem::is_regular_file(source, unseen) ? std::filesystem::absolute(source).string() : source);
+        }
+        return fmt::format("{}", fmt::join(sources, "\n"));
     }
 
     void select_last_failed(const DeviceOptions& options) {
@@ -173,6 +247,7 @@ class RunCommand final : public Command {
         run.runtime = target.runtime;
         run.runtime_commit = target.runtime_commit;
         run.settings[kRuntimeFingerprint] = target.fingerprint;
+        run.settings[kHostFingerprint] = target.host_fingerprint;
         run.chip = chip_for(options, target).name;
     }
 
@@ -199,6 +274,7 @@ class RunCommand final : public Command {
                              {"verdict", by_pcc ? "pcc" : ""},
                              {"suite", suite_judges ? selection_.selection.suite : ""},
                              {"known", known.fingerprint()},
+                             {"known_files", known_setting()},
                              {"ops", selection_.ops.setting()}});
         run.settings[kOpsFingerprint] = selection_.ops.fingerprint();
         run.settings["flaky"] = known.flaky_labels();
@@ -208,6 +284,7 @@ class RunCommand final : public Command {
     ExitStatus conclude(Database& database, const Run& run, const Triage& sorted) const {
         const RunTotals totals = totals_of(database, run.number);
         std::string summary = "\n" + format_report(database, run);
+        summary += is_sliced() ? "\n" + describe_slices(accuracy_rows(database, run.number)) : "";
         if (totals.red > 0) {
             summary += "\n" + format_findings(sorted, run, choice_.database, kFindingsShown);
         }
@@ -230,6 +307,7 @@ class RunCommand final : public Command {
     SelectionFlags selection_;
     DeviceFlags device_;
     CompileFlags compile_;
+    ChangeFlags change_;
     RunChoice choice_;
     RunRequest request_;
     std::optional<std::int64_t> jobs_;

@@ -53,7 +53,7 @@ class WarmCommand final : public Command {
             throw InputError("this worker cannot compile ahead: it lacks the extension `compile`");
         }
         selection_.ops.find_dtypes([&](const Vector& vector) {
-            return Trial{{.job = {vector}, .own = Reading{compile_call(*first, vector)}}}.result();
+            return Trial{{.job = {vector}, .own = Reading{compile_call(*first, vector).account}}}.result();
         });
         const Plan plan = legal_vectors(options, target);
         if (plan.empty()) {

@@ -5,6 +5,7 @@
 
 #include "kernels/judge/damage.h"
 #include "kernels/judge/expected.h"
+#include "results/store/loaded_kernels.h"
 #include "results/store/result.h"
 #include "sweeps/vector/vector.h"
 
@@ -23,8 +24,8 @@ struct Call {
     bool reads_back = false;
     // Also time the op once its kernels are compiled.
     bool perf = false;
-    // If not empty, Python to run in place of the call. An assertion that fails in it is the answer's `mismatch`.
-    std::string script{};
+    // If not empty, a request of the ttnn worker's to make in place of the call, as JSON.
+    std::string errand{};
 };
 
 enum class Ending : std::uint8_t {
@@ -86,6 +87,11 @@ struct Answer {
     // Without data unless it was read back.
     HostTensor input{};
     std::shared_ptr<std::byte[]> kept{};
+    // As the fields of Result.
+    std::optional<LoadedKernels> kernels{};
+    std::optional<std::int64_t> instructions_per_tile{};
+    // For the errand `sources`: the names of the files that are newer than what was built from them.
+    std::vector<std::string> edited_sources{};
 
     // Copies the tensors, so that they hold as long as the answer does.
     void keep();

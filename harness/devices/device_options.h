@@ -62,6 +62,8 @@ struct Target {
     std::string compiled_keys{};
     // A hash of the runtime's code, or "unknown". Empty if the worker offers none.
     std::string fingerprint{};
+    // The same without its kernels' sources, and with its compiler and its settings.
+    std::string host_fingerprint{};
 };
 
 constexpr std::string_view kUsualInterpreter = "python3";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace sweep {
 
@@ -69,28 +70,40 @@ int Refutation::distance(Row one, Row other) const {
     return sum;
 }
 
-// Of the failures, a hang is the nearest to it.
-bool Refutation::is_like_a_hang(Row row) const {
-    const auto is_hang = [](const auto& entry) { return entry.second.result.status == Status::kTimeout; };
-    const auto& failures = observations_.failures();
-    return std::ranges::any_of(failures, is_hang) &&
-           is_hang(
-               *std::ranges::min_element(failures, {}, [&](const auto& entry) { return distance(row, entry.first); }));
+// Unless that leaves none.
+Rows Refutation::without_likely_hangs(const Rows& rows) {
+    mining::Examples hangs;
+    for (const auto& [row, failure] : observations_.failures()) {
+        (failure.result.status == Status::kTimeout ? hangs.failing : hangs.passing).push_back(row);
+    }
+    if (std::exchange(hangs_fitted_, hangs.failing.size()) != hangs.failing.size()) {
+        hang_conditions_.clear();
+        // Its rivals may be the truth as well.
+        while (const std::optional<mining::Fit> fit = fit_condition(table_, hangs, true)) {
+            hang_conditions_.push_back(fit->conjunction);
+            std::ranges::copy(fit->rivals, std::back_inserter(hang_conditions_));
+            hangs.failing = mining::rows_without(hangs.failing, rows_meeting(table_, fit->conjunction, hangs.failing));
+        }
+    }
+    Rows safe = rows;
+    for (const Conjunction& condition : hang_conditions_) {
+        if (Rows safer = mining::rows_without(safe, rows_meeting(table_, condition, safe)); !safer.empty()) {
+            safe = std::move(safer);
+        }
+    }
+    return safe;
 }
 
 std::optional<Row> Refutation::take_best(const Rows& rows, const Merit& merit, Random& random) {
-    constexpr std::size_t kMostPassedOver = 50;
-    std::vector<std::pair<double, Row>> ranked;
-    for (const Row row : rows) {
-        ranked.emplace_back(merit(row) + static_cast<double>(random.below(1000)) / 2000, row);
+    std::optional<std::pair<double, Row>> best;
+    for (const Row row : without_likely_hangs(rows)) {
+        best =
+            std::max(best, std::optional(std::pair(merit(row) + static_cast<double>(random.below(1000)) / 2000, row)));
     }
-    if (ranked.empty()) {
+    if (!best) {
         return std::nullopt;
     }
-    std::ranges::sort(ranked, std::greater{});
-    ranked.resize(std::min(ranked.size(), kMostPassedOver));
-    const auto safe = std::ranges::find_if(ranked, [&](const auto& entry) { return !is_like_a_hang(entry.second); });
-    const Row row = safe == ranked.end() ? ranked[0].second : safe->second;
+    const Row row = best->second;
     std::erase(open_, row);
     taken_ = mining::rows_of_either(taken_, {row});
     return row;

@@ -42,7 +42,7 @@ private:
     std::optional<mining::Row> take_best(const mining::Rows& rows, const Merit& merit, Random& random);
     Merit novelty_among(const mining::Rows& seen) const;
     int distance(mining::Row one, mining::Row other) const;
-    bool is_like_a_hang(mining::Row row) const;
+    mining::Rows without_likely_hangs(const mining::Rows& rows);
 
     const mining::Observations& observations_;
     const mining::FactTable& table_;
@@ -52,6 +52,9 @@ private:
     std::vector<mining::Conjunction> rivals_;
     mining::Rows taken_;
     std::size_t turn_ = 0;
+    // Where the failures are hangs, as fitted to so many of them.
+    std::vector<mining::Conjunction> hang_conditions_;
+    std::size_t hangs_fitted_ = 0;
 };
 
 }  // namespace sweep

@@ -24,12 +24,12 @@ std::string compile_target(const Chip& chip) {
     return fmt::format("{}-{}x{}", board == "blackhole" ? "p150" : board, chip.grid_x, chip.grid_y);
 }
 
-Account compile_call(WorkerProcess& helper, const Vector& vector) {
+Answer compile_call(WorkerProcess& helper, const Vector& vector) {
     // No kernel depends on the values.
     HostTensor zeros{nullptr, vector.dtype, vector.shape.elements()};
     const std::vector<std::byte> bytes(zeros.bytes());
     zeros.data = bytes.data();
-    return helper.call({.vector = vector, .input = zeros}).account;
+    return helper.call({.vector = vector, .input = zeros});
 }
 
 CompileHelpers::CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
@@ -87,11 +87,11 @@ std::vector<Vector> CompileHelpers::take() {
 }
 
 Account CompileHelpers::compile(WorkerProcess& process, const Vector& call) {
-    Account account = compile_call(process, call);
+    Account account = compile_call(process, call).account;
     // A composite op may compile one kernel before its next is refused. A kernel that does not build is tried each
     // time.
     if (account.ending == Ending::kRefused && account.costs.kernels_ready == false) {
-        account = compile_call(process, call);
+        account = compile_call(process, call).account;
     }
     const std::optional<bool> was_ready = account.costs.kernels_ready;
     const std::scoped_lock lock(mutex_);

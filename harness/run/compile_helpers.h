@@ -22,7 +22,7 @@ std::string compile_target(const Target& target);
 std::string compile_target(const Chip& chip);
 
 // One call, on a process that was started with `compile_for`.
-Account compile_call(WorkerProcess& helper, const Vector& vector);
+Answer compile_call(WorkerProcess& helper, const Vector& vector);
 
 class CompileHelpers {
 public:

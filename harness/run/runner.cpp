@@ -77,6 +77,9 @@ private:
         if (!earlier || !change.empty()) {
             WriteTransaction transaction(database_);
             create_run(database_, run_);
+            if (request_.carry_over) {
+                request_.carry_over(run_);
+            }
             transaction.commit();
             live_.emplace(database_, run_);
             return false;

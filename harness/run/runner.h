@@ -30,6 +30,8 @@ struct RunRequest {
     std::optional<Clock::time_point> deadline{};
     BudgetHints hints{};
     HelperOptions helpers{};
+    // For --changed: stores the results that are not run again, in the transaction that makes the run.
+    std::function<void(const Run&)> carry_over{};
     // Warnings from before the run began.
     std::vector<std::string> notes{};
 };

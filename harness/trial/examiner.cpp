@@ -22,6 +22,11 @@ int most_losses(Step step) {
     return step == Step::kSharedTwin ? 1 : step == Step::kTraits ? 2 : 6;
 }
 
+VectorId function_key(const Vector& vector) {
+    return vector_id(
+        Vector{.op = vector.op, .params = vector.params, .dtype = vector.dtype, .output_dtype = vector.output_dtype});
+}
+
 // Runs `work`, and returns what went wrong in the harness itself, as when a user's reference throws.
 template <typename Work>
 std::optional<Account> failure_in(Work&& work) {
@@ -77,6 +82,12 @@ void Examiner::settle_status(Trial& trial, Answer answer) {
     std::optional<Step> step;
     while ((step = missing_from(trial.evidence)) && settles_status(*step)) {
         gather(*step, trial);
+    }
+    if (answer_.kernels) {
+        if (trial.evidence.job.needs_twin()) {
+            answer_.kernels->merge(LoadedKernels(twin_kernels_[function_key(trial.evidence.job.vector)]));
+        }
+        trial.figures.kernels = kernels_json(*answer_.kernels);
     }
     answer_ = {};
 }
@@ -240,7 +251,7 @@ void Examiner::gather_control(Step step, Evidence& evidence) {
 
 Answer Examiner::ask(Step step, Trial& trial, const Call& call) {
     const Vector& vector = call.vector;
-    const std::pair key{step, vector_id(Vector{.op = vector.op, .params = vector.params, .dtype = vector.dtype})};
+    const std::pair key{step, function_key(vector)};
     if (const auto found = losses_.find(key); found != losses_.end() && found->second.count >= most_losses(step)) {
         return {found->second.last};
     }
@@ -262,7 +273,11 @@ Answer Examiner::ask(Step step, Trial& trial, const Call& call) {
 Twins::Ask Examiner::twin_asker(Step step, Trial& trial) {
     return [this, step, &trial](const Vector& twin, const HostTensor& input) {
         const std::byte poison = trial.evidence.job.has_reference() ? kPoisonByte : kOtherPoisonByte;
-        return ask(step, trial, {.vector = twin, .input = input, .poison = poison});
+        Answer answer = ask(step, trial, {.vector = twin, .input = input, .poison = poison});
+        if (answer.kernels) {
+            twin_kernels_[function_key(twin)].insert(answer.kernels->begin(), answer.kernels->end());
+        }
+        return answer;
     };
 }
 

@@ -63,6 +63,8 @@ private:
     // The own call's, while a status is being settled.
     Answer answer_;
     Twins twins_;
+    // By op, scalars and dtype. A vector's verdict rests on these too, whichever vector first asked for its twin.
+    std::map<VectorId, LoadedKernels> twin_kernels_;
     std::map<DType, PlatformTraits> traits_;
     // By the id of the vector.
     std::map<VectorId, Reading> identities_;

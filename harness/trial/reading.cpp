@@ -8,8 +8,10 @@
 #include "kernels/judge/judge.h"
 #include "kernels/judge/open_inputs.h"
 #include "kernels/judge/other_answers.h"
+#include "kernels/judge/residuals.h"
 #include "results/reports/rates.h"
 #include "results/store/accuracy_json.h"
+#include "results/store/outputs.h"
 
 namespace sweep {
 namespace {
@@ -56,9 +58,14 @@ std::string describe_wrong(const Judgement& judgement) {
                        judgement.pcc ? fmt::format("{:.4f}", std::floor(*judgement.pcc * 1e4) / 1e4) : "undefined");
 }
 
-void record_accuracy(const Job& job, const Expected& everywhere, const HostTensor& got, Result& figures) {
+// Returns the largest error, where it is known more finely than the judge tells it.
+std::optional<double> record_accuracy(const Job& job, const Expected& everywhere, const HostTensor& got,
+                                      Result& figures) {
     Accuracy accuracy = measure_accuracy(everywhere, got, job.standard.tolerance, job.vector.op->domain);
-    if (job.vector.stimulus.covers_dtype()) {
+    // A run has thousands of slices, and each would repeat the bands of the others.
+    if (job.vector.stimulus.kind == Stimulus::Kind::kSlice) {
+        accuracy.bands.clear();
+    } else if (job.vector.stimulus.covers_dtype()) {
         figures.error_curve = error_curve_json(accuracy.bands);
     }
     std::vector<std::string> stretches;
@@ -71,6 +78,7 @@ void record_accuracy(const Job& job, const Expected& everywhere, const HostTenso
                                          job.vector.op->name, fmt::join(stretches, ", ")));
     }
     figures.accuracy = accuracy_json(accuracy);
+    return accuracy.is_unrounded ? accuracy.max_ulp_error : std::nullopt;
 }
 
 void record_errors(const Judgement& judgement, Result& figures) {
@@ -87,6 +95,12 @@ void record_errors(const Judgement& judgement, Result& figures) {
     }
 }
 
+bool keeps_output(const Job& job) {
+    constexpr std::int64_t kMostElements = 1 << 20;
+    return job.standard.measures_accuracy && job.vector.stimulus.kind != Stimulus::Kind::kSlice &&
+           job.vector.shape.elements() <= kMostElements;
+}
+
 // The accuracy question: how far the values are from the true function.
 void hold_against_reference(const Job& job, Expected expected, const HostTensor& got, const PlatformTraits& traits,
                             Reading& reading, Result& figures) {
@@ -98,11 +112,13 @@ void hold_against_reference(const Job& job, Expected expected, const HostTensor&
     const InputSpec spec = job.vector.input_spec();
     const bool measures = (standard.measures_accuracy || job.vector.stimulus.covers_dtype()) &&
                           !is_integer(spec.result_dtype()) && expected.known;
+    const Expected reference = expected;
     std::optional<RevisedReference> revised;
+    std::optional<double> unrounded_error;
     if (job.work == Work::kOp && (measures || (judgement.wrong > 0 && has_other_answers(spec, traits)))) {
         revised.emplace(spec, expected, got, standard.tolerance, traits);
         if (measures) {
-            record_accuracy(job, revised->within({}), got, figures);
+            unrounded_error = record_accuracy(job, revised->within({}), got, figures);
         }
     }
     if (job.work == Work::kOp) {
@@ -126,6 +142,10 @@ void hold_against_reference(const Job& job, Expected expected, const HostTensor&
     }
 
     record_errors(judgement, figures);
+    figures.max_ulp_error = unrounded_error ? unrounded_error : figures.max_ulp_error;
+    if (keeps_output(job) && expected.known) {
+        attach_output(figures, encode_residuals(reference, expected, got, standard.tolerance));
+    }
     if (!expected.known) {
         add_warning(figures, fmt::format("{} has no reference, so its accuracy is not judged", spec.op->name));
         figures.pcc_pass.reset();
@@ -175,7 +195,8 @@ Reading read_answer(const Job& job, const Expected& expected, const Answer& answ
                .download_us = account.costs.download_us,
                .warm_op_us = account.costs.warm_op_us,
                .idle_us = account.costs.idle_us,
-               .kernels_ready = account.costs.kernels_ready};
+               .kernels_ready = account.costs.kernels_ready,
+               .instructions_per_tile = answer.instructions_per_tile};
     Reading reading{account};
     if (account.ending != Ending::kAnswered) {
         return reading;
@@ -183,6 +204,7 @@ Reading read_answer(const Job& job, const Expected& expected, const Answer& answ
     figures.pcc_pass = false;
     reading.has_values = answer.output.data != nullptr;
     if (reading.has_values) {
+        figures.output_hash = content_hash(answer.output.data, answer.output.bytes());
         hold_against_reference(job, expected, answer.output, traits, reading, figures);
         reading.is_exact = job.needs_twin() && expected.equals(answer.output);
         reading.unwritten = expected.known ? std::nullopt : find_unwritten(answer.output);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <nlohmann/json.hpp>
 
 #include "harness/devices/one_tile.h"
 #include "harness/process/stop.h"
@@ -242,14 +243,18 @@ Result Worker::probe_afresh(const std::vector<Vector>& vectors) {
     return last;
 }
 
-std::optional<Account> Worker::run_script(const Vector& vector, std::string script) {
+std::optional<Account> Worker::run_script(const Vector& vector, const std::string& script) {
     if (!open().extensions.contains("script") || allowance().skip_of(vector)) {
         return std::nullopt;
     }
     close();
-    Account account = call({.vector = vector, .script = std::move(script)}).account;
+    Account account = call({.vector = vector, .errand = dump_json({{"script", script}})}).account;
     close();
     return account;
+}
+
+Answer Worker::run_errand(std::string errand) {
+    return device_.call({.vector = health_vectors_.front(), .work = Work::kTransfer, .errand = std::move(errand)});
 }
 
 void Worker::freshen() {

@@ -5,6 +5,7 @@
 #include "harness/devices/device.h"
 #include "harness/trial/allowance.h"
 #include "harness/trial/examiner.h"
+#include "harness/trial/twins.h"
 
 namespace sweep {
 
@@ -59,7 +60,9 @@ public:
     // The last one's result, in a process that has run nothing else. They may break a rule, as a stored failure can.
     Result probe_afresh(const std::vector<Vector>& vectors);
     // Python that opens the device itself, and makes calls like the vector's. Empty if this device cannot run it.
-    std::optional<Account> run_script(const Vector& vector, std::string script);
+    std::optional<Account> run_script(const Vector& vector, const std::string& script);
+    // A request of the ttnn worker's that makes no call, as JSON.
+    Answer run_errand(std::string errand);
     // One call, which is not judged.
     Account observe(const Vector& vector) { return examiner_.read({vector}).account; }
     // The next vector has a process that has run nothing, or only health checks.

@@ -21,6 +21,12 @@ inline bool same_bits(double left, double right) {
            (std::isnan(left) && std::isnan(right));
 }
 
+// Counted from 0, so that neighbours differ by 1.
+inline std::int64_t place_among_floats(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    return bits >> 31U != 0 ? -std::int64_t{bits & 0x7FFFFFFFU} : std::int64_t{bits};
+}
+
 // A view: it owns nothing.
 struct HostTensor {
     const std::byte* data = nullptr;

@@ -10,6 +10,7 @@
 #include "kernels/formats/formats.h"
 #include "kernels/inputs/draw.h"
 #include "kernels/inputs/magnitudes.h"
+#include "kernels/inputs/slices.h"
 
 namespace sweep {
 namespace {
@@ -202,11 +203,12 @@ void fill_exhaustive(const InputSpec& spec, std::int64_t first, std::int64_t cou
     pack_any_values(spec, values.data(), count, destination);
 }
 
-void fill_magnitudes(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination) {
-    const FloatMagnitudes magnitudes(spec, key_of(spec));
+template <typename ValueAt>
+void fill_by_index(const InputSpec& spec, std::int64_t first, std::int64_t count, std::byte* destination,
+                   const ValueAt& value_at) {
     std::vector<float> values(count);
     for (std::int64_t i = 0; i < count; ++i) {
-        values[i] = magnitudes.at(first + i);
+        values[i] = value_at(first + i);
     }
     pack_any_values(spec, values.data(), count, destination);
 }
@@ -219,7 +221,12 @@ void generate_input(const InputSpec& spec, std::int64_t first, std::int64_t coun
         return;
     }
     if (spec.stimulus.kind == Kind::kMagnitudes) {
-        fill_magnitudes(spec, first, count, destination);
+        const FloatMagnitudes magnitudes(spec, key_of(spec));
+        fill_by_index(spec, first, count, destination, [&](std::int64_t index) { return magnitudes.at(index); });
+        return;
+    }
+    if (spec.stimulus.kind == Kind::kSlice) {
+        fill_by_index(spec, first, count, destination, [&](std::int64_t index) { return slice_value(spec, index); });
         return;
     }
     const FloatSource source(spec);

@@ -24,6 +24,8 @@ struct Stimulus {
         kExtremes,
         // Every sign and exponent of a float, or every length of an integer: see magnitudes.h.
         kMagnitudes,
+        // One part in 4,096 of all float32 values, or all those of `range`: see slices.h.
+        kSlice,
     };
 
     Kind kind = Kind::kDefault;
@@ -31,13 +33,15 @@ struct Stimulus {
     std::optional<Interval> range{};
 
     bool mixes_special_values() const { return kind >= Kind::kNan && kind <= Kind::kExtremes; }
-    // No range applies to it.
-    bool covers_dtype() const { return kind == Kind::kExhaustive || kind == Kind::kMagnitudes; }
+    // It steps through the dtype, whatever the op's usual inputs are.
+    bool covers_dtype() const { return kind == Kind::kExhaustive || kind >= Kind::kMagnitudes; }
     bool operator==(const Stimulus&) const = default;
 };
 template <>
-inline constexpr auto kNames<Stimulus::Kind> = std::to_array<std::string_view>(
-    {"default", "uniform", "exhaustive", "nan", "infinities", "negative_zero", "subnormals", "extremes", "magnitudes"});
+inline constexpr auto kNames<Stimulus::Kind> = std::to_array<std::string_view>({"default", "uniform", "exhaustive",
+                                                                                "nan", "infinities", "negative_zero",
+                                                                                "subnormals", "extremes", "magnitudes",
+                                                                                "slice"});
 
 // Element i of the input depends on these and on i alone.
 struct InputSpec {

@@ -79,7 +79,7 @@ Accuracy measure_accuracy(const Expected& expected, const HostTensor& got, const
     constexpr std::size_t kBins = 1U << 16U;
     constexpr std::size_t kBinsInBand = 128;
     std::vector<InputBin> bins(kBins);
-    Accuracy accuracy{.bands = std::vector<ErrorBand>(kBins / kBinsInBand)};
+    Accuracy accuracy{.is_unrounded = expected.exact != nullptr, .bands = std::vector<ErrorBand>(kBins / kBinsInBand)};
     std::vector<double> measured(accuracy.bands.size());
     double correctly_rounded = 0;
     double worst = -1;
@@ -108,11 +108,11 @@ Accuracy measure_accuracy(const Expected& expected, const HostTensor& got, const
             bin.lost = true;
             ++band.lost;
         } else if (measure == Expected::Measure::kUlps) {
-            const double ulps = error / expected.unit(i);
+            const double ulps = std::abs(got[i] - expected.truth(i)) / expected.unit(i);
             band.max_ulp_error = std::max(band.max_ulp_error, ulps);
             band.mean_ulp_error += ulps;
             ++measured[place];
-            correctly_rounded += ulps <= 0.5 ? 1 : 0;
+            correctly_rounded += error <= expected.unit(i) / 2 ? 1 : 0;
             if (ulps > worst) {
                 worst = ulps;
                 accuracy.worst_input = input;
@@ -128,6 +128,7 @@ Accuracy measure_accuracy(const Expected& expected, const HostTensor& got, const
         accuracy.bands[place].mean_ulp_error /= std::max(measured[place], 1.0);
     }
     if (count > 0) {
+        accuracy.max_ulp_error = worst;
         accuracy.mean_ulp_error = sum / count;
         accuracy.correctly_rounded = correctly_rounded / count;
     }

@@ -19,7 +19,11 @@ struct ErrorBand {
 };
 
 struct Accuracy {
-    // These three are over the elements that count in `max_ulp_error`, and empty if there is none.
+    // The errors are against the true value, and not against the nearest float32 to it.
+    bool is_unrounded = false;
+    // These four are over the elements that count in Result::max_ulp_error, and empty if there is none. The first is
+    // stored there.
+    std::optional<double> max_ulp_error{};
     std::optional<double> mean_ulp_error{};
     std::optional<double> worst_input{};
     std::optional<double> correctly_rounded{};

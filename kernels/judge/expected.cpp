@@ -106,6 +106,7 @@ struct Oracle::State {
     Weakness weakness;
     // What every shape shares, and how many elements of it there are.
     Arrays shared;
+    PageBuffer exact;
     std::int64_t ready = 0;
     Precedents precedents;
     // For a vector whose shape changes its input or its reference.
@@ -119,6 +120,11 @@ struct Oracle::State {
         precedents.forget();
     }
 
+    bool keeps_exact() const {
+        return spec.stimulus != Stimulus{} && spec.dtype == DType::kFloat32 && spec.result_dtype() == DType::kFloat32 &&
+               spec.op->conversion == Conversion::kNone && spec.op->has_reference();
+    }
+
     void extend(std::int64_t elements) {
         // Small enough to stay in cache from step to step, unless each step would search the op for its roots again, or
         // ask another process.
@@ -127,12 +133,13 @@ struct Oracle::State {
                                       : 4 * kTileElements;
         const std::int64_t end = round_up(elements, kBlockElements);
         shared.reserve(end);
+        double* unrounded = keeps_exact() ? exact.reserve<double>(end) : nullptr;
         while (ready < end) {
             const std::int64_t count = std::min(step, end - ready);
             std::byte* input = shared.input.data() + ready * element_bytes(spec.dtype);
             generate_input(spec, ready, count, input);
             float* want = shared.want.data<float>() + ready;
-            reference.apply(input, count, want);
+            reference.apply(input, count, want, unrounded == nullptr ? nullptr : unrounded + ready);
             set_scales({input, spec.dtype, count}, judged_dtype(spec), judged_inputs(spec), want,
                        shared.scales.data<std::uint8_t>() + ready);
             ready += count;
@@ -208,6 +215,7 @@ Expected Oracle::expect(const InputSpec& spec, const Shape& shape, Work work) {
     Expected expected = state_->shared.view(spec, shape.elements());
     expected.weak = state_->weakness.holds(expected);
     expected.precedents = &state_->precedents;
+    expected.exact = state_->keeps_exact() ? state_->exact.data<double>() : nullptr;
     expected.row_elements = shape.width();
     return expected;
 }

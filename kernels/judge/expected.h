@@ -39,6 +39,15 @@ struct Expected {
     // The tensor's width.
     std::int64_t row_elements = 1;
 
+    // For a float32 vector with a stimulus of its own: the reference before it was rounded to float. Otherwise null.
+    const double* exact = nullptr;
+
+    // The true value, as well as it is known.
+    double truth(std::int64_t index) const {
+        // Another right answer may have taken the reference's place.
+        return exact != nullptr && static_cast<float>(exact[index]) == want[index] ? exact[index] : want[index];
+    }
+
     // How an element counts in the figures of accuracy. Only a normal input with a normal result counts, and not if
     // that result is within kAccuracyUlps of underflowing or overflowing. It is lost if it came as 0, infinity or NaN.
     enum class Measure : std::uint8_t { kNone, kUlps, kLost };

@@ -61,7 +61,7 @@ void Reference::choose(const InputSpec& spec) {
     spec_ = next;
 }
 
-void Reference::answer_each(const HostTensor& input, float* want) const {
+void Reference::answer_each(const HostTensor& input, float* want, double* exact) const {
     const UnaryOp& op = *spec_.op;
     const DType result = spec_.result_dtype();
     if (op.outside_reference != nullptr) {
@@ -70,6 +70,7 @@ void Reference::answer_each(const HostTensor& input, float* want) const {
             values[i] = input[i];
         }
         op.outside_reference(values, spec_.scalars);
+        std::copy_n(values.begin(), exact == nullptr ? 0 : input.elements, exact);
         std::ranges::transform(values, want, [=](double answer) { return as_wanted(answer, result); });
         return;
     }
@@ -82,12 +83,16 @@ void Reference::answer_each(const HostTensor& input, float* want) const {
         } else if (op.conversion == Conversion::kValue) {
             want[i] = as_cast(x, result);
         } else {
-            want[i] = as_wanted(op.answer(x, spec_.scalars), result);
+            const double answer = op.answer(x, spec_.scalars);
+            want[i] = as_wanted(answer, result);
+            if (exact != nullptr) {
+                exact[i] = answer;
+            }
         }
     }
 }
 
-void Reference::apply(const std::byte* input, std::int64_t count, float* want) {
+void Reference::apply(const std::byte* input, std::int64_t count, float* want, double* exact) {
     // An illegal call may ask for a dtype of another width.
     if (spec_.op->conversion == Conversion::kBits &&
         element_bytes(spec_.dtype) == element_bytes(spec_.result_dtype())) {
@@ -97,7 +102,7 @@ void Reference::apply(const std::byte* input, std::int64_t count, float* want) {
     const bool halves = record_of(spec_.dtype).host == DType::kBfloat16;
     answered_ += halves ? count : 0;
     if (!halves || answered_ < kBfloat16Values / 2) {
-        answer_each({input, spec_.dtype, count}, want);
+        answer_each({input, spec_.dtype, count}, want, exact);
         return;
     }
     if (table_.empty()) {

@@ -13,11 +13,12 @@ namespace sweep {
 class Reference {
 public:
     void choose(const InputSpec& spec);
-    // `input` is in host form. For an integer result, `want` gets the bits of 32-bit words.
-    void apply(const std::byte* input, std::int64_t count, float* want);
+    // `input` is in host form. For an integer result, `want` gets the bits of 32-bit words. `exact` gets the answers
+    // before they are rounded to float, where the input is float32 and the op computes one.
+    void apply(const std::byte* input, std::int64_t count, float* want, double* exact = nullptr);
 
 private:
-    void answer_each(const HostTensor& input, float* want) const;
+    void answer_each(const HostTensor& input, float* want, double* exact = nullptr) const;
 
     InputSpec spec_{};
     // The answer for every bfloat16 value, made once it is cheaper than answering one by one.

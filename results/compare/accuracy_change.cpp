@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <span>
 
@@ -95,6 +96,19 @@ AccuracyChange change_in(std::vector<ChangedRange> ranges) {
     return {fmt::format("{}", fmt::join(parts, "; ")), std::move(ranges)};
 }
 
+// Format 2 measured float32 against the nearest float to the true value. That is at most half a ULP from what is
+// measured now, and its mean is another figure.
+void measure_alike(Accuracy& rounded, Accuracy& unrounded) {
+    constexpr double kHalfAndRounding = 0.51;
+    for (std::size_t index = 0; index < std::min(rounded.bands.size(), unrounded.bands.size()); ++index) {
+        ErrorBand& band = unrounded.bands[index];
+        if (std::abs(band.max_ulp_error - rounded.bands[index].max_ulp_error) <= kHalfAndRounding) {
+            band.max_ulp_error = rounded.bands[index].max_ulp_error;
+        }
+        band.mean_ulp_error = rounded.bands[index].mean_ulp_error;
+    }
+}
+
 AccuracyChanges compare_bands(const Accuracy& before, const Accuracy& after) {
     std::vector<ChangedRange> gains = worse_ranges(after, before);
     for (ChangedRange& range : gains) {
@@ -145,9 +159,12 @@ AccuracyChanges compare_accuracy(const Result& before, const Result& after) {
     if (!before.accuracy.empty() && before.accuracy == after.accuracy) {
         return {};
     }
-    const std::optional<Accuracy> old_bands = parse_accuracy(before.accuracy);
-    const std::optional<Accuracy> new_bands = parse_accuracy(after.accuracy);
+    std::optional<Accuracy> old_bands = parse_accuracy(before.accuracy);
+    std::optional<Accuracy> new_bands = parse_accuracy(after.accuracy);
     if (old_bands && new_bands && !old_bands->bands.empty() && !new_bands->bands.empty()) {
+        if (old_bands->is_unrounded != new_bands->is_unrounded) {
+            new_bands->is_unrounded ? measure_alike(*old_bands, *new_bands) : measure_alike(*new_bands, *old_bands);
+        }
         return compare_bands(*old_bands, *new_bands);
     }
     const bool both_pass = before.status == Status::kPass && after.status == Status::kPass;

@@ -6,11 +6,13 @@
 
 #include "results/compare/growth.h"
 #include "results/reports/accuracy_report.h"
+#include "results/reports/rates.h"
 #include "results/store/binding.h"
 #include "results/store/damage_json.h"
 #include "results/store/past_verdicts.h"
 #include "results/store/series.h"
 #include "results/store/symptom.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -28,7 +30,8 @@ public:
     Cursor(Database& database, std::int64_t run)
         : query_(database,
                  "SELECT vector_key, status, stage, message, damage, expected, unstable, pcc, max_abs_error, "
-                 "max_ulp_error, warm_op_us, blame, lost, accuracy FROM facts WHERE run = ? ORDER BY vector_key") {
+                 "max_ulp_error, warm_op_us, blame, lost, accuracy, output_hash, output_key, instructions_per_tile "
+                 "FROM facts WHERE run = ? ORDER BY vector_key") {
         query_.bind(1, run);
         advance();
     }
@@ -40,7 +43,7 @@ public:
             const auto read = [&](auto&... fields) { (read_value(query_.getColumn(index++), fields), ...); };
             read(key, result.status, result.stage, result.message, result.damage, result.expected, result.unstable,
                  result.pcc, result.max_abs_error, result.max_ulp_error, result.warm_op_us, result.blame, result.lost,
-                 result.accuracy);
+                 result.accuracy, result.output_hash, result.output_key, result.instructions_per_tile);
         }
     }
 
@@ -87,7 +90,9 @@ public:
     Comparison(Database& database, Diff& diff)
         : database_(database),
           diff_(diff),
-          name_(database, "SELECT id, op, dtype, params FROM vectors WHERE key = ?"),
+          name_(database,
+                "SELECT id, op, dtype, params, coalesce(vector ->> 'output_dtype', ''), vector FROM vectors WHERE key "
+                "= ?"),
           before_base_(database, diff.run, std::min(diff.base.number, diff.run.number)),
           before_run_(database, diff.run, diff.run.number),
           is_first_run_(diff.base.number == 0 && series_of(database, diff.run).front().number == diff.run.number) {}
@@ -144,6 +149,7 @@ private:
             add(ChangeKind::kSlower, diff_.run.device == "model" ? "" : lost_speed(before, after));
         }
         add_accuracy(before, after);
+        add_cost(before, after);
         if (fails != failed && !after.unstable && same_runtime(diff_.base, diff_.run) &&
             same_series(diff_.base, diff_.run)) {
             note_flips(failed);
@@ -152,9 +158,46 @@ private:
 
     void add_accuracy(const Result& before, const Result& after) {
         AccuracyChanges accuracy = compare_accuracy(before, after);
+        // Misplaced or stale values may differ between equal runs.
+        if (before.output_hash && after.output_hash && before.output_hash != after.output_hash &&
+            (before.blame != Blame::kPlacement || after.blame != Blame::kPlacement)) {
+            const std::string outside = add_output(before, after);
+            accuracy.loss.words += outside.empty() || accuracy.loss.words.empty() ? outside : "; " + outside;
+        }
         add(ChangeKind::kLessAccurate, accuracy.loss.words, std::move(accuracy.loss.ranges));
         add(ChangeKind::kMoreAccurate, accuracy.gain.words, std::move(accuracy.gain.ranges));
     }
+
+    // Returns what to say of the inputs that are newly or further outside the limit, if any are.
+    std::string add_output(const Result& before, const Result& after) {
+        name_.bind(1, key_);
+        name_.executeStep();
+        const Vector vector = parse_vector_text(name_.getColumn(5).getString());
+        name_.reset();
+        const std::optional<InputChanges> inputs = compare_outputs(database_, vector, before, after);
+        add(ChangeKind::kOutputChanged,
+            inputs ? describe_input_changes(*inputs, vector.dtype) : "its output has other bits");
+        last_of(ChangeKind::kOutputChanged).inputs = inputs;
+        return inputs ? describe_inputs_outside(*inputs, vector.dtype) : "";
+    }
+
+    void add_cost(const Result& before, const Result& after) {
+        const std::int64_t then = before.instructions_per_tile.value_or(0);
+        const std::int64_t now = after.instructions_per_tile.value_or(0);
+        if (then == 0 || now == 0 || now == then) {
+            return;
+        }
+        const bool has_times = diff_.run.platform == "card" && before.warm_op_us && after.warm_op_us;
+        const ChangeKind kind = now > then ? ChangeKind::kCostlier : ChangeKind::kCheaper;
+        add(kind,
+            fmt::format(
+                "{} instructions a tile, was {} ({:+.1f}%){}", with_commas(now), with_commas(then),
+                100.0 * static_cast<double>(now - then) / static_cast<double>(then),
+                has_times ? fmt::format("; {} us on the card, was {}", *after.warm_op_us, *before.warm_op_us) : ""));
+        last_of(kind).cost = {then, now};
+    }
+
+    Change& last_of(ChangeKind kind) { return diff_.changes.at(static_cast<std::size_t>(kind)).back(); }
 
     // For an accuracy vector that the base left out. No other diff would show its loss.
     void compare_with_older_accuracy(const Result& after) {
@@ -192,6 +235,7 @@ private:
                         .id = name_.getColumn(0).getString(),
                         .op = name_.getColumn(1).getString(),
                         .dtype = name_.getColumn(2).getString(),
+                        .output_dtype = name_.getColumn(4).getString(),
                         .params = name_.getColumn(3).getString(),
                         .before = status(before_),
                         .after = status(after_),
@@ -215,20 +259,36 @@ private:
 }  // namespace
 
 std::string_view words_of(ChangeKind kind) {
-    constexpr std::array<std::string_view, kNames<ChangeKind>.size()> kWords{
-        "newly failing", "fixed",         "failing for another reason",
-        "flaky",         "less accurate", "more accurate",
-        "slower",        "no longer run", "first judged"};
+    constexpr std::array<std::string_view, kNames<ChangeKind>.size()> kWords{"newly failing",
+                                                                             "fixed",
+                                                                             "failing for another reason",
+                                                                             "flaky",
+                                                                             "less accurate",
+                                                                             "more accurate",
+                                                                             "with another output",
+                                                                             "costlier",
+                                                                             "cheaper",
+                                                                             "slower",
+                                                                             "no longer run",
+                                                                             "first judged"};
     return kWords.at(static_cast<std::size_t>(kind));
 }
 
 std::string describe_call(const Change& change) {
     const std::string scalars = describe_params(change.params);
-    return fmt::format("{}{} {}", change.op, scalars.empty() ? "" : "(" + scalars + ")", change.dtype);
+    return fmt::format("{}{} {}", change.op, scalars.empty() ? "" : "(" + scalars + ")",
+                       change.dtype + (change.output_dtype.empty() ? "" : " to " + change.output_dtype));
 }
 
 std::int64_t Diff::new_unexpected_failures() const {
     return std::ranges::count(of(ChangeKind::kNewlyFailing), false, &Change::expected);
+}
+
+std::int64_t Diff::costlier_by_more_than(double percent) const {
+    return std::ranges::count_if(of(ChangeKind::kCostlier), [&](const Change& change) {
+        const auto [before, after] = change.cost.value();
+        return 100.0 * static_cast<double>(after - before) > percent * static_cast<double>(before);
+    });
 }
 
 std::optional<Run> previous_run(Database& database, const Run& run) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "results/compare/accuracy_change.h"
+#include "results/compare/output_change.h"
 #include "results/store/runs.h"
 #include "results/store/store.h"
 
@@ -19,6 +20,9 @@ enum class ChangeKind : std::uint8_t {
     kFlaky,
     kLessAccurate,
     kMoreAccurate,
+    kOutputChanged,
+    kCostlier,
+    kCheaper,
     kSlower,
     kNoLongerRun,
     kFirstJudged,
@@ -26,6 +30,7 @@ enum class ChangeKind : std::uint8_t {
 template <>
 inline constexpr auto kNames<ChangeKind> = std::to_array<std::string_view>({"newly_failing", "fixed", "other_reason",
                                                                             "flaky", "less_accurate", "more_accurate",
+                                                                            "output_changed", "costlier", "cheaper",
                                                                             "slower", "no_longer_run", "first_judged"});
 
 // "newly failing", "failing for another reason", ...
@@ -36,6 +41,8 @@ struct Change {
     std::string id{};
     std::string op{};
     std::string dtype{};
+    // Empty if it is the input's.
+    std::string output_dtype{};
     // JSON.
     std::string params{};
     // Empty where that run has no result for the vector.
@@ -47,6 +54,10 @@ struct Change {
     std::string detail{};
     // For a change of accuracy.
     std::vector<ChangedRange> ranges{};
+    // For a changed output, where both are stored.
+    std::optional<InputChanges> inputs{};
+    // For a change of cost: the instructions a tile, before and after.
+    std::optional<std::pair<std::int64_t, std::int64_t>> cost{};
 };
 
 // "elu(alpha=0.5) bfloat16"
@@ -67,6 +78,7 @@ struct Diff {
     const std::vector<Change>& of(ChangeKind kind) const { return changes.at(static_cast<std::size_t>(kind)); }
     // The newly failing vectors that no expected failure excuses.
     std::int64_t new_unexpected_failures() const;
+    std::int64_t costlier_by_more_than(double percent) const;
 };
 
 // The last run of its series before it that judged one of the same vectors. One of the same partition, and for a

@@ -36,15 +36,29 @@ NewFailures claim(const FailureGroup& group, Ungrouped& ungrouped) {
 
 Json change_json(const Change& change) {
     const auto status = [](const std::optional<Status>& value) { return value ? Json(name_of(*value)) : Json(); };
-    return {{"id", change.id},
-            {"op", change.op},
-            {"dtype", change.dtype},
-            {"params", parse_json(change.params)},
-            {"before", status(change.before)},
-            {"after", status(change.after)},
-            {"expected", change.expected},
-            {"detail", change.detail},
-            {"ranges", ranges_json(change.ranges)}};
+    Json json{{"id", change.id},
+              {"op", change.op},
+              {"dtype", change.dtype},
+              {"params", parse_json(change.params)},
+              {"before", status(change.before)},
+              {"after", status(change.after)},
+              {"expected", change.expected},
+              {"detail", change.detail},
+              {"ranges", ranges_json(change.ranges)}};
+    if (const std::optional<InputChanges>& inputs = change.inputs) {
+        for (const auto& [name, group] :
+             {std::pair("better", &inputs->better), {"worse", &inputs->worse}, {"outside", &inputs->outside}}) {
+            json[name] = group->count;
+            Json& where = json[std::string(name) + "_inputs"] = Json::array();
+            for (const auto& [low, high] : group->where) {
+                where.push_back({low, high});
+            }
+        }
+    }
+    if (change.cost) {
+        json.update({{"instructions_before", change.cost->first}, {"instructions_after", change.cost->second}});
+    }
+    return json;
 }
 
 }  // namespace

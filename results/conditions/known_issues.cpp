@@ -12,6 +12,7 @@
 #include "kernels/ops/catalogue.h"
 #include "results/conditions/condition_literals.h"
 #include "results/conditions/hazards.h"
+#include "results/store/accuracy_json.h"
 #include "results/store/damage_json.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_records.h"
@@ -77,6 +78,25 @@ std::optional<std::vector<Interval>> parse_intervals(const Json& entry, const ch
     return intervals;
 }
 
+std::optional<std::vector<ErrorBand>> parse_error_bounds(const Json& entry) {
+    constexpr const char* kKey = "errors_by_input";
+    const Json* list = optional_key(entry, kKey);
+    if (list == nullptr) {
+        return std::nullopt;
+    }
+    std::vector<ErrorBand> bounds;
+    for (const Json& row : as_array(*list, kKey)) {
+        if (!row.is_array() || row.size() != 4 || as_number(row[0], kKey) > as_number(row[1], kKey)) {
+            throw InputError(
+                fmt::format("each of {} must be [low, high, ULPs, wrong], not {}", kKey, quote(dump_json(row))));
+        }
+        bounds.push_back({.inputs = {as_number(row[0], kKey), as_number(row[1], kKey)},
+                          .max_ulp_error = as_number(row[2], kKey),
+                          .wrong = as_integer(row[3], kKey, 0, std::int64_t{1} << 40)});
+    }
+    return bounds;
+}
+
 const std::string& condition_of(const Json& entry) {
     return as_text(required_key(entry, "an entry", "where"), "where");
 }
@@ -125,10 +145,10 @@ std::string text_of_source(const std::string& source) {
 }  // namespace
 
 KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
-    expect_keys(
-        json, "entry",
-        {"where", "reason", "ticket", "ops", "status", "stage", "damage", "input_classes", "input_intervals",
-         "max_abs_error", "max_ulp_error", "max_wrong", "non_finite", "max_lost", "blame", "messages", "flaky"});
+    expect_keys(json, "entry",
+                {"where", "reason", "ticket", "ops", "status", "stage", "damage", "input_classes", "input_intervals",
+                 "max_abs_error", "max_ulp_error", "max_wrong", "non_finite", "max_lost", "blame", "messages", "flaky",
+                 "errors_by_input"});
     const Json* flaky = optional_key(json, "flaky");
     Names messages = parse_names(json, "messages");
     if (messages) {
@@ -147,6 +167,7 @@ KnownIssues::Entry KnownIssues::parse_expected(const Json& json) {
             .max_ulp_error = parse_bound(json, "max_ulp_error"),
             .max_wrong = parse_bound(json, "max_wrong"),
             .max_lost = parse_bound(json, "max_lost"),
+            .errors_by_input = parse_error_bounds(json),
             .non_finite = non_finite != nullptr && as_flag(*non_finite, "non_finite"),
             .flaky = flaky != nullptr && as_flag(*flaky, "flaky")};
 }
@@ -316,8 +337,25 @@ std::string KnownIssues::Entry::excess_in_kind(const Result& result, const std::
     return {};
 }
 
+std::string KnownIssues::Entry::excess_by_input(const Result& result) const {
+    std::vector<ErrorBand> left = errors_by_input.value();
+    for (const ErrorBand& band : parse_error_curve(result.error_curve)) {
+        const auto bound = std::ranges::find_if(left, [&](const ErrorBand& one) {
+            return one.inputs.contains(band.inputs.low) && one.inputs.contains(band.inputs.high);
+        });
+        if (band.wrong > 0 &&
+            (bound == left.end() || band.max_ulp_error > bound->max_ulp_error || (bound->wrong -= band.wrong) < 0)) {
+            return fmt::format("inputs from {} to {} are past errors_by_input", band.inputs.low, band.inputs.high);
+        }
+    }
+    return {};
+}
+
 std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::optional<Damage>& seen,
-                                               DType dtype) const {
+                                               const Vector& vector) const {
+    if (std::string excess = errors_by_input ? excess_by_input(result) : ""; !excess.empty()) {
+        return excess;
+    }
     if (!max_abs_error && !max_ulp_error && !max_wrong && !max_lost) {
         return {};
     }
@@ -330,7 +368,10 @@ std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::
     if (max_abs_error && result.max_abs_error > max_abs_error) {
         return fmt::format("the error is above max_abs_error {}", *max_abs_error);
     }
-    if (max_ulp_error && result.max_ulp_error > max_ulp_error) {
+    // A bound on float32 may have been measured against the nearest float to the true value, in whole ULPs.
+    const double error = result.max_ulp_error.value_or(0);
+    const bool is_float32 = vector.dtype == DType::kFloat32 && vector.result_dtype() == DType::kFloat32;
+    if (max_ulp_error && std::min(error, is_float32 ? std::ceil(error - 0.5) : error) > max_ulp_error) {
         return fmt::format("the error is above max_ulp_error {}", *max_ulp_error);
     }
     if (max_lost && result.lost > max_lost) {
@@ -338,7 +379,7 @@ std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::
     }
     // A result's largest error leaves out what is lost, but a 0 is at least this far from a normal number.
     const bool has_lost_zeros = result.lost > result.wrong_non_finite.value_or(0);
-    if (!max_lost && max_ulp_error && has_lost_zeros && *max_ulp_error < std::ldexp(1.0, fraction_bits(dtype))) {
+    if (!max_lost && max_ulp_error && has_lost_zeros && *max_ulp_error < std::ldexp(1.0, fraction_bits(vector.dtype))) {
         return "results are lost, and it has no max_lost";
     }
     return max_wrong && result.wrong > max_wrong ? fmt::format("more than max_wrong {} are wrong", *max_wrong) : "";
@@ -367,7 +408,7 @@ void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& resul
         std::string excess;
         if (is_failure(failure.status)) {
             excess = entry.excess_in_kind(failure, damage);
-            excess = excess.empty() ? entry.excess_in_size(failure, damage, vector.dtype) : excess;
+            excess = excess.empty() ? entry.excess_in_size(failure, damage, vector) : excess;
         }
         if (excess.empty()) {
             result.expected = entry.label;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "kernels/judge/accuracy.h"
 #include "kernels/judge/damage.h"
 #include "results/conditions/condition.h"
 #include "results/conditions/known_target.h"
@@ -74,12 +75,14 @@ private:
         std::optional<double> max_ulp_error{};
         std::optional<double> max_wrong{};
         std::optional<double> max_lost{};
+        std::optional<std::vector<ErrorBand>> errors_by_input{};
         bool non_finite = false;
         bool flaky = false;
 
         // Why the entry does not stretch to this failure; empty if it does.
         std::string excess_in_kind(const Result& result, const std::optional<Damage>& seen) const;
-        std::string excess_in_size(const Result& result, const std::optional<Damage>& seen, DType dtype) const;
+        std::string excess_in_size(const Result& result, const std::optional<Damage>& seen, const Vector& vector) const;
+        std::string excess_by_input(const Result& result) const;
     };
 
     void read(const std::string& name, std::string_view text);

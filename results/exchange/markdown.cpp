@@ -5,34 +5,13 @@
 
 #include "results/compare/diff_report.h"
 #include "results/exchange/export.h"
+#include "results/exchange/markdown_text.h"
 #include "results/reports/rates.h"
 
 namespace sweep {
 namespace {
 
 constexpr std::size_t kMostListed = 10;
-constexpr std::size_t kLongestText = 400;
-
-// Text from a device or a user: it can start no markup, link or mention.
-std::string plain(std::string_view text) {
-    std::string escaped;
-    for (const char letter : valid_text(printable(text.substr(0, kLongestText)))) {
-        if (std::string_view("<>&@").find(letter) != std::string_view::npos) {
-            escaped += letter == '<' ? "&lt;" : letter == '>' ? "&gt;" : letter == '&' ? "&amp;" : "@&#8203;";
-        } else {
-            escaped.append(std::string_view("\\`*_[]|~#$!").find(letter) != std::string_view::npos ? 1 : 0, '\\');
-            escaped += letter;
-        }
-    }
-    return escaped;
-}
-
-// Text to copy, so it stays as it is, between more backticks than it has.
-std::string code(std::string_view text) {
-    const std::string line = valid_text(printable(text));
-    const std::string fence(std::ranges::count(line, '`') + 1, '`');
-    return fmt::format("{0} {1} {0}", fence, line);
-}
 
 std::string rate_of(const Counts& counts) {
     return fmt::format("{} ({} of {})", format_rate(counts.passed(), counts.judged()), with_commas(counts.passed()),
@@ -41,9 +20,9 @@ std::string rate_of(const Counts& counts) {
 
 std::string heading(const Export& job, const Counts& counts) {
     const Run& run = job.run;
-    std::string text =
-        fmt::format("## Sweep run {}{}: {} passed\n\nOn {}.\n\n", run.number,
-                    run.night.empty() ? "" : ", " + plain(run.night), rate_of(counts), plain(describe_device(run)));
+    std::string text = fmt::format("## Sweep run {}{}: {} passed\n\nOn {}.\n\n", run.number,
+                                   run.night.empty() ? "" : ", " + markdown_plain(run.night), rate_of(counts),
+                                   markdown_plain(describe_device(run)));
     if (run.state != RunState::kFinished) {
         text += "**The run is unfinished.**\n\n";
     }
@@ -53,7 +32,7 @@ std::string heading(const Export& job, const Counts& counts) {
     const std::vector<std::string> notes = run_notes(job.database, run.number);
     // The last notes are those that a merge leaves about missing parts.
     for (const std::string& note : std::span(notes).last(std::min(notes.size(), kMostListed))) {
-        text += fmt::format("> Note: {}\n\n", plain(note));
+        text += fmt::format("> Note: {}\n\n", markdown_plain(note));
     }
     return text;
 }
@@ -64,7 +43,7 @@ std::string list_unjudged(const std::vector<Unjudged>& groups) {
     }
     std::string text = "### Without a verdict\n\n";
     for (const Unjudged& group : std::span(groups).first(std::min(groups.size(), kMostListed))) {
-        text += fmt::format("- {}\n", plain(describe(group)));
+        text += fmt::format("- {}\n", markdown_plain(describe(group)));
     }
     return text + (groups.size() > kMostListed ? "\n`sweep report --json` has the rest.\n\n" : "\n");
 }
@@ -83,16 +62,17 @@ std::string what_changed(const Export& job, const Triage& findings) {
         }
         for (const Change& change : std::span(diff.of(kind)).first(std::min(diff.of(kind).size(), kMostListed))) {
             if (!change.ranges.empty()) {
-                text += fmt::format("  - {}, {}\n", code(describe_call(change)), plain(change.detail));
+                text +=
+                    fmt::format("  - {}, {}\n", markdown_code(describe_call(change)), markdown_plain(change.detail));
             }
         }
         if (kind == ChangeKind::kNewlyFailing) {
             const std::vector<NewFailures> groups = group_new_failures(diff, findings);
             for (const NewFailures& group : std::span(groups).first(std::min(groups.size(), kMostListed))) {
-                text += fmt::format("  - {} new{}: {}, {}\n", with_commas(std::ssize(group.ids)),
-                                    group.expected ? ", expected" : "",
-                                    plain(group.title.empty() ? group.outcome : group.title),
-                                    group.condition.empty() ? "unexplained" : "where " + code(group.condition));
+                text += fmt::format(
+                    "  - {} new{}: {}, {}\n", with_commas(std::ssize(group.ids)), group.expected ? ", expected" : "",
+                    markdown_plain(group.title.empty() ? group.outcome : group.title),
+                    group.condition.empty() ? "unexplained" : "where " + markdown_code(group.condition));
             }
         }
     }
@@ -105,15 +85,17 @@ std::string list_findings(const Export& job, const Triage& triage) {
     }
     std::string text = "### Findings\n\n";
     const auto add = [&](const FailureGroup& group, const std::string& title, const std::string& cause) {
-        text += fmt::format("1. **{}**{}: {}\n", plain(title), group.expected.empty() ? "" : " (expected)", cause);
+        text +=
+            fmt::format("1. **{}**{}: {}\n", markdown_plain(title), group.expected.empty() ? "" : " (expected)", cause);
         for (const std::string& line :
-             {plain(group.damage.empty() ? group.message : group.damage), plain("ops: " + name_ops(group.ops)),
-              code(rerun_line(job.run, group.example, job.database.getFilename()))}) {
+             {markdown_plain(group.damage.empty() ? group.message : group.damage),
+              markdown_plain("ops: " + name_ops(group.ops)),
+              markdown_code(rerun_line(job.run, group.example, job.database.getFilename()))}) {
             text += line.empty() ? "" : fmt::format("   - {}\n", line);
         }
     };
     for (const Finding& finding : std::span(triage.findings).first(std::min(triage.findings.size(), kMostListed))) {
-        add(finding, finding.title, plain(describe_counts(finding)));
+        add(finding, finding.title, markdown_plain(describe_counts(finding)));
     }
     for (const FailureGroup& group :
          std::span(triage.unexplained).first(std::min(triage.unexplained.size(), kMostListed))) {
@@ -129,8 +111,9 @@ std::string table_of_ops(Rates rates) {
     std::ranges::stable_sort(rates.groups, {}, [](const auto& group) { return -group.second.failed(); });
     std::string text = "### By op\n\n| op | pass rate | failed | invalid | not run |\n|---|--:|--:|--:|--:|\n";
     for (const auto& [op, counts] : rates.groups) {
-        text += fmt::format("| {} | {} | {} | {} | {} |\n", code(op), rate_of(counts), with_commas(counts.failed()),
-                            with_commas(counts.of(Status::kInvalid)), with_commas(counts.of(Status::kNotRun)));
+        text += fmt::format("| {} | {} | {} | {} | {} |\n", markdown_code(op), rate_of(counts),
+                            with_commas(counts.failed()), with_commas(counts.of(Status::kInvalid)),
+                            with_commas(counts.of(Status::kNotRun)));
     }
     return text;
 }

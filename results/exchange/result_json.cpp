@@ -9,7 +9,7 @@ namespace {
 
 bool holds_json(std::string_view field) {
     return field == "worst" || field == "damage" || field == "error_curve" || field == "accuracy" ||
-           field == "first_attempt";
+           field == "first_attempt" || field == "kernels";
 }
 
 template <typename Field>

@@ -19,8 +19,10 @@ struct AccuracyRow {
     std::string params{};
     // Whether its inputs step through the whole dtype. Otherwise they are a sample.
     bool covers_dtype = false;
-    // Only the status, the largest ULP error, `lost`, `accuracy` and `expected`.
+    // Only the status, the largest ULP error, `lost`, `accuracy`, `expected` and the costs.
     Result result{};
+    // For slices of float32, whose figures are of all of them together: the share of all values that they hold.
+    std::optional<double> covered{};
 };
 
 // Sorted. A vector that covers the dtype is preferred, and among equals the least accurate. With `ops`, only theirs.
@@ -35,6 +37,9 @@ std::string describe_inputs(const std::vector<Interval>& stretches, DType dtype)
 
 // "99.97%". Only a whole share reads 100%.
 std::string format_share(double share);
+
+// A line for each call that was run in slices: "exp2 on 3.71% of all float32 inputs: largest error 0.957 ULP, at 0.5".
+std::string describe_slices(const std::vector<AccuracyRow>& rows);
 
 // Without the bands.
 Json accuracy_row_json(const AccuracyRow& row);

@@ -32,11 +32,11 @@ std::string accuracy_json(const Accuracy& accuracy) {
     };
     return fmt::format(
         R"({{"bands":{},"correctly_rounded":{},"holds":{},"lost_inputs":{},"mean_ulp_error":{},"worst_input":{},)"
-        R"("wrong_outside_domain":{}}})",
+        R"("wrong_outside_domain":{}{}}})",
         list_json(accuracy.bands, band_json), figure_json(accuracy.correctly_rounded),
         accuracy.holds ? inputs_json(*accuracy.holds) : "null", list_json(accuracy.lost_inputs, inputs_json),
         figure_json(accuracy.mean_ulp_error), figure_json(accuracy.worst_input),
-        list_json(accuracy.wrong_outside_domain, inputs_json));
+        list_json(accuracy.wrong_outside_domain, inputs_json), accuracy.is_unrounded ? R"(,"unrounded":true)" : "");
 }
 
 std::optional<Accuracy> parse_accuracy(std::string_view text) {
@@ -58,7 +58,8 @@ std::optional<Accuracy> parse_accuracy(std::string_view text) {
         return list;
     };
     try {
-        Accuracy accuracy{.mean_ulp_error = figure("mean_ulp_error"),
+        Accuracy accuracy{.is_unrounded = json.value("unrounded", false),
+                          .mean_ulp_error = figure("mean_ulp_error"),
                           .worst_input = figure("worst_input"),
                           .correctly_rounded = figure("correctly_rounded"),
                           .lost_inputs = intervals("lost_inputs"),
@@ -74,6 +75,19 @@ std::optional<Accuracy> parse_accuracy(std::string_view text) {
     } catch (const Json::exception&) {
         return std::nullopt;
     }
+}
+
+std::vector<ErrorBand> parse_error_curve(std::string_view text) {
+    const nlohmann::json curve = nlohmann::json::parse(text, nullptr, false);
+    std::vector<ErrorBand> bands;
+    for (const auto& band : curve.is_array() ? curve : nlohmann::json::array()) {
+        const auto is_number = [](const nlohmann::json& item) { return item.is_number(); };
+        if (band.is_array() && band.size() == 5 && std::all_of(band.begin(), band.end(), is_number)) {
+            bands.push_back(
+                {.inputs = {band[0], band[1]}, .max_abs_error = band[2], .max_ulp_error = band[3], .wrong = band[4]});
+        }
+    }
+    return bands;
 }
 
 std::string error_curve_json(const std::vector<ErrorBand>& bands) {

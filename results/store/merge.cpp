@@ -6,6 +6,7 @@
 #include <map>
 
 #include "results/reports/rates.h"
+#include "results/store/outputs.h"
 #include "results/store/part.h"
 #include "results/store/probes.h"
 #include "results/store/regressions.h"
@@ -166,6 +167,7 @@ void copy_part(Database& database, std::int64_t run, const Part& part) {
                       .message = describe_new_stop(result.message),
                       .blame = Blame::kOp};
         }
+        result.output = result.output_key ? stored_output(*part.database, *result.output_key) : "";
         const VectorKey key = writer.add_vector(vector);
         regressions.withdraw_excuse(key, result);
         writer.put(run, key, result);

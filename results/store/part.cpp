@@ -16,11 +16,6 @@ namespace {
 
 constexpr int kMaxParts = 100'000;
 
-std::string setting(const Run& run, const char* name) {
-    const auto found = run.settings.find(name);
-    return found == run.settings.end() ? "" : found->second;
-}
-
 void check_rows(Part& part) {
     const Run& run = part.run;
     if (run.partition_index < 1 || run.partition_index > run.partition_count || run.partition_count > kMaxParts ||
@@ -105,8 +100,8 @@ std::string difference_between(const Run& one, const Run& other) {
              Aspect{"series", one.series, other.series},
              Aspect{"runtime", one.runtime, other.runtime, true},
              Aspect{"runtime's commit", one.runtime_commit, other.runtime_commit, true},
-             Aspect{"planted fault", setting(one, "fault"), setting(other, "fault")},
-             Aspect{"list of rules switched off", setting(one, "allow"), setting(other, "allow")},
+             Aspect{"planted fault", one.setting("fault"), other.setting("fault")},
+             Aspect{"list of rules switched off", one.setting("allow"), other.setting("allow")},
              Aspect{"selection", one.selection, other.selection},
          }) {
         if (aspect.one != aspect.other && !(aspect.may_be_unknown && (aspect.one.empty() || aspect.other.empty()))) {

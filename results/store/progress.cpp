@@ -9,11 +9,11 @@ namespace sweep {
 std::optional<Run> find_resumable(Database& database, const Run& wanted) {
     const auto identity = [](const Run& run) {
         auto settings = run.settings;
-        // "known" stands for these, and an older release did not store them.
-        settings.erase("skips");
-        settings.erase("hazards");
-        settings.erase(kOpsFingerprint);
-        settings.erase(kRuntimeFingerprint);
+        // "known" stands for the first three.
+        for (const char* name :
+             {"known_files", "skips", "hazards", kOpsFingerprint, kRuntimeFingerprint, kHostFingerprint}) {
+            settings.erase(name);
+        }
         return std::tuple(run.selection, run.seed, run.platform, run.arch, run.grid, run.runtime, run.runtime_commit,
                           run.git_commit, run.night, run.partition_index, run.partition_count, settings);
     };
@@ -29,8 +29,8 @@ std::optional<Run> find_resumable(Database& database, const Run& wanted) {
 std::string change_of_code(const Run& earlier, const Run& wanted) {
     for (const auto& [key, code] : {std::pair{kOpsFingerprint, "the code of your ops"},
                                     std::pair{kRuntimeFingerprint, "the code of TT-NN or its kernels"}}) {
-        const std::string then = earlier.settings.contains(key) ? earlier.settings.at(key) : "";
-        const std::string now = wanted.settings.contains(key) ? wanted.settings.at(key) : "";
+        const std::string then = earlier.setting(key);
+        const std::string now = wanted.setting(key);
         if (then == kUnknownFingerprint || now == kUnknownFingerprint || then.empty() != now.empty()) {
             return std::string("there is no fingerprint to tell whether ") + code + " has changed";
         }

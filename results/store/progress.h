@@ -12,6 +12,8 @@ namespace sweep {
 // The settings that hold the fingerprints of a run's code, and their value where one could not be worked out.
 constexpr const char* kOpsFingerprint = "ops_fingerprint";
 constexpr const char* kRuntimeFingerprint = "runtime_fingerprint";
+// Of all of the runtime but its kernels' sources.
+constexpr const char* kHostFingerprint = "host_fingerprint";
 constexpr std::string_view kUnknownFingerprint = "unknown";
 
 // The latest run that `wanted` would repeat: the same vectors, judged in the same way, on the same target

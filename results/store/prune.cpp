@@ -58,6 +58,7 @@ Pruned drop_old_runs(Database& database, std::optional<std::int64_t> keep, std::
     }
     pruned.texts =
         database.exec(fmt::format("DELETE FROM texts WHERE key NOT IN ({})", fmt::join(uses, " UNION ALL ")));
+    database.exec("DELETE FROM outputs WHERE key NOT IN (SELECT output_key FROM results WHERE output_key IS NOT NULL)");
     // A run may store a vector some time before its result.
     if (!pruned.in_use) {
         pruned.vectors = database.exec(

@@ -110,6 +110,19 @@ struct Result {
     // Whether the device got through the call, and its twin's, without compiling or waiting for a compiler.
     std::optional<bool> kernels_ready{};
 
+    // A hash of the output's bytes.
+    std::optional<std::int64_t> output_hash{};
+    // For an accuracy vector: its row in `outputs`.
+    std::optional<std::int64_t> output_key{};
+    // JSON: see loaded_kernels.h. Empty where the device cannot tell them all.
+    std::string kernels{};
+    // The math thread's Tensix instructions for one tile, over all the programs that the op launched.
+    std::optional<std::int64_t> instructions_per_tile{};
+    // The run that judged it, where `run --changed` did not run it again.
+    std::optional<std::int64_t> carried_from{};
+    // No column: that row's content, on its way to the database.
+    std::string output{};
+
     bool went_wrong() const { return sweep::went_wrong(status, unstable); }
     // The view `facts` has the same as its column `red`.
     bool is_red() const { return went_wrong() && expected.empty(); }
@@ -155,6 +168,11 @@ void for_each_field(SomeResult& result, Visit&& visit) {
     visit("lost", result.lost);
     visit("accuracy", result.accuracy);
     visit("kernels_ready", result.kernels_ready);
+    visit("output_hash", result.output_hash);
+    visit("output_key", result.output_key);
+    visit("kernels", result.kernels);
+    visit("instructions_per_tile", result.instructions_per_tile);
+    visit("carried_from", result.carried_from);
 }
 
 // "TT_FATAL at 0x1f: 12 of 64" becomes "TT_FATAL at N: N of N", so that one cause has one text. First line only.

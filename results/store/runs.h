@@ -50,12 +50,15 @@ struct Run {
     // How many results it has when it is whole.
     std::int64_t planned = 0;
     // The flags that a rerun needs, without their dashes: "python", "fault", "verdict", "suite", "runtime", "allow".
-    // Also "ops", with a file on each line; "known", a hash of the known issues; their "skips" and "hazards"; and
-    // "flaky", a JSON list of the values of Result::expected that stand for flaky entries.
+    // Also "ops", with a file on each line; "known", a hash of the known issues, and "known_files"; their "skips" and
+    // "hazards"; and "flaky", a JSON list of the values of Result::expected that stand for flaky entries.
     std::map<std::string, std::string> settings{};
     // ISO 8601, in UTC.
     std::string started_at{};
     std::string finished_at{};
+
+    // Empty if it has none.
+    std::string setting(const std::string& name) const { return settings.contains(name) ? settings.at(name) : ""; }
 };
 
 // Stores it, and fills in its number, and its UUID and start if they are empty.

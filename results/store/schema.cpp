@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <type_traits>
 
@@ -49,7 +50,7 @@ CREATE TABLE findings (
 )";
 
 // What format 3 adds. A row of `findings` with no title only holds an identity, for later runs to inherit.
-constexpr const char* kFindingTables = R"(
+constexpr const char* kFormat3Tables = R"(
 ALTER TABLE experiments ADD phrase TEXT;
 ALTER TABLE findings ADD title TEXT;
 ALTER TABLE findings ADD standing TEXT;
@@ -60,6 +61,7 @@ ALTER TABLE findings ADD figures TEXT;
 CREATE TABLE finding_members (
     run INTEGER NOT NULL, vector_key INTEGER NOT NULL, finding TEXT NOT NULL,
     PRIMARY KEY (run, vector_key)) WITHOUT ROWID;
+CREATE TABLE outputs (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 )";
 
 // CROSS JOIN fixes the order, so that a query about one run reads that run alone.
@@ -134,21 +136,21 @@ void add_missing_facts(Database& database) {
 }
 
 void create_views(Database& database) {
-    // A released column keeps its place in the view, so the facts and fields that format 1 lacks come last.
+    // A released column keeps its place in the view, so what each format adds comes after all that the one before had.
     constexpr std::size_t kFactsOfFormat1 = 56;
     std::array<std::string, 2> facts;
     for (std::size_t index = 0; const Fact& fact : vector_facts()) {
         facts.at(index++ < kFactsOfFormat1 ? 0 : 1) += fmt::format(", v.{}", fact.name);
     }
-    constexpr std::size_t kFieldsOfFormat1 = 31;
-    std::array<std::string, 2> fields;
+    constexpr std::array<std::size_t, 2> kFieldsOfFormats{31, 36};
+    std::array<std::string, 3> fields;
     for (std::size_t index = 0; const ResultColumn& column : result_columns()) {
-        fields.at(index++ < kFieldsOfFormat1 ? 0 : 1) +=
+        fields.at(std::ranges::upper_bound(kFieldsOfFormats, index++) - kFieldsOfFormats.begin()) +=
             column.is_shared_text ? fmt::format(", (SELECT text FROM texts WHERE key = r.{0}) AS {0}", column.name)
                                   : fmt::format(", r.{}", column.name);
     }
     database.exec(fmt::format(kViews, fmt::arg("facts", facts[0]), fmt::arg("fields", fields[0]),
-                              fmt::arg("newer_fields", fields[1] + facts[1])));
+                              fmt::arg("newer_fields", fields[1] + facts[1] + fields[2])));
 }
 
 // Format 1 took any device with a large enough grid for an n150, so only a Blackhole's name tells its architecture.
@@ -178,6 +180,14 @@ UPDATE results SET not_run_cause = (
 WHERE status = 'not_run';
 )";
 
+constexpr const char* kToFormat3 = R"(
+ALTER TABLE results ADD output_hash INTEGER;
+ALTER TABLE results ADD output_key INTEGER;
+ALTER TABLE results ADD kernels INTEGER;
+ALTER TABLE results ADD instructions_per_tile INTEGER;
+ALTER TABLE results ADD carried_from INTEGER;
+)";
+
 // What takes a file to one version from the one before.
 struct Migration {
     // To `runs` and `results`, which a new file has at the newest version directly.
@@ -186,7 +196,7 @@ struct Migration {
     const char* additions;
 };
 
-constexpr auto kMigrations = std::to_array<Migration>({{kToFormat2, kTriageTables}, {"", kFindingTables}});
+constexpr auto kMigrations = std::to_array<Migration>({{kToFormat2, kTriageTables}, {kToFormat3, kFormat3Tables}});
 
 }  // namespace
 

@@ -56,6 +56,7 @@ ResultWriter::ResultWriter(Database& database)
       insert_vector_(database, fmt::format("INSERT INTO vectors (id, {}vector) VALUES ({})", fact_columns(),
                                            placeholders(vector_facts().size() + 2))),
       insert_text_(database, "INSERT OR IGNORE INTO texts VALUES (?, ?)"),
+      insert_output_(database, "INSERT OR IGNORE INTO outputs VALUES (?, ?)"),
       insert_result_(database, fmt::format("INSERT OR REPLACE INTO results VALUES ({})",
                                            placeholders(result_columns().size() + 2))),
       delete_result_(database, "DELETE FROM results WHERE run = ? AND vector_key = ?") {}
@@ -89,6 +90,11 @@ std::int64_t ResultWriter::share_text(const std::string& text) {
 }
 
 void ResultWriter::put(std::int64_t run, VectorKey key, const Result& result) {
+    if (!result.output.empty()) {
+        insert_output_.bind(1, result.output_key.value());
+        insert_output_.bindNoCopy(2, result.output.data(), static_cast<int>(result.output.size()));
+        execute(insert_output_);
+    }
     int index = 0;
     insert_result_.bind(++index, run);
     insert_result_.bind(++index, key);

@@ -32,6 +32,7 @@ private:
     SQLite::Statement find_vector_;
     SQLite::Statement insert_vector_;
     SQLite::Statement insert_text_;
+    SQLite::Statement insert_output_;
     SQLite::Statement insert_result_;
     SQLite::Statement delete_result_;
 };

@@ -29,6 +29,7 @@ std::string where_of(const Finding& finding, const Vector& vector, const Result&
         return where;
     }
     where = fmt::format("op = {} AND {}", sql_literal(std::string(vector.op->name)), where);
+    where += vector.output_dtype ? fmt::format(" AND output_dtype = '{}'", name_of(*vector.output_dtype)) : "";
     return vector.op->scalars.empty() ? where
                                       : fmt::format("{} AND params = {}", where, sql_literal(params_json(vector)));
 }
@@ -39,7 +40,17 @@ std::vector<Json> entries_for(const Finding& finding, const Failures& failures) 
     for (const VectorKey key : finding.members) {
         const Vector& vector = failures.at(key).vector;
         const Result& result = failures.at(key).result;
-        ways[{where_of(finding, vector, result), result.status, result.stage, result.blame}].add(vector, result);
+        const auto add = [&](const std::string& seeds, bool same_seed) {
+            ways[{where_of(finding, vector, result) + seeds, result.status, result.stage, result.blame}].add(
+                vector, result, same_seed);
+        };
+        // This seed draws the same inputs again, and needs none of the room that another does.
+        if (failures.at(key).is_measurement() && vector.stimulus.kind == Stimulus::Kind::kMagnitudes) {
+            add(fmt::format(" AND seed = {}", vector.seed), true);
+            add(fmt::format(" AND seed != {}", vector.seed), false);
+        } else {
+            add("", false);
+        }
     }
     std::vector<Json> entries;
     for (const auto& [way, seen] : ways) {

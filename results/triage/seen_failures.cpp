@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
+#include "results/store/accuracy_json.h"
 #include "results/store/damage_json.h"
 #include "results/store/symptom.h"
 
@@ -65,15 +67,40 @@ std::vector<Interval> widened(std::vector<Interval> intervals) {
 std::vector<Interval> nearly_wrong_inputs(const Result& result) {
     constexpr double kNearTheLimit = 0.75 * kAccuracyUlps;
     std::vector<Interval> inputs;
-    const Json curve = Json::parse(result.error_curve, nullptr, false);
-    for (const Json& band : curve.is_array() ? curve : Json::array()) {
-        const auto is_number = [](const Json& item) { return item.is_number(); };
-        if (band.is_array() && band.size() > 3 && std::all_of(band.begin(), band.end(), is_number) &&
-            band[3] > kNearTheLimit) {
-            inputs.push_back({band[0], band[1]});
+    for (const ErrorBand& band : parse_error_curve(result.error_curve)) {
+        if (band.max_ulp_error > kNearTheLimit) {
+            inputs.push_back(band.inputs);
         }
     }
     return inputs;
+}
+
+// The bands that have wrong inputs. Neighbours with about the same error become one, as far as it takes to leave few.
+Json errors_by_input(const std::vector<ErrorBand>& curve) {
+    constexpr std::size_t kMostBounds = 24;
+    for (double room = 1.1;; room *= room) {
+        Json bounds = Json::array();
+        double least = 0;
+        for (bool is_open = false; const ErrorBand& band : curve) {
+            // With no end to the room, even bands that lie apart become one.
+            const bool follows = std::exchange(is_open, band.wrong > 0) || (std::isinf(room) && !bounds.empty());
+            const double error = std::max(band.max_ulp_error, 1.0);
+            if (band.wrong == 0) {
+                continue;
+            }
+            if (!follows || std::max<double>(error, bounds.back()[2]) > room * std::min(error, least)) {
+                bounds.push_back({band.inputs.low, 0, error, 0});
+                least = error;
+            }
+            Json& last = bounds.back();
+            last = {last[0], band.inputs.high, std::max<double>(error, last[2]),
+                    last[3].get<std::int64_t>() + band.wrong};
+            least = std::min(least, error);
+        }
+        if (bounds.size() <= kMostBounds) {
+            return bounds;
+        }
+    }
 }
 
 // Out to the second power of two from each end. A result joins many stretches in ways that vary, so many become one.
@@ -95,16 +122,19 @@ std::vector<Interval> in_whole_binades(std::vector<Interval> intervals) {
 
 }  // namespace
 
-void SeenFailures::add(const Vector& vector, const Result& result) {
+void SeenFailures::add(const Vector& vector, const Result& result, bool same_seed) {
     const std::optional<Damage> damage = parse_damage(result.damage);
     ++count_;
     ops_.emplace(vector.op->name);
     const bool steps = vector.stimulus.covers_dtype() && result.blame.value_or(Blame::kPlacement) != Blame::kPlacement;
-    const Inputs inputs = vector.stimulus.kind == Stimulus::Kind::kExhaustive ? Inputs::kSame : Inputs::kSameMagnitudes;
+    const Inputs inputs =
+        vector.stimulus.kind == Stimulus::Kind::kExhaustive || same_seed ? Inputs::kSame : Inputs::kSameMagnitudes;
     inputs_of_next_run_ = std::max(inputs_of_next_run_, steps ? inputs : Inputs::kOther);
     if (inputs_of_next_run_ == Inputs::kSameMagnitudes) {
         std::ranges::copy(nearly_wrong_inputs(result), std::back_inserter(inputs_));
     }
+    curve_ = inputs_of_next_run_ == Inputs::kSame && count_ == 1 ? parse_error_curve(result.error_curve)
+                                                                 : std::vector<ErrorBand>{};
     blame_ = result.blame;
     wrong_ = std::max(wrong_, result.wrong.value_or(0));
     lost_ = std::max(lost_, result.lost.value_or(0));
@@ -190,6 +220,9 @@ Json SeenFailures::bounds() const {
         for (const Interval& interval : bounding_intervals()) {
             entry["input_intervals"].push_back({interval.low, interval.high});
         }
+    }
+    if (!curve_.empty()) {
+        entry["errors_by_input"] = errors_by_input(curve_);
     }
     bound_errors(entry);
     bound_counts(entry);

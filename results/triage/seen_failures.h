@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "kernels/judge/accuracy.h"
 #include "kernels/judge/damage.h"
 #include "results/store/store.h"
 #include "sweeps/json/json_input.h"
@@ -12,7 +13,8 @@ namespace sweep {
 // Failures of one status, stage and blame.
 class SeenFailures {
 public:
-    void add(const Vector& vector, const Result& result);
+    // With `same_seed`, the entry will hold only for runs on these very inputs.
+    void add(const Vector& vector, const Result& result, bool same_seed);
 
     // The keys of an entry that excuses all of them, with a little room for other data, and nothing of another kind.
     Json bounds() const;
@@ -34,6 +36,8 @@ private:
     std::set<std::string> patterns_;
     std::set<std::string> classes_;
     std::vector<Interval> inputs_;
+    // Of the one vector, where the next run has the same inputs.
+    std::vector<ErrorBand> curve_;
     std::int64_t count_ = 0;
     // How many have damage that follows the input.
     std::int64_t with_intervals_ = 0;

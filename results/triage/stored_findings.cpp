@@ -34,13 +34,10 @@ void for_each_figure(SomeFigures& figures, const Visit& visit) {
 }
 
 bool is_same_code(const Run& one, const Run& other) {
-    const auto setting = [](const Run& run, const char* name) {
-        return run.settings.contains(name) ? run.settings.at(name) : "";
-    };
-    const std::string fingerprint = setting(one, kRuntimeFingerprint);
+    const std::string fingerprint = one.setting(kRuntimeFingerprint);
     return (one.device == "model" || (!fingerprint.empty() && fingerprint != kUnknownFingerprint)) &&
-           std::ranges::all_of(std::array{kRuntimeFingerprint, kOpsFingerprint, "fault"},
-                               [&](const char* name) { return setting(one, name) == setting(other, name); });
+           std::ranges::all_of(std::array{kRuntimeFingerprint, kHostFingerprint, kOpsFingerprint, "fault"},
+                               [&](const char* name) { return one.setting(name) == other.setting(name); });
 }
 
 }  // namespace

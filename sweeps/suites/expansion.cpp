@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/inputs/slices.h"
 #include "shard_spec/shardings.h"
 #include "sweeps/releases/legality.h"
 #include "sweeps/suites/forms.h"
@@ -159,6 +160,11 @@ void take_with_stimuli(const Suite& suite, const std::vector<Stimulus>& stimuli,
             copy.stimulus = stimulus;
             if (domain != suite.domains.end() && !stimulus.range && !stimulus.covers_dtype()) {
                 copy.stimulus.range = domain->second;
+            }
+            for (std::int64_t slice = 1; stimulus == Stimulus{Stimulus::Kind::kSlice} && slice < kSlices; ++slice) {
+                copy.seed = slice - 1;
+                take(Vector(copy));
+                copy.seed = slice;
             }
             take(std::move(copy));
         }

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kernels/inputs/slices.h"
 #include "kernels/ops/catalogue.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_place.h"
@@ -243,8 +244,11 @@ Suite load_suite(const std::string& name) {
 void check_size(const Suite& suite, std::int64_t ops, const std::string& name) {
     double total = 0;
     for (const Group& group : suite.groups) {
+        const std::int64_t stimuli =
+            std::ssize(group.stimuli) +
+            (kSlices - 1) * std::ranges::count(group.stimuli, Stimulus{Stimulus::Kind::kSlice});
         total += static_cast<double>(group.count * ops) *
-                 static_cast<double>(std::max<std::size_t>(group.dtypes.size(), 1) * group.stimuli.size());
+                 static_cast<double>(std::max<std::int64_t>(std::ssize(group.dtypes), 1) * stimuli);
     }
     if (total > kMaxCount) {
         throw InputError(

@@ -98,31 +98,30 @@ DeviceOptions DeviceFlags::resolve() const {
 }
 
 DeviceOptions DeviceFlags::resolve_like(const Run& run) const {
-    const auto setting = [&](const char* name) { return run.settings.contains(name) ? run.settings.at(name) : ""; };
     const auto inherit = [](std::string& given, const std::string& stored) { given = given.empty() ? stored : given; };
     DeviceFlags merged = *this;
     inherit(merged.options.device,
             run.device == "model" && options.python.empty() && options.simulator.empty() ? "model" : "ttnn");
     inherit(merged.options.chip, run.chip);
-    inherit(merged.options.runtime, setting("runtime"));
-    inherit(merged.verdict, setting("verdict"));
-    for (const std::string& rule : split_at_commas(setting("allow"))) {
+    inherit(merged.options.runtime, run.setting("runtime"));
+    inherit(merged.verdict, run.setting("verdict"));
+    for (const std::string& rule : split_at_commas(run.setting("allow"))) {
         // Leave to hang a card is given one command at a time.
         merged.allowed_rules.push_back(rule == kHazardRule ? "" : rule);
     }
     if (!equal_ignoring_case(merged.options.device, "model")) {
-        inherit(merged.options.python, setting("python"));
-        inherit(merged.options.simulator, device_ids.empty() ? setting("simulator") : "");
+        inherit(merged.options.python, run.setting("python"));
+        inherit(merged.options.simulator, device_ids.empty() ? run.setting("simulator") : "");
     } else if (faults.empty()) {
-        merged.faults = {setting("fault")};
+        merged.faults = {run.setting("fault")};
     }
     // Those of the run come first, and then those of --known.
     for (const auto& [list, name] : {std::pair(&merged.options.skips, "skips"), {&merged.options.hazards, "hazards"}}) {
-        const std::string stored = setting(name);
+        const std::string stored = run.setting(name);
         *list = list->empty() || stored.empty() ? stored + *list
                                                 : stored.substr(0, stored.size() - 1) + "," + list->substr(1);
     }
-    merged.options.criteria = suite_criteria(setting("suite"));
+    merged.options.criteria = suite_criteria(run.setting("suite"));
     return merged.resolve();
 }
 

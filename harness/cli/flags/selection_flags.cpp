@@ -54,7 +54,7 @@ void SelectionFlags::declare(Flags& flags) {
     flags.add("--sharded", selection.sharded, "Sharded inputs");
     flags.add("--interleaved", selection.interleaved, "Inputs interleaved in DRAM and L1; with neither flag, both");
     flags.add("--suite", selection.suite,
-              "smoke, quick, nightly (the default), accuracy, special, exhaustive, or a suite file");
+              "smoke, quick, nightly (the default), accuracy, special, exhaustive, float32, or a suite file");
     flags.add("--vectors", selection.vector_files,
               "JSON Lines, a pytorch2.0_ttnn table, or tt-metal's vectors, trace or op list; may be repeated");
     flags.add("--vector", vector_ids, "The id of a stored vector, or a prefix of it; may be repeated");

@@ -63,7 +63,7 @@ std::string format_diff(const Diff& diff, const std::vector<NewFailures>& groups
         }
         text += '\n';
         for (const Change& change : std::span(changes).first(std::min(most, changes.size()))) {
-            const bool of_accuracy = kind == ChangeKind::kLessAccurate || kind == ChangeKind::kMoreAccurate;
+            const bool of_accuracy = kind >= ChangeKind::kLessAccurate && kind <= ChangeKind::kCheaper;
             text += fmt::format("  {} {}  {}\n", printable(of_accuracy ? describe_call(change) : change.op),
                                 change.id.substr(0, 8), printable(change.detail));
         }

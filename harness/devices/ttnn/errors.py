@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 MOST_CHARACTERS = 2000
+KERNEL_DOES_NOT_COMPILE = "a kernel does not compile: "
 DEVICE_FULL = re.compile(r"out of memory|clash with L1 buffers|beyond max L1 size", re.IGNORECASE)
 HOST_FULL = re.compile(r"std::bad_alloc|DefaultCPUAllocator|Cannot allocate memory|No space left on device")
 # As GCC and its linker print them, after a command line that is longer than any message may be.
@@ -28,8 +29,9 @@ def describe_error(error: Exception) -> str:
     where, _, sentence = str(error).split("\nbacktrace:")[0].partition("\ninfo:\n")
     name = "" if type(error) is RuntimeError else f"{type(error).__name__}: "
     text = name + "\n".join(part.strip() for part in (sentence, where) if part)
-    if "build failed" in text and (complaints := COMPILER_ERROR.findall(text)):
+    if "build failed" in text:
+        complaints = COMPILER_ERROR.findall(text)
         # The folders are those of one machine, and would split one cause into many.
         lines = [re.sub(r"\S*/", "", line) for line in dict.fromkeys(complaints)]
-        text = "a kernel does not compile: " + "\n".join([*lines[:5], text])
+        text = KERNEL_DOES_NOT_COMPILE + "\n".join([*lines[:5], text])
     return text[:MOST_CHARACTERS]

@@ -14,11 +14,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from own_modules import SHARED
+from shared_cache import digest, switches
 
 KERNEL_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".inl", ".ipp", ".tpp", ".ld", ".S", ".s")
 # A run writes these, so they are never an op's input.
 OUTPUT_SUFFIXES = (".log", ".pyc", ".db-journal", ".db-shm", ".db-wal")
-ROOT_VARIABLES = ("TT_METAL_HOME", "TT_METAL_RUNTIME_ROOT", "TT_METAL_KERNEL_PATH")
+HOST_SUFFIXES = (".py", ".so", ".o", ".a", ".yaml", ".textproto")
+OVERRIDES = "TT_METAL_KERNEL_PATH"
+ROOT_VARIABLES = ("TT_METAL_HOME", "TT_METAL_RUNTIME_ROOT", OVERRIDES)
+SYSTEM_COMPILER = Path("/opt/tenstorrent/sfpi")
+COMPILER_PROGRAMS = ("compiler/bin/*", "compiler/*/bin/*", "compiler/libexec/gcc/*/*/*")
 INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 MOST_LEVELS_UP = 3
 MOST_FILES = 200_000
@@ -68,23 +73,35 @@ def hash_files(paths: Iterable[str], libraries_by_head: bool = False) -> str:
             length = min(size, LIBRARY_HEAD_BYTES) if libraries_by_head and path.endswith(".so") else size
             if (total := total + length) > MOST_BYTES:
                 raise OSError(f"with {path}, there is more than {MOST_BYTES >> 30} GiB to read")
-            digest = hashlib.sha256(os.fsencode(f"{os.path.basename(path)}\0{size}\0") + file.read(length))
-        digests.append((path, digest.digest()))
-    return hashlib.sha256(b"".join(digest for _, digest in sorted(digests))).hexdigest()[:16]
+            content = hashlib.sha256(os.fsencode(f"{os.path.basename(path)}\0{size}\0") + file.read(length))
+        digests.append((path, content.digest()))
+    return hashlib.sha256(b"".join(one for _, one in sorted(digests))).hexdigest()[:16]
 
 
 def named_roots() -> list[Path]:
     return [Path(os.environ[name]) for name in ROOT_VARIABLES if os.environ.get(name)]
 
 
-def of_runtime(package: Path) -> str:
-    """A wheel keeps its kernels in the package. A checkout has the package in `ttnn/ttnn`, beside `tt_metal`."""
+def of_runtime(package: Path) -> tuple[str, str]:
+    """A hash of all of its code, and one of all but its kernels' sources, with the compiler.
+
+    A wheel keeps its kernels in the package. A checkout has the package in `ttnn/ttnn`, beside `tt_metal`.
+    """
     checkouts = [folder for folder in package.parents[1:2] if (folder / "tt_metal").is_dir()]
     roots = [package]
     for root in checkouts + named_roots():
         roots += [root / "tt_metal", root / "ttnn", root / "runtime"] if (root / "tt_metal").is_dir() else [root]
-    suffixes = (*KERNEL_SUFFIXES, ".py", ".so")
-    return hash_files((path for path in files_under(roots) if path.endswith(suffixes)), libraries_by_head=True)
+    files = list(files_under(roots))
+    code = [path for path in files if path.endswith((*KERNEL_SUFFIXES, ".py", ".so"))]
+    places = [root / name for root in roots for name in ("runtime/sfpi", "sfpi")] + [SYSTEM_COMPILER]
+    binaries = [path for path in files if path.endswith(".so")] + [os.environ.get("TT_METAL_SIMULATOR", "")]
+    binaries += [str(path) for place in places for pattern in COMPILER_PROGRAMS for path in place.glob(pattern)]
+    # A binary is too large to read, and a patch need not change its build id.
+    stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, filter(os.path.isfile, binaries))]
+    # A new file there takes the place of the runtime's own.
+    overrides = [os.path.basename(path) for path in files_under(map(Path, filter(None, [os.getenv(OVERRIDES)])))]
+    host = hash_files((path for path in files if path.endswith(HOST_SUFFIXES)), libraries_by_head=True)
+    return hash_files(code, libraries_by_head=True), digest(host, repr(sorted(stamps)), *sorted(overrides), *switches())
 
 
 def python_mentions(source: bytes) -> tuple[set[str], set[str]]:

@@ -53,7 +53,8 @@ Target read_target(const Json& greeting) {
                   .runtime_commit = text("commit"),
                   .extensions = greeting.value("extensions", decltype(Target::extensions)()),
                   .compiled_keys = text("compiled_keys"),
-                  .fingerprint = text("fingerprint")};
+                  .fingerprint = text("fingerprint"),
+                  .host_fingerprint = text("host_fingerprint")};
     read_optional(greeting, "usable_l1_bytes", target.usable_l1_bytes);
     return target;
 }
@@ -61,6 +62,10 @@ Target read_target(const Json& greeting) {
 Answer read_message(const Json& message, Stage stage, const HostTensor& output, const HostTensor& input) {
     Answer answer{{.costs = read_costs(message)}};
     Account& account = answer.account;
+    if (const Json* kernels = optional_key(message, "kernels")) {
+        answer.kernels = parse_kernels(*kernels);
+    }
+    answer.edited_sources = message.value("edited", answer.edited_sources);
     if (message.at("event") != "done") {
         account.message = message.value("message", "");
         account.stage = stage;

@@ -36,8 +36,8 @@ Json describe_call(const Vector& vector, Work work, const Release& release) {
 
 Request make_request(const Call& call, bool reads_back, SharedMemory& memory, int descriptor, const Release& release) {
     const Vector& vector = call.vector;
-    if (!call.script.empty()) {
-        return {{{"script", call.script}}, {}, {}};
+    if (!call.errand.empty()) {
+        return {parse_json(call.errand), {}, {}};
     }
     const HostTensor& input = call.input;
     HostTensor output{nullptr, vector.result_dtype(), input.elements};

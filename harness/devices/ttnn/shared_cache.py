@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-NOT_SWITCHES = re.compile(r"TT_METAL_(CACHE|HOME|RUNTIME_ROOT|MOCK_|INSPECTOR_RPC|SHM_|LOGGER|LOGS|OPERATION_TIMEOUT)")
+NOT_SWITCHES = re.compile(r"TT_METAL_(CACHE|HOME|RUNTIME_ROOT|MOCK_|INSPECTOR|SHM_|LOGGER|LOGS|OPERATION_TIMEOUT)")
 # A process that holds a lock for longer is taken to hang.
 PATIENCE_SECONDS = 120
 POLL_SECONDS = 0.02

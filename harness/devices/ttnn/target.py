@@ -15,6 +15,7 @@ from typing import Any
 import fingerprints
 import mock_card
 import ttnn
+from shared_cache import digest
 
 ONE_BLACKHOLE = "tt_metal/fabric/mesh_graph_descriptors/p150_mesh_graph_descriptor.textproto"
 
@@ -44,11 +45,13 @@ def commit() -> str:
     return found[1] if found else ""
 
 
-def fingerprint() -> str:
+def code_fingerprints(own_kernels: str) -> dict[str, str]:
+    """`own_kernels` is a hash of those that the device runs whatever the call."""
     try:
-        return fingerprints.of_runtime(Path(ttnn.__file__).resolve().parent)
+        whole, host = fingerprints.of_runtime(Path(ttnn.__file__).resolve().parent)
     except OSError:
-        return "unknown"
+        return {"fingerprint": "unknown", "host_fingerprint": "unknown"}
+    return {"fingerprint": whole, "host_fingerprint": digest(host, own_kernels)}
 
 
 def member_name(member: Any) -> str:
@@ -92,7 +95,6 @@ def describe(device: Any) -> dict[str, Any]:
         "dram_banks": lambda: int(device.dram_grid_size().x),
         "usable_l1_bytes": lambda: int(ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank),
         "commit": commit,
-        "fingerprint": fingerprint,
     }
     for name, ask in questions.items():
         with contextlib.suppress(AttributeError, TypeError, RuntimeError):

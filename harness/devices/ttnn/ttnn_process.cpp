@@ -9,6 +9,7 @@
 #include "harness/devices/target_chip.h"
 #include "harness/devices/ttnn/last_words.h"
 #include "harness/devices/ttnn/messages.h"
+#include "harness/devices/ttnn/program_costs.h"
 #include "harness/devices/ttnn/request.h"
 #include "harness/devices/ttnn/watcher.h"
 #include "harness/devices/ttnn/workspace.h"
@@ -59,6 +60,7 @@ private:
     std::unique_ptr<Process> start_process() override {
         const std::filesystem::path& folder = (workspace_ ? *workspace_ : workspace_.emplace(python())).folder();
         oldest_ = 0;
+        costs_ = {};
         stage_ = Stage::kUpload;
         Launch launch{.program = python(),
                       .arguments = {folder / "script" / "worker.py",
@@ -185,7 +187,12 @@ private:
                 restart_timeout();
             } else if (event == "done" || event == "refused" || event == "failed") {
                 const Slot& slot = slots_.at(std::exchange(oldest_, (oldest_ + 1) % slots_.size()));
-                return read_message(*message, std::exchange(stage_, Stage::kUpload), slot.output, slot.input);
+                Answer answer = read_message(*message, std::exchange(stage_, Stage::kUpload), slot.output, slot.input);
+                if (!options().compile_for) {
+                    answer.instructions_per_tile =
+                        costs_.of(message->value("math_programs", std::vector<std::string>{}));
+                }
+                return answer;
             }
         }
         return std::nullopt;
@@ -222,6 +229,7 @@ private:
     std::filesystem::file_time_type started_;
     std::optional<Workspace> workspace_;
     std::array<Slot, 2> slots_;
+    ProgramCosts costs_;
     std::size_t oldest_ = 0;
     Stage stage_ = Stage::kUpload;
     const Release* release_ = nullptr;

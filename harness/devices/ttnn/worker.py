@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from kernel_trace import KernelTrace
 from needs import with_advice
 from shared_cache import SharedCache, compiler_seconds, shared_folder
 from sharing import can_share
@@ -63,6 +64,8 @@ def main() -> None:
 
     say("starting")
     leave_no_trace(folder / "scratch", is_helper)
+    # For KernelTrace. The runtime reads its settings as it is imported.
+    os.environ["TT_METAL_INSPECTOR_LOG_RUNTIME_ENTRIES"] = "1"
     find_ttnn()
     try:
         set_up_simulator(folder.parent)
@@ -106,6 +109,7 @@ def main() -> None:
     elif os.environ.get("TT_VISIBLE_DEVICES") == "":
         say("unavailable", message="no card is visible")
         return
+    trace = KernelTrace(folder, is_helper)
     try:
         with cache.opening(descriptor) if cache else contextlib.nullcontext():
             device = target.open_chip(0 if is_helper else local_id(ttnn, int(sys.argv[1])))
@@ -115,7 +119,7 @@ def main() -> None:
     if hasattr(device, "enable_program_cache"):
         device.enable_program_cache()
 
-    greeting = target.describe(device)
+    greeting = target.describe(device) | target.code_fingerprints(trace.note_open())
     greeting["extensions"] = ["forms", "read_back", "script", *(["compile"] if cache else [])]
     name = "{}-{x}x{y}".format(greeting.get("board") or greeting.get("arch", ""), **greeting["grid"])
     compiling = None
@@ -126,11 +130,15 @@ def main() -> None:
     if cache and is_helper:
         try:
             mock_card.check_grid(card, name)
-            compiling = find_method(device, cache, greeting["compiled_keys"], greeting.get("fingerprint", ""))
+            compiling = find_method(device, cache, greeting["compiled_keys"], greeting["host_fingerprint"])
         except mock_card.CannotCompileError as error:
             say("unavailable", message=f"TT-NN {release} cannot compile ahead for {name}: {error}")
             return
     say("ready", protocol=PROTOCOL, **greeting)
+
+    def announce(stage: str) -> None:
+        trace.note_stage(stage)
+        say("stage", stage=stage)
 
     idle_since = time.perf_counter()
     for line in channel.makefile("rb"):
@@ -140,6 +148,13 @@ def main() -> None:
             say("stage", stage="op")
             say(**run_script(request["script"]))
             return
+        if "sources" in request:
+            say(**trace.look_at_sources(request["sources"]))
+            continue
+        # A cached program would hide its kernels from the trace.
+        if is_helper and hasattr(device, "clear_program_cache"):
+            device.clear_program_cache()
+        trace.begin_call()
         keys = request["kernel_keys"][: 2 if request["call"] else 1]
         with contextlib.ExitStack() as stack:
             if cache:
@@ -147,7 +162,8 @@ def main() -> None:
             if compiling:
                 stack.enter_context(compiling())
             idle_us, before = round((time.perf_counter() - idle_since) * 1e6), compiler_seconds()
-            answer = Trial(device, request, lambda stage: say("stage", stage=stage)).run()
+            answer = Trial(device, request, announce).run()
+            answer |= trace.end_call(answer)
         if cache and answer["event"] == "done":
             cache.mark_compiled(keys, greeting["compiled_keys"])
         kernels_ready = compiler_seconds() == before and not (cache and cache.waited_for_compiler)

@@ -20,6 +20,7 @@ function accuracyTable(rows) {
     number("Mean ULP", "mean_ulp_error"),
     number("Correctly rounded", "correctly_rounded", share),
     number("Lost", "lost", (lost) => (lost === null ? "–" : commas(lost))),
+    number("Instructions a tile", "instructions_per_tile", (count) => (count === null ? "–" : commas(count))),
     { title: "Holds for", cell: (row) => html("span.nowrap", row.holds ? inputRange(row.holds) : "–") },
   ], rows, { sortBy: "Change", empty: "No op matches." });
 }
