@@ -1,4 +1,5 @@
-# The smoke suite on pull requests, and a night in four parts. docs/nightly.md lists the variables that point it at cards.
+# The smoke suite on pull requests, a night in four parts, and a kernel edit on request. docs/nightly.md lists the
+# variables that point it at cards.
 name: sweep
 
 on:
@@ -6,6 +7,11 @@ on:
   schedule:
     - cron: "17 2 * * *"
   workflow_dispatch:
+    inputs:
+      patch:
+        description: A patch of TT-NN's kernels, as a path in this repository. With one, no night is run
+      ops:
+        description: The ops to try it on, with spaces between them; by default all
 
 permissions:
   contents: read
@@ -56,9 +62,39 @@ jobs:
       - if: ${{ !cancelled() && steps.sweep.outcome != 'skipped' }}
         run: sweep export --format markdown >>"$GITHUB_STEP_SUMMARY"
 
+  # Only those who may start a workflow get here, since the patch runs on the team's machine.
+  edit:
+    if: inputs.patch
+    needs: wheel
+    runs-on: ${{ vars.SWEEP_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 120
+    env:
+      KERNELS: ${{ vars.SWEEP_KERNELS }}
+      PATCH: ${{ github.workspace }}/${{ inputs.patch }}
+      OPS: ${{ inputs.ops }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/install
+      - name: Run the base, which may be red
+        run: |
+          read -ra ops <<<"$OPS"
+          ((${#ops[@]})) && ops=("${ops[@]/#/--op=}") || ops=(--all)
+          sweep run "${ops[@]}" --suite accuracy --device ttnn --probes 0 \
+            ${PYTHON:+--python "$PYTHON"} ${KNOWN:+--known "$KNOWN"} || [[ $? == 1 ]]
+      - id: patch
+        run: |
+          patch=(patch --directory="${KERNELS:?set the variable SWEEP_KERNELS}" --strip=1 --forward --batch --input="$PATCH")
+          "${patch[@]}" --dry-run
+          "${patch[@]}" --no-backup-if-mismatch
+      - run: sweep run --changed
+      - if: ${{ !cancelled() && steps.patch.outcome == 'success' }}
+        run: sweep diff --markdown >>"$GITHUB_STEP_SUMMARY" || [[ $? == 1 ]]
+      - if: ${{ always() && steps.patch.outcome == 'success' }}
+        run: patch --directory="$KERNELS" --strip=1 --reverse --batch --no-backup-if-mismatch --input="$PATCH"
+
   # A host with many cores and no card fills the kernel cache that the cards' runners share with it.
   warm:
-    if: github.event_name != 'pull_request' && vars.SWEEP_WARM_RUNNER
+    if: github.event_name != 'pull_request' && !inputs.patch && vars.SWEEP_WARM_RUNNER
     needs: wheel
     runs-on: ${{ vars.SWEEP_WARM_RUNNER }}
     timeout-minutes: 240
@@ -71,7 +107,7 @@ jobs:
 
   part:
     needs: [wheel, warm]
-    if: ${{ !cancelled() && needs.wheel.result == 'success' && github.event_name != 'pull_request' }}
+    if: ${{ !cancelled() && needs.wheel.result == 'success' && github.event_name != 'pull_request' && !inputs.patch }}
     strategy:
       fail-fast: false
       matrix:
@@ -101,7 +137,7 @@ jobs:
 
   report:
     needs: part
-    if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+    if: ${{ !cancelled() && github.event_name != 'pull_request' && !inputs.patch }}
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     permissions:

@@ -38,7 +38,7 @@ std::string format_finding(const Finding& finding, std::size_t number, const Run
     const bool in_transfer = finding.status == Status::kFail && finding.stage.value_or(Stage::kOp) != Stage::kOp;
     std::string text = fmt::format("{}. {}\n", number, printable(finding.title));
     text += detail("condition", finding.condition);
-    text += detail("fit", describe_counts(finding));
+    text += detail("fit", finding.standing == Standing::kMeasured ? "" : describe_counts(finding));
     text += detail(finding.standing == Standing::kGuess ? "tentative" : name_of(finding.standing), finding.evidence);
     text += detail("failures", fmt::format("{}{}: {} of {}", describe_outcome(finding),
                                            in_transfer ? " (a transfer, not the op)" : "",

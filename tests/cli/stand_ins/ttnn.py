@@ -14,6 +14,8 @@ Its records and its cards' locks are in the folder STAND_IN_STATE. STAND_IN hold
     helper, awaits_helper       A helper "dies" or "hangs"; calls are slow until a helper is up
     faults                      A list, such as [{"act": "wrong_bit", "op": "relu", "plain": false}]
 
+With TT_METAL_KERNEL_PATH, its kernels have sources that a test can edit: see edited_kernels.py.
+
 A fault strikes `at` one step:
 
     upload, guard, poison       Writing the input, a guard, or the poison for a new output
@@ -62,6 +64,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import compiler
+import edited_kernels
 import numpy as np
 import torch
 from stand_in_faults import PLAN, STATE, acts_at, step_of_caller
@@ -385,7 +388,9 @@ def unary(name, function):
         device, output, cores = tensor.device, scalars.pop("output_tensor", None), scalars.pop("sub_core_grids", None)
         if "compiles" in PLAN:
             compile_kernels(name, tensor, scalars)
-        if CAPTURES or (device.is_mock and "compiles" in PLAN):
+        only_compiles = bool(CAPTURES) or (device.is_mock and "compiles" in PLAN)
+        edits = edited_kernels.load(name, tensor.dtype, is_launched=not only_compiles)
+        if only_compiles:
             return tensor
         facts = input_facts(tensor.shape, tensor.dtype, tensor.layout, tensor.config, tensor.tile)
         note("calls", f"{name} {tensor.dtype} {facts['width']}")
@@ -398,7 +403,7 @@ def unary(name, function):
         if output and output.shape != tensor.shape:
             raise RuntimeError("Preallocated output tensor must have the input's shape")
         wedged = {"wrong": {}} if device.wedged.exists() else {}
-        acts = {**wedged, **misbehave("op", device)}
+        acts = {**wedged, **edits, **misbehave("op", device)}
         output = output or Tensor(tensor.shape, tensor.dtype, tensor.layout, device, config, tensor.tile)
         compute(lambda values: function(values, **scalars), tensor, output, acts)
         trespass(tensor, output, acts)

@@ -1,0 +1,90 @@
+"""A finding's title, its one stored form, and the limits on the calls that are made for it."""
+
+import json
+import re
+import signal
+
+from findings import LAID_OUT, plant, triage
+from result_files import exported, load
+from stand_in_host import SHARDED, relu
+from watching import background, until
+
+FEW = ("--suite", "quick", "--where", LAID_OUT)
+WRONG_SHARDS = {"act": "wrong", "op": "relu", "sharded": True}
+
+
+def test_an_inaccurate_op_is_one_measured_finding_with_its_inputs_and_takes_no_probe(sweep):
+    sweep("run", "--op", "hardswish", "--suite", "accuracy", "--fault", "bad-range", status=1)
+    sorted_ = triage(sweep)
+    [finding] = sorted_["findings"]
+    assert finding["title"] == "hardswish returns 0 for bfloat16 inputs from 2.25 to 2.75 (also in float32)"
+    assert (finding["measured"], finding["tentative"], sorted_["probes"]) == (True, False, 0)
+
+
+def test_every_reader_gives_the_stored_title(sweep):
+    for _ in range(2):
+        plant(sweep, "refuse-legal", ops=("frac", "relu"), flags=FEW)
+    [finding] = triage(sweep)["findings"]
+    assert finding["title"].startswith("Errors") and "COL_MAJOR" in finding["title"] and "(2 ops)" in finding["title"]
+    [members] = sweep.sql("SELECT count(*) AS n FROM finding_members WHERE run = 2 AND finding = ?", finding["id"])
+    assert members["n"] == finding["count"]
+    sweep.sql("UPDATE findings SET title = 'Stored once'")
+    sweep("dashboard", "--out", "site")
+    site = "".join(path.read_text() for path in (sweep.folder / "site").rglob("*.js"))
+    readers = (["triage"], ["ticket", "--no-device"], ["compare", 1, 2], ["export", "--format", "markdown"])
+    assert all("Stored once" in text for text in [site, *(sweep(*words).stdout for words in readers)])
+
+
+def test_a_run_s_own_vectors_confirm_nothing(sweep):
+    plant(sweep, "refuse-legal", flags=("--probes", 0))
+    [finding] = triage(sweep)["findings"]
+    assert finding["count"] > 100 and not finding["confirmed"]
+    assert triage(sweep, "--probe")["findings"][0]["confirmed"]
+
+
+def test_an_import_gets_its_findings_in_memory(sweep):
+    plant(sweep, "refuse-legal", flags=(*FEW, "--probes", 0))
+    load(sweep, exported(sweep), "--db", "other.db")
+    before = (sweep.folder / "other.db").read_bytes()
+    [own], [imported] = (triage(sweep, "--db", db)["findings"] for db in ("sweep.db", "other.db"))
+    assert [imported[key] for key in ("title", "condition", "id")] == [own[key] for key in ("title", "condition", "id")]
+    assert (sweep.folder / "other.db").read_bytes() == before
+
+
+def test_a_title_is_one_short_line_whatever_the_message(sweep):
+    message = "é" * 90 + " \x1b[2J " + "word " * 60 + "\nsecond line"
+    load(sweep, [{"vector": relu(32 * number), "status": "error", "message": message} for number in range(1, 20)])
+    [finding] = triage(sweep)["findings"]
+    assert re.fullmatch(r"relu throws[^\x00-\x1f]*", finding["title"]) and len(finding["title"]) <= 120
+
+
+def test_no_command_sends_what_the_run_skipped(host, sweep):
+    skips = {"skip": [{"where": "width != 64 AND op = 'relu'", "reason": "too dear"}]}
+    (sweep.folder / "known.json").write_text(json.dumps(skips))
+    host.choose([relu(64, memory=SHARDED)])
+    host.run("--known", "known.json", faults=[WRONG_SHARDS], status=1)
+    (sweep.folder / "known.json").unlink()
+    [failure] = host.results()
+    for words in (["ticket", "--no-watcher"], ["shrink", failure["id"]], ["triage", "--probe"]):
+        sweep(*words, "--calls", 12, env=host.environment(WRONG_SHARDS))
+    assert {call.split()[2] for call in host.record("calls") if call.startswith("relu")} == {"64"}
+
+
+def test_a_ticket_says_whether_its_script_showed_the_fault(host, sweep):
+    host.choose([relu(64, memory=SHARDED)])
+    host.run(faults=[WRONG_SHARDS], status=1)
+    ticket = ("ticket", "--no-watcher", "--calls", 0)
+    assert "and showed the fault" in sweep(*ticket, env=host.environment(WRONG_SHARDS)).stdout
+    assert "did not show the fault" in sweep(*ticket, env=host.environment()).stdout
+    assert "has not been run" in sweep("ticket", "--no-device").stdout
+
+
+def test_an_interrupted_search_keeps_the_run_and_its_probes(host, sweep):
+    host.choose([relu(64, memory=SHARDED)])
+    stall = {"act": "hang", "op": "relu", "from_nth": 16}
+    with background(sweep, *host.command("--probes", 150), env=host.environment(WRONG_SHARDS, stall)) as process:
+        until(lambda: sum(call.startswith("relu") for call in host.record("calls")) >= 16, "a probe to hang")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 1
+    assert sweep.sql("SELECT state FROM runs") == [{"state": "finished"}]
+    assert triage(sweep)["probes"] > 0
