@@ -20,7 +20,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 PROGRAM = Path(os.environ.get("SWEEP_PROGRAM", HERE.parent / "build" / "sweep")).resolve()
 PLAN = json.loads((HERE / "kernel_edits.json").read_text())
-MOST_COST_PERCENT = "2"
+MOST_COST_PERCENT = "1"
 # By what the edit is: the exit status of --changed, and whether the cost gate trips. None is either.
 RIGHT_ANSWERS = {"harmless": (0, False), "a mend": (0, None), "slower": (0, True), "wrong": (1, None)}
 

@@ -34,7 +34,7 @@ KernelCheck::KernelCheck(std::vector<TracedCall> calls, Worker& worker, const He
     if (touched_ > 0) {
         tell_(fmt::format("The sources of {} of {} have changed{}; compiling those", touched_,
                           counted(std::ssize(all), "kernel"),
-                          edited_.empty() ? "" : fmt::format(" ({})", fmt::join(edited_, ", "))));
+                          edited_.empty() ? "" : fmt::format(" (saved lately: {})", fmt::join(edited_, ", "))));
         compile_touched(helpers);
     }
 }

@@ -150,20 +150,36 @@ private:
         double failed = 0;
     };
 
+    // An op's own fault is looked for among that op's vectors alone, or the time would grow with findings times
+    // vectors.
     std::map<const Finding*, Showing> showings_in(const Run& run) const {
         constexpr std::size_t kFindingsInAQuery = 200;
+        const std::string judged =
+            fmt::format("facts WHERE run = {} AND status NOT IN ('invalid', 'not_run')", run.number);
+        std::map<std::string, std::vector<const Finding*>> by_op;
+        for (const Finding* finding : open_) {
+            by_op[finding->blame == Blame::kOp && finding->ops.size() == 1 ? finding->ops[0] : ""].push_back(finding);
+        }
+        std::map<std::string, std::string> keys;
+        SQLite::Statement of_op(database_,
+                                fmt::format("SELECT op, group_concat(vector_key) FROM {} GROUP BY op", judged));
+        while (!by_op.rbegin()->first.empty() && of_op.executeStep()) {
+            keys[of_op.getColumn(0).getString()] = of_op.getColumn(1).getString();
+        }
         std::map<const Finding*, Showing> showings;
-        for (auto next = open_.begin(); next != open_.end();) {
-            std::vector<std::string> sums;
-            for (auto at = next; at != open_.end() && sums.size() < kFindingsInAQuery; ++at) {
-                sums.push_back(fmt::format("total({0}), total(({0}) AND {1})", (*at)->condition, fails_like(**at)));
-            }
-            SQLite::Statement row(database_, fmt::format("SELECT {} FROM facts WHERE run = {} AND status NOT IN "
-                                                         "('invalid', 'not_run')",
-                                                         fmt::join(sums, ", "), run.number));
-            row.executeStep();
-            for (int column = 0; column < row.getColumnCount(); column += 2) {
-                showings[*next++] = {row.getColumn(column).getDouble(), row.getColumn(column + 1).getDouble()};
+        for (const auto& [op, findings] : by_op) {
+            for (auto next = findings.begin(); next != findings.end();) {
+                std::vector<std::string> sums;
+                for (auto at = next; at != findings.end() && sums.size() < kFindingsInAQuery; ++at) {
+                    sums.push_back(fmt::format("total({0}), total(({0}) AND {1})", (*at)->condition, fails_like(**at)));
+                }
+                SQLite::Statement row(database_,
+                                      fmt::format("SELECT {} FROM {}{}", fmt::join(sums, ", "), judged,
+                                                  op.empty() ? "" : " AND vector_key IN (" + keys[op] + ")"));
+                row.executeStep();
+                for (int column = 0; column < row.getColumnCount(); column += 2) {
+                    showings[*next++] = {row.getColumn(column).getDouble(), row.getColumn(column + 1).getDouble()};
+                }
             }
         }
         return showings;

@@ -67,13 +67,14 @@ def test_no_command_sends_what_the_run_skipped(host, sweep):
     [failure] = host.results()
     for words in (["ticket", "--no-watcher"], ["shrink", failure["id"]], ["triage", "--probe"]):
         sweep(*words, "--calls", 12, env=host.environment(WRONG_SHARDS))
-    assert {call.split()[2] for call in host.record("calls") if call.startswith("relu")} == {"64"}
+    # The twin that many vectors share is 32 wide.
+    assert {call.split()[2] for call in host.record("calls") if call.startswith("relu")} == {"32", "64"}
 
 
 def test_a_ticket_says_whether_its_script_showed_the_fault(host, sweep):
     host.choose([relu(64, memory=SHARDED)])
     host.run(faults=[WRONG_SHARDS], status=1)
-    ticket = ("ticket", "--no-watcher", "--calls", 0)
+    ticket = ("ticket", "--no-watcher", "--calls", 1)
     assert "and showed the fault" in sweep(*ticket, env=host.environment(WRONG_SHARDS)).stdout
     assert "did not show the fault" in sweep(*ticket, env=host.environment()).stdout
     assert "has not been run" in sweep("ticket", "--no-device").stdout
