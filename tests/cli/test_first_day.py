@@ -166,5 +166,5 @@ def test_a_ticket_has_the_core_and_line_of_an_assert_and_keeps_its_verdict(host,
     host.run(faults=faults, status=1)
     ticket = sweep("ticket", "--calls", 1, env=host.environment(*faults)).stdout
     assert ASSERT in ticket.partition("## With the watcher")[2]
-    assert "fail" in ticket.splitlines()[0]
+    assert ticket.splitlines()[0] == "# relu gives wrong values"
     assert host.outcomes() == [(96, "fail", None)]
