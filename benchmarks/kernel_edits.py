@@ -55,7 +55,7 @@ def edited(package: Path, edit: dict[str, str]) -> Iterator[None]:
 
 def ask(database: Path) -> Answer:
     start, first = time.perf_counter(), None
-    command = [PROGRAM, "run", "--changed", "--db", database]
+    command = [str(PROGRAM), "run", "--changed", "--db", str(database)]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process,
         database.with_suffix(".log").open("w") as log,
@@ -108,7 +108,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", required=True, help="an interpreter that has the copy of ttnn")
     parser.add_argument("--package", type=Path, required=True, help="the copy's folder `ttnn`")
-    parser.add_argument("--out", type=Path, required=True, help="a folder for the databases; bases in it are used again")
+    parser.add_argument(
+        "--out", type=Path, required=True, help="a folder for the databases; bases in it are used again"
+    )
     parser.add_argument("--all", action="store_true", help="time two edits against a base of every op")
     parser.add_argument("numbers", type=int, nargs="*", help="only these edits")
     options = parser.parse_args()

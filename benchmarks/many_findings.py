@@ -15,7 +15,10 @@ PROGRAM = Path(os.environ.get("SWEEP_PROGRAM", Path(__file__).resolve().parents[
 WAYS: list[dict[str, Any]] = [
     *({"status": status} for status in ("fail", "error", "crash", "timeout", "out_of_memory")),
     *(
-        {"status": "fail", "damage": {"pattern": pattern, "words": pattern, "classes": [], "cores": [], "intervals": []}}
+        {
+            "status": "fail",
+            "damage": {"pattern": pattern, "words": pattern, "classes": [], "cores": [], "intervals": []},
+        }
         for pattern in ("out-of-bounds", "input-changed", "wrong-config")
     ),
 ]

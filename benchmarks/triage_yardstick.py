@@ -26,8 +26,7 @@ KEPT_FIELDS = (
 )
 JUDGED = "run = 1 AND status NOT IN ('invalid', 'not_run')"
 FAILED = f"{JUDGED} AND status != 'pass'"
-# A confirmed condition with less precision is wrong. A part of a cause or a finding that is smaller than the rest counts
-# as neither a split nor a merge.
+# A confirmed condition with less precision is wrong. A cause is split, or a finding merged, if no part has this share.
 LEAST_SHARE = 0.95
 
 

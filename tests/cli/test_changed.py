@@ -16,7 +16,9 @@ class Author:
         self.folder.mkdir()
         for name, text in SOURCES.items():
             self.edit(name, text)
-        host.choose([{"op": op, "shape": [32, 64], "memory": "DRAM", "dtype": "float32", "stimulus": "uniform"} for op in OPS])
+        host.choose(
+            [{"op": op, "shape": [32, 64], "memory": "DRAM", "dtype": "float32", "stimulus": "uniform"} for op in OPS]
+        )
 
     def edit(self, name, text):
         (self.folder / f"{name}.h").write_text(text)
@@ -112,7 +114,9 @@ def test_cost_is_counted_and_gated_only_on_request(author):
     author.edit("shared", "step")
     author.ask()
     changes = author.diff()
-    costs = {kind: [(one["op"], one["instructions_after"]) for one in changes[kind]] for kind in ("costlier", "cheaper")}
+    costs = {
+        kind: [(one["op"], one["instructions_after"]) for one in changes[kind]] for kind in ("costlier", "cheaper")
+    }
     assert (costs, changes["output_changed"]) == ({"costlier": [("relu", 110)], "cheaper": [("tanh", 2)]}, [])
     author.sweep("diff", "--fail-on-cost", 10)
     author.sweep("diff", "--fail-on-cost", 9.9, status=1)

@@ -26,8 +26,9 @@ std::string kernel_of(const Words& start, const Words& body) {
     code.insert(code.end(), start.begin(), start.end());
     code.insert(code.end(), body.begin(), body.end());
     code.push_back(0xFFF50513);  // addi a0, a0, -1
-    code.push_back(0x80051063 | (back >> 5U & 63U) << 25U | (back >> 1U & 15U) << 8U | (back >> 11U & 1U) << 7U);  // bnez
-    code.push_back(0x00008067);  // ret
+    code.push_back(0x80051063 | (back >> 5U & 63U) << 25U | (back >> 1U & 15U) << 8U |
+                   (back >> 11U & 1U) << 7U);  // bnez
+    code.push_back(0x00008067);                // ret
     const auto bytes = static_cast<Elf32_Word>(code.size() * sizeof(std::uint32_t));
     Elf32_Ehdr file{};
     std::ranges::copy(std::string_view(ELFMAG "\1"), std::begin(file.e_ident));

@@ -41,7 +41,10 @@ class KernelTrace:
         """Before the device opens, in `folder`. Only a process with no program cache compiles for every launch."""
         logs = folder / "generated" / "inspector"
         shutil.rmtree(logs, ignore_errors=True)
-        self.kernel_log, self.launch_log = GrowingLog(logs / "kernels.yaml"), GrowingLog(logs / "mesh_workloads_log.yaml")
+        self.kernel_log, self.launch_log = (
+            GrowingLog(logs / "kernels.yaml"),
+            GrowingLog(logs / "mesh_workloads_log.yaml"),
+        )
         self.works = sees_every_program
         self.cache = Path(os.environ.get("TT_METAL_CACHE", ""))
         self.opened_ns = 0
@@ -74,7 +77,7 @@ class KernelTrace:
         new = [workload for workload in dict.fromkeys(launches) if workload not in self.workloads]
         # Each new workload has just compiled its one program.
         pairs = zip(new, programs.values(), strict=False) if len(new) == len(programs) else ()
-        self.workloads.update({workload: (compiled, False) for workload in new})
+        self.workloads.update(dict.fromkeys(new, (compiled, False)))
         self.workloads.update({workload: (folders, True) for workload, folders in pairs})
         self.loaded.update(compiled, *(self.workloads[workload][0] for workload in launches))
         self.is_whole &= all(self.workloads[workload][0] for workload in launches)
@@ -90,7 +93,10 @@ class KernelTrace:
         if folder not in self.prints:
             kernel = CompiledKernel(Path(folder))
             sources = kernel.source_contents({})
-            self.prints[folder] = [kernel.loaded_bytes(), "" if kernel.sources_changed_since(self.opened_ns) else sources]
+            self.prints[folder] = [
+                kernel.loaded_bytes(),
+                "" if kernel.sources_changed_since(self.opened_ns) else sources,
+            ]
         return self.prints[folder]
 
     def end_call(self, answer: dict[str, Any]) -> dict[str, Any]:
@@ -121,7 +127,9 @@ class KernelTrace:
                 kernel = CompiledKernel(self.cache / folder)
                 kernels[folder] = ["", kernel.source_contents(known)]
                 built_ns = min(program.stat().st_mtime_ns for program in kernel.programs)
-                changed_ns.update((path, os.stat(path).st_ctime_ns) for path in kernel.sources if path not in changed_ns)
+                changed_ns.update(
+                    (path, os.stat(path).st_ctime_ns) for path in kernel.sources if path not in changed_ns
+                )
                 edited.update(path for path in kernel.sources if changed_ns[path] > built_ns)
         newest_first = sorted(edited, key=lambda path: -changed_ns[path])
         names = [os.path.basename(path) for path in newest_first if not path.endswith(".elf")]

@@ -119,7 +119,8 @@ def main() -> None:
     if hasattr(device, "enable_program_cache"):
         device.enable_program_cache()
 
-    greeting = target.describe(device) | target.code_fingerprints(trace.note_open())
+    greeting = target.describe(device)
+    greeting.update(target.code_fingerprints(trace.note_open()))
     greeting["extensions"] = ["forms", "read_back", "script", *(["compile"] if cache else [])]
     name = "{}-{x}x{y}".format(greeting.get("board") or greeting.get("arch", ""), **greeting["grid"])
     compiling = None

@@ -1,7 +1,8 @@
 """Kernels that a test can edit. They are built from TT_METAL_KERNEL_PATH, and logged as TT-NN's inspector does.
 
 An op's source is the words of OP.h, or none. `//` starts a comment, and `$shared` stands for the words of shared.h,
-which every op includes. Each `step` is one instruction for each tile, `oops` does not compile, and a fault's act is done.
+which every op includes. Each `step` is one instruction for each tile, `oops` does not compile, and the name of
+a fault's act plants that fault.
 """
 
 import hashlib
