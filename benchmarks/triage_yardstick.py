@@ -24,7 +24,8 @@ KEPT_FIELDS = (
     *("vector", "device", "platform", "arch", "board", "chip", "runtime", "status", "stage", "blame", "message"),
     *("damage", "wrong", "lost", "max_ulp_error", "worst", "unstable", "first_attempt"),
 )
-JUDGED = "run = 1 AND status NOT IN ('invalid', 'not_run')"
+HAS_VERDICT = "status NOT IN ('invalid', 'not_run')"
+JUDGED = f"run = 1 AND {HAS_VERDICT}"
 FAILED = f"{JUDGED} AND status != 'pass'"
 # A confirmed condition with less precision is wrong. A cause is split, or a finding merged, if no part has this share.
 LEAST_SHARE = 0.95
@@ -38,7 +39,7 @@ def sweep(database: Path, *words: str | Path) -> str:
 
 
 def results_of(database: Path) -> list[dict[str, Any]]:
-    lines = sweep(database, "export", "--run", "1", "--format", "jsonl", "--where", JUDGED).splitlines()
+    lines = sweep(database, "export", "--run", "1", "--format", "jsonl", "--where", HAS_VERDICT).splitlines()
     return [{key: value for key, value in json.loads(line).items() if key in KEPT_FIELDS} for line in lines]
 
 

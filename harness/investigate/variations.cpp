@@ -95,6 +95,8 @@ public:
                 op.other_scalars.empty() || random_.one_in(2) ? op.default_scalars() : random_.pick(op.other_scalars);
         }
         vector.dtype = random_.one_in(8) ? random_.pick(vector.op->dtypes) : vector.dtype;
+        // On one seed's data, a condition could pass for true by the place of a wrong input.
+        vector.seed = random_.one_in(2) ? random_.below(kMaxSeed) : vector.seed;
         return without_repeats(std::move(vector));
     }
 

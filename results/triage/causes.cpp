@@ -34,6 +34,12 @@ const std::array<Symptom (*)(const Failure&), 3> kBlurs{
     },
     [](const Failure& one) { return Symptom{one.result.status}; }, [](const Failure& /*one*/) { return Symptom{}; }};
 
+using OpAndDtypes = std::tuple<std::string, DType, DType>;
+
+OpAndDtypes call_of(const Failure& failure) {
+    return {failure.op(), failure.vector.dtype, failure.vector.result_dtype()};
+}
+
 bool is_nearly_all(std::size_t part, std::size_t whole) {
     return (whole - part) * kRowsForEachMiss <= whole;
 }
@@ -56,10 +62,18 @@ public:
         const Rows spared = failed([](const Failure& one) { return is_spared(one.result, Blame::kPlacement); });
         cover({failed([](const Failure& one) { return !twin_fails_too(one.result.blame); }),
                rows_of_either(observations_.passed(), spared)});
-        const Rows left =
-            cover({failed([](const Failure& one) { return twin_fails_too(one.result.blame) && !one.is_measurement(); }),
-                   observations_.passed()});
-        list_by_op(failed([](const Failure& one) { return one.is_measurement(); }), left);
+        const Rows measured = failed([](const Failure& one) { return one.is_measurement(); });
+        for (const Row row : measured) {
+            measured_calls_.insert(call_of(failures_.at(row)));
+        }
+        // A search would only tell which tensors happen to hold the inputs that are known to be wrong.
+        const Rows known = failed([&](const Failure& one) {
+            return twin_fails_too(one.result.blame) && one.symptom.damage.starts_with("input-") &&
+                   measured_calls_.contains(call_of(one));
+        });
+        const Rows own = failed([](const Failure& one) { return twin_fails_too(one.result.blame); });
+        const Rows left = cover({rows_without(own, rows_of_either(measured, known)), observations_.passed()});
+        list_by_op(measured, rows_of_either(left, rows_without(known, measured)));
         return std::move(causes_);
     }
 
@@ -228,19 +242,15 @@ private:
     // One cause for each op, whatever the dtype and the scalars, and one for the platform's way with special values.
     // An ordinary vector joins the measurements of its own call, since it has met the same wrong inputs.
     void list_by_op(const Rows& measured, const Rows& ordinary) {
-        std::set<std::tuple<std::string, DType, DType>> measured_calls;
         // By op, whether it is measured, status, and any damage beyond the values.
         std::map<std::tuple<std::string, bool, Status, std::string>, Rows> lists;
         for (const Rows* rows : {&measured, &ordinary}) {
             for (const Row row : *rows) {
                 const Failure& one = failures_.at(row);
-                const std::tuple call(one.op(), one.vector.dtype, one.vector.result_dtype());
-                if (rows == &measured) {
-                    measured_calls.insert(call);
-                } else if (is_platforms(one)) {
+                if (rows == &ordinary && is_platforms(one)) {
                     continue;
                 }
-                lists[{is_platforms(one) ? "" : one.op(), measured_calls.contains(call), one.result.status,
+                lists[{is_platforms(one) ? "" : one.op(), measured_calls_.contains(call_of(one)), one.result.status,
                        is_beyond_values(one.pattern()) ? one.pattern() : ""}]
                     .push_back(row);
             }
@@ -279,6 +289,7 @@ private:
     const Rows judged_;
     const std::size_t op_feature_;
     std::map<Code, Rows> rows_of_op_;
+    std::set<OpAndDtypes> measured_calls_;
     std::vector<Cause> causes_;
 };
 

@@ -228,13 +228,18 @@ WordedCondition put_in_words(const FactTable& table, const Conjunction& conjunct
     constexpr std::size_t kLongestPhrase = 80;
     std::vector<std::string> words;
     std::ranges::transform(phrases_of(table, conjunction), std::back_inserter(words), &Phrase::words);
+    const bool names_dtype =
+        std::ranges::any_of(conjunction.terms, [&](const Term& term) { return speaks_of(table, term, "dtype"); });
     // A term that a plain call meets only spares some other form, and comes last.
     std::multimap<std::pair<bool, std::size_t>, std::string> ranked;
     for (const Term& term : conjunction.terms) {
         // A title names the ops itself, and the other two tell how the suite was written.
         if (!speaks_of(table, term, "op") && !speaks_of(table, term, "stimulus") && !speaks_of(table, term, "params")) {
+            const std::string title = title_of(table.features()[term.feature], term);
+            const bool is_second_dtype =
+                names_dtype && speaks_of(table, term, "output_dtype") && title.starts_with("in ");
             ranked.emplace(std::pair(holds_for_plain_calls(table, term), rows_meeting(table, {{term}}, rows).size()),
-                           title_of(table.features()[term.feature], term));
+                           is_second_dtype ? "with the output " + title : title);
         }
     }
     std::vector<std::string> titles;
