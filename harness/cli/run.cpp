@@ -66,7 +66,7 @@ class RunCommand final : public Command {
         flags.add("--last-failed", last_failed_, "Run what was red in the series' latest run");
         change_.declare(flags);
         flags.add("--probes", probes_,
-                  "Vectors to try for the causes of a red run, or 0; by default as many as a third of its time allows",
+                  "Vectors to try for the causes of a red run, or 0; by default as many as half of its time allows",
                   0, 10'000'000);
         flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
         flags.add("--night", request_.run.night, "A label that the partitions of one night share");

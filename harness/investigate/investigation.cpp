@@ -14,7 +14,7 @@
 namespace sweep {
 namespace {
 
-constexpr double kShareOfRun = 1.0 / 3;
+constexpr double kShareOfRun = 0.5;
 constexpr double kLeastSeconds = 120;
 constexpr double kSecondsBetweenLines = 15;
 

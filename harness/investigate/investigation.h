@@ -8,7 +8,7 @@
 
 namespace sweep {
 
-// Without a count of calls: a third of the time that the run took, and at least two minutes.
+// Without a count of calls: half of the time that the run took, and at least two minutes.
 Budget investigation_budget(std::optional<std::int64_t> calls, double run_seconds);
 
 // Lines for people who wait.
