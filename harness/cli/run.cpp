@@ -66,8 +66,8 @@ class RunCommand final : public Command {
         flags.add("--last-failed", last_failed_, "Run what was red in the series' latest run");
         change_.declare(flags);
         flags.add("--probes", probes_,
-                  "Vectors to try for the causes of a red run, or 0; by default as many as half of its time allows",
-                  0, 10'000'000);
+                  "Vectors to try for the causes of a red run, or 0; by default as many as half of its time allows", 0,
+                  10'000'000);
         flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
         flags.add("--night", request_.run.night, "A label that the partitions of one night share");
         flags.add("--series", request_.run.series, "A label for a series of its own, apart from the other runs");
@@ -177,7 +177,7 @@ class RunCommand final : public Command {
                 "--changed takes its vectors from its base, and runs all that have changed; only --op, --dtype, "
                 "--layout, --sharded, --interleaved and --where can narrow them");
         }
-        const Run base = change_.choose_base(choice_.database, selection, device_.options, request_.run.series);
+        Run base = change_.choose_base(choice_.database, selection, device_.options, request_.run.series);
         Database database = open_database(choice_.database);
         selection_.stored_only.emplace();
         for_each_result(database, base.number,

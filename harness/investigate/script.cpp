@@ -246,6 +246,7 @@ private:
 std::vector<ScriptTest> script_parts(const ScriptPlan& plan,
                                      const std::function<ScriptValues(const Vector&, const Result&)>& values_of) {
     std::vector<ScriptTest> parts;
+    parts.reserve(plan.earlier.size());
     for (const Vector& other : plan.earlier) {
         parts.push_back({fmt::format("run_earlier_{}", parts.size() + 1),
                          values_of(other, {}).making + python_upload(other) + python_call(other) + "read(output)\n"});

@@ -75,9 +75,9 @@ void KernelCheck::compile_touched(const HelperOptions& helpers) {
             edited_, [&](const std::string& file) { return file.find(call.vector->op->name) != std::string::npos; });
     });
     // A helper takes as long to open as two kernels take to compile.
-    const std::size_t count =
-        std::min(helpers.count, divide_up(static_cast<std::int64_t>(touched_), 4) + std::size_t{0});
+    const std::size_t count = std::min(helpers.count, (touched_ + 3) / 4);
     std::vector<std::jthread> threads;
+    threads.reserve(count);
     for (std::size_t index = 0; index < count; ++index) {
         threads.emplace_back([&] {
             try {

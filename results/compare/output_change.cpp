@@ -72,6 +72,7 @@ std::optional<InputChanges> compare_outputs(Database& database, const Vector& ve
     input.data = bytes.data();
     const auto group_of = [&](const std::vector<std::int64_t>& indices) {
         std::vector<double> values;
+        values.reserve(indices.size());
         for (const std::int64_t index : indices) {
             values.push_back(index < elements ? input[index] : kInfinity);
         }

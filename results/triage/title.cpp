@@ -108,6 +108,7 @@ std::string describe_wrong_inputs(const Failure& failure) {
         return fmt::format("{} inputs in {}", listed(damage.classes, "and"), name_of(dtype));
     }
     std::vector<std::string> spans;
+    spans.reserve(damage.intervals.size());
     for (const auto& [low, high] : damage.intervals) {
         spans.push_back(low == high ? "of " + text(low) : fmt::format("from {} to {}", text(low), text(high)));
     }
