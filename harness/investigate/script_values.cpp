@@ -158,12 +158,16 @@ std::string repeat_inputs(const Vector& vector, const HostTensor& input, std::in
 ScriptValues inline_values(const Vector& vector, const Criteria& criteria, const Result& result) {
     // A prime, so that misplaced values are other values. Half of it reaches across any block of a block float.
     constexpr std::int64_t kVariedInputs = 37;
-    const RightValues right(vector, criteria, parse_damage(result.damage).value_or(Damage{}).classes);
+    const Damage damage = parse_damage(result.damage).value_or(Damage{});
+    const RightValues right(vector, criteria, damage.classes);
     const Expected& expected = right.expected();
     const std::optional<std::int64_t> worst = worst_index(vector, result);
     const bool checks_worst = worst && result.blame != Blame::kPlacement && expected.known;
-    const bool follows_input = checks_worst && result.stage == Stage::kOp && !is_block_float(vector.dtype) &&
-                               !is_block_float(vector.result_dtype()) && vector.op->kept_columns == nullptr;
+    // Where all inputs are equal, one that is taken from the wrong place goes unseen.
+    const bool follows_input = checks_worst && result.stage == Stage::kOp &&
+                               (vector.stimulus.covers_dtype() || damage.pattern.starts_with("input-")) &&
+                               !is_block_float(vector.dtype) && !is_block_float(vector.result_dtype()) &&
+                               vector.op->kept_columns == nullptr;
     const std::int64_t count = std::min(follows_input ? 1 : kVariedInputs, expected.input.elements);
     const std::int64_t first =
         std::clamp(worst.value_or(0) - count / 2, std::int64_t{0}, expected.input.elements - count);

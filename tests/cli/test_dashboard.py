@@ -112,7 +112,7 @@ def test_the_first_screen_says_what_ran_how_it_went_what_changed_and_why(page):
     assert page.texts(".headline .badge") == ["▼ 16.7 points"]
     assert page.texts(".changes a") == ["newly failing40"]
     finding = page.texts(".finding h3")[0]
-    assert "relu" in finding and "float32" in finding and finding.endswith("new")
+    assert finding.startswith("relu gives wrong values in float32") and "new" in finding and "a guess" in finding
     assert page.driver.execute_script("return document.querySelector('.finding h3').offsetTop") < 700
 
 
