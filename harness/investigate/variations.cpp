@@ -6,6 +6,7 @@
 #include "sweeps/suites/forms.h"
 #include "sweeps/suites/selection.h"
 #include "sweeps/vector/forms.h"
+#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
