@@ -7,6 +7,7 @@
 #include "results/compare/diff_report.h"
 #include "results/exchange/diff_table.h"
 #include "results/store/series.h"
+#include "shard_spec/error.h"
 
 namespace sweep {
 namespace {
