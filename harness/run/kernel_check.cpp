@@ -14,6 +14,12 @@ namespace {
 
 constexpr double kSecondsBetweenCounts = 15;
 
+// "ckernel_sfpu_exp.h" is named for exp, exp2 and expm1.
+bool is_named_for(std::string_view file, std::string_view op) {
+    const std::string_view stem = file.substr(0, file.rfind('.'));
+    return stem.ends_with(op) || op.starts_with(stem.substr(stem.rfind('_') + 1));
+}
+
 }  // namespace
 
 KernelCheck::KernelCheck(std::vector<TracedCall> calls, Worker& worker, const HelperOptions& helpers,
@@ -69,12 +75,13 @@ void KernelCheck::look_at_sources(Worker& worker) {
 }
 
 void KernelCheck::compile_touched(const HelperOptions& helpers) {
-    // A file's name decides nothing, but the op that it is named for is the likeliest to have changed.
-    std::ranges::stable_partition(calls_, [&](const TracedCall& call) {
-        return std::ranges::any_of(
-            edited_, [&](const std::string& file) { return file.find(call.vector->op->name) != std::string::npos; });
+    // A file's name decides nothing, but the ops that the latest is named for are the likeliest to have changed.
+    std::ranges::stable_sort(calls_, {}, [&](const TracedCall& call) {
+        return std::ranges::find_if(
+                   edited_, [&](const std::string& file) { return is_named_for(file, call.vector->op->name); }) -
+               edited_.begin();
     });
-    // A helper takes as long to open as two kernels take to compile.
+    // A helper takes seconds to open, so each must have a few kernels to compile.
     const std::size_t count = std::min(helpers.count, (touched_ + 3) / 4);
     std::vector<std::jthread> threads;
     threads.reserve(count);
