@@ -28,8 +28,14 @@ Extent shard_shape(const Shape& shape, const Sharding& sharding) {
             divide_up(shape.width(), capacity.width)};
 }
 
-Extent physical_shape(const Shape& shape, Extent unit) {
-    return {shape.batches() * round_up(shape.height(), unit.height), round_up(shape.width(), unit.width)};
+Extent physical_shape(const Shape& shape, Extent unit, Extent extra) {
+    return {shape.batches() * (round_up(shape.height(), unit.height) + extra.height),
+            round_up(shape.width(), unit.width) + extra.width};
+}
+
+// Everything is counted in shards, also for an empty tensor.
+Extent at_least_one(Extent extent) {
+    return {std::max<std::int64_t>(extent.height, 1), std::max<std::int64_t>(extent.width, 1)};
 }
 
 // How an ND shard cuts a dimension before the last two. One that it lacks is cut into single batches.
@@ -57,16 +63,18 @@ Extent block_capacity(const Sharding& sharding) {
                                                           : Extent{box.columns(), box.rows()};
 }
 
-Placement::Placement(const Shape& shape, DType dtype, Layout layout, const Memory& memory, Extent tile)
+Placement::Placement(const Shape& shape, DType dtype, Layout layout, const Memory& memory, Extent tile,
+                     Extent extra_padding)
     : shape(shape),
       dtype(dtype),
       layout(layout),
       memory(memory),
       tile(tile),
-      physical(physical_shape(shape, is_tiled() ? tile : Extent{1, 1})),
-      shard(is_sharded() ? shard_shape(shape, sharding())
-            : is_tiled() ? tile
-                         : Extent{1, shape.width()}),
+      extra_padding(extra_padding),
+      physical(physical_shape(shape, is_tiled() ? tile : Extent{1, 1}, extra_padding)),
+      shard(at_least_one(is_sharded() ? shard_shape(shape, sharding())
+                         : is_tiled() ? tile
+                                      : Extent{1, shape.width()})),
       shards_down(count_shards_down(*this)),
       shards_across(divide_up(physical.width, shard.width)) {}
 

@@ -8,13 +8,16 @@ namespace sweep {
 
 // Defined for illegal configs too, since the rules are written in its terms.
 struct Placement {
-    Placement(const Shape& shape, DType dtype, Layout layout, const Memory& memory, Extent tile = kUsualTile);
+    Placement(const Shape& shape, DType dtype, Layout layout, const Memory& memory, Extent tile = kUsualTile,
+              Extent extra_padding = {});
 
     Shape shape;
     DType dtype;
     Layout layout;
     Memory memory;
     Extent tile;
+    // The rows and columns that each batch has beyond the least padding.
+    Extent extra_padding;
     // The tensor in two dimensions. TILE pads each batch to whole tiles.
     Extent physical;
     // For an interleaved tensor, a page: a tile, or a row. For ND, the last two dimensions of a shard.
@@ -29,7 +32,7 @@ struct Placement {
     const Sharding& sharding() const { return memory.sharding.value(); }
     std::int64_t shard_count() const { return shards_down * shards_across; }
     // Physical rows from the start of one batch to the start of the next.
-    std::int64_t batch_pitch() const { return physical.height / shape.batches(); }
+    std::int64_t batch_pitch() const { return shape.batches() == 0 ? 0 : physical.height / shape.batches(); }
     // What the last shard down and the last shard across hold; 0 where that shard is full.
     Extent remainder() const {
         return {(is_nd() ? batch_pitch() : physical.height) % shard.height, physical.width % shard.width};

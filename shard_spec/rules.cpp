@@ -63,6 +63,12 @@ Reason tile_exists(const Placement& placement, const TensorLimits& /*limits*/) {
     return fmt::format("a tile's height is a power of two and its width 16 or 32, not {}x{}", height, width);
 }
 
+Reason shards_hold_something(const Placement& placement, const TensorLimits& /*limits*/) {
+    return placement.is_sharded() && placement.shape.elements() == 0
+               ? Reason("the tensor is empty, so there is nothing to shard")
+               : std::nullopt;
+}
+
 Reason nd_shard_fits_rank(const Placement& placement, const TensorLimits& /*limits*/) {
     // TILE layout gives a tensor two dimensions at least.
     const std::int64_t rank = std::max<std::int64_t>(placement.shape.rank(), placement.is_tiled() ? 2 : 1);
@@ -159,7 +165,7 @@ Reason tensor_fits_l1(const Placement& placement, const TensorLimits& limits) {
 Reason col_major_width_divides(const Placement& placement, const TensorLimits& /*limits*/) {
     const Shape& shape = placement.shape;
     if (!placement.is_sharded() || placement.is_tiled() || placement.sharding().orientation != Orientation::kColMajor ||
-        shape.width() % shape.height() == 0) {
+        shape.elements() == 0 || shape.width() % shape.height() == 0) {
         return std::nullopt;
     }
     return fmt::format(
@@ -211,6 +217,7 @@ std::span<const TensorRule> tensor_runtime_rules() {
 
 std::span<const TensorRule> tensor_policy_rules() {
     static constexpr auto kRules = std::to_array<TensorRule>({
+        {"empty-shards", shards_hold_something},
         {"row-major-col-major", col_major_width_divides},
         {"hw-shard-not-tiles", hw_shard_is_whole_tiles},
         {"odd-row-bytes", row_is_whole_words},

@@ -9,15 +9,15 @@
 
 namespace sweep {
 
-// What a release lets a tensor do on a chip. Vectors are drawn for the defaults, which therefore never change.
+// What a release lets a tensor do on a chip. Vectors are drawn for the defaults, whichever release runs them.
 struct TensorLimits {
     Chip chip;
     // What the runtime keeps of each core's L1.
     std::int64_t reserved_l1_bytes = 97'248;
     // A ROW_MAJOR HEIGHT shard may be wider than its tensor.
-    bool wide_row_major_shards = false;
+    bool wide_row_major_shards = true;
     // A shard's row need not be a multiple of 4 bytes.
-    bool odd_row_bytes = false;
+    bool odd_row_bytes = true;
 
     std::int64_t usable_l1_bytes() const { return chip.l1_bytes - reserved_l1_bytes; }
 };

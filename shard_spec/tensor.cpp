@@ -30,11 +30,11 @@ void check_limits(const Shape& shape) {
     std::int64_t padded = 1;
     for (std::size_t i = 0; i < shape.dims.size(); ++i) {
         const std::int64_t dim = shape.dims[i];
-        if (dim < 1) {
+        if (dim < 0) {
             throw InputError(
-                fmt::format("shape {} has a dimension of {}; each must be 1 or more", to_string(shape), dim));
+                fmt::format("shape {} has a dimension of {}; each must be 0 or more", to_string(shape), dim));
         }
-        if (dim <= Shape::kMaxElements) {
+        if (dim > 0 && dim <= Shape::kMaxElements) {
             padded *= i + 2 >= shape.dims.size() ? round_up(dim, kTileSide) : dim;
         }
         if (dim > Shape::kMaxElements || padded > Shape::kMaxElements) {

@@ -42,7 +42,7 @@ struct Shape {
     bool operator==(const Shape&) const = default;
 };
 
-// Throws InputError for a dimension below 1, or a shape past the limits above.
+// Throws InputError for a negative dimension, or a shape past the limits above.
 void check_limits(const Shape& shape);
 
 // "[2,1,128,128]"

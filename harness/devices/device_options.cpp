@@ -46,7 +46,9 @@ RuleBook rules_for(const DeviceOptions& options, const Target& info) {
     return {options.chip.empty() ? chip_of(info) : cut_to_fit(find_chip(options.chip), info),
             options.runtime.empty() ? info.runtime : options.runtime,
             {allowed.begin(), allowed.end()},
-            info.platform.empty() || info.extensions.contains("forms"),
+            info.platform.empty() || info.extensions.contains("operands") ? WorkerLevel::kOperands
+            : info.extensions.contains("forms")                           ? WorkerLevel::kForms
+                                                                          : WorkerLevel::kProtocol1,
             info.platform == "model" ? "" : info.arch};
 }
 

@@ -153,11 +153,20 @@ std::string repeat_inputs(const Vector& vector, const HostTensor& input, std::in
         to_string(vector.shape));
 }
 
+ScriptValues empty_values(const Vector& vector) {
+    return {
+        fmt::format("values = torch.full({}, 0, dtype={})\n", to_string(vector.shape), python_host_dtype(vector.dtype)),
+        "assert read(output).shape == values.shape, read(output).shape\n"};
+}
+
 }  // namespace
 
 ScriptValues inline_values(const Vector& vector, const Criteria& criteria, const Result& result) {
     // A prime, so that misplaced values are other values. Half of it reaches across any block of a block float.
     constexpr std::int64_t kVariedInputs = 37;
+    if (vector.shape.elements() == 0) {
+        return empty_values(vector);
+    }
     const Damage damage = parse_damage(result.damage).value_or(Damage{});
     const RightValues right(vector, criteria, damage.classes);
     const Expected& expected = right.expected();
@@ -185,6 +194,9 @@ ScriptValues inline_values(const Vector& vector, const Criteria& criteria, const
 }
 
 ScriptValues values_from_file(const Vector& vector) {
+    if (vector.shape.elements() == 0) {
+        return empty_values(vector);
+    }
     return {fmt::format("values, low, high = load(\"{}\", [{}], {})\n", repro_data_name(vector),
                         fmt::join(vector.shape.dims, ", "), python_host_dtype(vector.dtype)),
             "check(output, low, high)\n"};

@@ -249,9 +249,10 @@ std::array<std::int64_t, 5> size_of(const Vector& vector) {
     // An output that is placed as the input is no form of its own.
     Forms forms = forms_of(vector);
     forms = forms.get<Relation>(Factor::kRelation) == Relation::kSame ? forms.with(Factor::kOutput, 0) : forms;
-    const auto unusual = std::to_array<bool>({forms.get<Order>(Factor::kOrder) == Order::kColMajor,
-                                              !same_scalars(vector.params, vector.op->default_scalars()),
-                                              vector.stimulus != Stimulus{}, !vector.after.empty()});
+    const auto unusual =
+        std::to_array<bool>({forms.get<Order>(Factor::kOrder) == Order::kColMajor,
+                             !same_scalars(vector.params, vector.op->default_scalars()), vector.stimulus != Stimulus{},
+                             !vector.after.empty(), vector.pad_value != 0});
     const std::optional<Sharding>& sharding = vector.memory.sharding;
     return {std::ssize(forms.levels) - std::ranges::count(forms.levels, 0) + forms.rare_count() +
                 std::ranges::count(unusual, true),
@@ -289,6 +290,9 @@ const std::vector<Reduction>& toward_one_tile() {
             steps.push_back(shorten(from_last));
         }
         steps.push_back(simplify(drop_leading_ones));
+        steps.push_back(simplify([](Vector& vector) { vector.extra_padding.height = 0; }));
+        steps.push_back(simplify([](Vector& vector) { vector.extra_padding.width = 0; }));
+        steps.push_back(simplify([](Vector& vector) { vector.pad_value = 0; }));
         return steps;
     }();
     return list;

@@ -63,7 +63,11 @@ public:
                 std::swap(vector.memory, *vector.output_memory);
             }
         }
-        vector.tile = vector.layout == Layout::kTile ? vector.tile : kUsualTile;
+        if (vector.layout != Layout::kTile) {
+            vector.tile = kUsualTile;
+            vector.extra_padding = {};
+            vector.pad_value = 0;
+        }
         if (vector.sub_core_grids) {
             vector.sub_core_grids = some_cores();
         }
@@ -81,7 +85,8 @@ public:
 
     // Changes what no tensor above does.
     Vector varied(Vector vector) {
-        if (vector.layout == Layout::kTile && vector.shape.rank() > 0 && random_.one_in(4)) {
+        if (vector.layout == Layout::kTile && vector.shape.rank() > 0 && vector.shape.elements() > 0 &&
+            random_.one_in(4)) {
             // The same tiles, ending somewhere else, and often where a face ends.
             std::int64_t& side =
                 vector.shape.dims[vector.shape.rank() - (vector.shape.rank() > 1 && random_.one_in(3) ? 2 : 1)];
@@ -134,7 +139,7 @@ int count_foreign_traits(const Vector& vector, const Vector& plainest) {
 std::vector<Vector> varied_tensors(const Chip& chip, std::uint64_t seed) {
     std::vector<Vector> tensors;
     select_vectors({.ops = {"neg"}, .seed = static_cast<std::int64_t>(seed), .chip = &chip}, [&](Vector&& vector) {
-        if (vector.shape.elements() <= kMostProbeElements) {
+        if (vector.shape.elements() > 0 && vector.shape.elements() <= kMostProbeElements && !vector.has_own_padding()) {
             tensors.push_back(placed_like({}, vector));
         }
     });

@@ -21,6 +21,8 @@ void SharedMemory::unmap() {
 }
 
 std::byte* SharedMemory::reserve(std::int64_t bytes) {
+    // An empty tensor has an address too.
+    bytes = std::max<std::int64_t>(bytes, 1);
     if (bytes > bytes_) {
         unmap();
         void* mapped = ftruncate(file_.number(), bytes) == 0

@@ -22,9 +22,9 @@ int most_losses(Step step) {
     return step == Step::kSharedTwin ? 1 : step == Step::kTraits ? 2 : 6;
 }
 
+// A twin is never fused.
 VectorId function_key(const Vector& vector) {
-    return vector_id(
-        Vector{.op = vector.op, .params = vector.params, .dtype = vector.dtype, .output_dtype = vector.output_dtype});
+    return compute_kernel_key(twin_of(vector));
 }
 
 // Runs `work`, and returns what went wrong in the harness itself, as when a user's reference throws.
@@ -181,7 +181,9 @@ void Examiner::gather_comparand(Step step, Trial& trial) {
     const HostTensor input = inputs_.expected_for(evidence.job).input;
     // The answer is an argument, so the own output has been kept by the time that it is looked at.
     const auto against_own = [&](const Answer& twin) {
-        return compare_with(twin, vector.output_placement(), input, answer_.output);
+        // The sum that a fused op is part of makes 0 of -0.
+        return compare_with(twin, vector.output_placement(), input, answer_.output,
+                            vector.fused == Fusion::kNone ? Zeros::kSigned : Zeros::kAlike);
     };
     if (step == Step::kRoundTrip) {
         const Answer transfer = ask(step, trial, {transfer_of(vector), Work::kTransfer, input});
@@ -234,7 +236,9 @@ void Examiner::gather_control(Step step, Evidence& evidence) {
         evidence.transfers = {read({tensor, Work::kTransfer})};
         if (vector.output_memory || vector.result_dtype() != vector.dtype) {
             tensor.memory = vector.output_memory.value_or(vector.memory);
-            tensor.dtype = vector.result_dtype();
+            tensor.dtype = tensor.output_dtype.emplace(vector.result_dtype());
+            tensor.extra_padding = {};
+            tensor.pad_value = 0;
             evidence.transfers->push_back(read({tensor, Work::kTransfer}));
         }
     } else {

@@ -25,8 +25,9 @@ bool may_meet_special_values(const Vector& vector) {
 Vector transfer_of(const Vector& vector) {
     Vector tensor = vector.tensor();
     tensor.op = vector.op;
-    // Integers are drawn without regard to the scalars, and a fraction among those would promote the tensor.
-    tensor.params = vector.working_dtype() == vector.dtype ? vector.params : Scalars{};
+    tensor.params = vector.params;
+    // The op or its scalars may give a result of another dtype.
+    tensor.output_dtype = vector.dtype;
     tensor.stimulus = vector.stimulus;
     tensor.seed = vector.seed;
     return tensor;
@@ -39,7 +40,8 @@ Vector identity_like(const Vector& vector) {
 Standard standard_for(const Vector& vector, const Criteria& criteria) {
     const UnaryOp& op = *vector.op;
     const bool by_elements = criteria.rule == VerdictRule::kElements;
-    const bool is_sharp = by_elements && is_plain(vector) && vector.stimulus != Stimulus{};
+    const bool is_sharp = by_elements && (vector.stimulus.kind == Stimulus::Kind::kRecorded ||
+                                          (is_plain(vector) && vector.stimulus != Stimulus{}));
     const DType dtype = judged_dtype(vector.input_spec());
     const Tolerance tolerance =
         is_sharp ? op.accuracy_limit(dtype, vector.params) : op.tolerance_for(dtype, vector.params);

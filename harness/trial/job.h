@@ -22,7 +22,8 @@ struct Standard {
 };
 
 // A plain vector with a stimulus of its own is held to the op's limit of accuracy, and any other to its coarse
-// tolerance and its twin. A suite's own tolerance stands in for both.
+// tolerance and its twin. A recorded call is held to both the limit and its twin. A suite's own tolerance stands in for
+// the limit and the coarse one.
 Standard standard_for(const Vector& vector, const Criteria& criteria);
 
 // The vector's input and its values, for an upload and a download.

@@ -44,8 +44,8 @@ Flaw flaw_of(const MarkedOutput& marked, const Judgement& judgement, std::string
 }
 
 std::optional<Flaw> difference_of(const Placement& placement, const HostTensor& input, const HostTensor& got,
-                                  const HostTensor& want, std::string_view how) {
-    const Judgement difference = compare_bits(got, want);
+                                  const HostTensor& want, std::string_view how, Zeros zeros = Zeros::kSigned) {
+    const Judgement difference = compare_bits(got, want, zeros);
     if (difference.wrong == 0) {
         return std::nullopt;
     }
@@ -203,6 +203,12 @@ Reading read_answer(const Job& job, const Expected& expected, const Answer& answ
     }
     figures.pcc_pass = false;
     reading.has_values = answer.output.data != nullptr;
+    // An empty output has only its shape, dtype and memory to get right.
+    if (expected.input.elements == 0) {
+        figures.pcc_pass.reset();
+        reading.is_exact = true;
+        return reading;
+    }
     if (reading.has_values) {
         figures.output_hash = content_hash(answer.output.data, answer.output.bytes());
         hold_against_reference(job, expected, answer.output, traits, reading, figures);
@@ -219,15 +225,15 @@ Reading read_answer(const Job& job, const Expected& expected, const Answer& answ
     return reading;
 }
 
-Comparand compare_with(const Answer& other, const Placement& placement, const HostTensor& input,
-                       const HostTensor& got) {
+Comparand compare_with(const Answer& other, const Placement& placement, const HostTensor& input, const HostTensor& got,
+                       Zeros zeros) {
     const Account& account = other.account;
     if (other.output.data == nullptr) {
         return {account.ending, false,
                 account.ending == Ending::kAnswered ? "it gave no values: " + account.mismatch : account.message};
     }
     return {account.ending, true, "",
-            difference_of(placement, input, got, other.output, "differ from the same call on a plain tensor")};
+            difference_of(placement, input, got, other.output, "differ from the same call on a plain tensor", zeros)};
 }
 
 }  // namespace sweep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/trial/evidence.h"
+#include "kernels/judge/judge.h"
 #include "kernels/judge/platform_traits.h"
 
 namespace sweep {
@@ -11,7 +12,8 @@ Reading read_answer(const Job& job, const Expected& expected, const Answer& answ
                     Result& figures);
 
 // Holds `got`, a tensor that is placed so and came of `input`, against the output of `other`.
-Comparand compare_with(const Answer& other, const Placement& placement, const HostTensor& input, const HostTensor& got);
+Comparand compare_with(const Answer& other, const Placement& placement, const HostTensor& input, const HostTensor& got,
+                       Zeros zeros = Zeros::kSigned);
 
 void add_warning(Result& result, std::string_view warning);
 

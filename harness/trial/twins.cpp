@@ -28,7 +28,7 @@ bool is_plain(const Vector& vector) {
     return vector.layout == Layout::kTile && vector.memory == Memory{} &&
            vector.output_memory.value_or(Memory{}) == Memory{} && vector.tile == kUsualTile &&
            vector.output == plainest_output(vector) && !vector.output_shape && !vector.sub_core_grids &&
-           vector.after.empty();
+           vector.after.empty() && !vector.has_own_padding() && vector.fused == Fusion::kNone && !vector.grad_memory;
 }
 
 Vector twin_of(const Vector& vector) {
@@ -39,7 +39,8 @@ Vector twin_of(const Vector& vector) {
             .stimulus = vector.stimulus,
             .seed = vector.seed,
             .output = plainest_output(vector),
-            .output_dtype = vector.output_dtype};
+            .output_dtype = vector.output_dtype,
+            .scalar_types = vector.scalar_types};
 }
 
 bool has_shared_twin(const Vector& vector) {
@@ -49,7 +50,10 @@ bool has_shared_twin(const Vector& vector) {
 
 Answer Twins::shared(const Vector& vector, const HostTensor& input, const Ask& ask) {
     const bool is_table = vector.dtype == DType::kBfloat16 && !vector.output_dtype;
-    Vector twin = is_table ? Vector{.op = vector.op, .params = vector.params, .stimulus = {Stimulus::Kind::kExhaustive}}
+    Vector twin = is_table ? Vector{.op = vector.op,
+                                    .params = vector.params,
+                                    .stimulus = {Stimulus::Kind::kExhaustive},
+                                    .scalar_types = vector.scalar_types}
                            : without_shape(vector);
     const VectorId key = vector_id(twin);
     HostTensor output{nullptr, twin.result_dtype(), is_table ? kTableElements : input.elements};

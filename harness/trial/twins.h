@@ -1,4 +1,4 @@
-// Twins: the same call on the same values in TILE layout and DRAM, with a new output.
+// Twins: the same op, called alone, on the same values in TILE layout and DRAM, with a new output.
 #pragma once
 
 #include <functional>

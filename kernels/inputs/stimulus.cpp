@@ -59,6 +59,9 @@ public:
                 knees_.push_back(static_cast<float>(knee) + 0.0F);
             }
         }
+        if (spec.stimulus.kind == Kind::kRecorded) {
+            knees_.insert(knees_.end(), {whole_.low, whole_.high});
+        }
     }
 
     // At most a tile.

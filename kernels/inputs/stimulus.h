@@ -26,6 +26,8 @@ struct Stimulus {
         kMagnitudes,
         // One part in 4,096 of all float32 values, or all those of `range`: see slices.h.
         kSlice,
+        // As the default, in the range that a program's inputs had, and dense at its ends too.
+        kRecorded,
     };
 
     Kind kind = Kind::kDefault;
@@ -34,14 +36,14 @@ struct Stimulus {
 
     bool mixes_special_values() const { return kind >= Kind::kNan && kind <= Kind::kExtremes; }
     // It steps through the dtype, whatever the op's usual inputs are.
-    bool covers_dtype() const { return kind == Kind::kExhaustive || kind >= Kind::kMagnitudes; }
+    bool covers_dtype() const { return kind == Kind::kExhaustive || kind == Kind::kMagnitudes || kind == Kind::kSlice; }
     bool operator==(const Stimulus&) const = default;
 };
 template <>
 inline constexpr auto kNames<Stimulus::Kind> = std::to_array<std::string_view>({"default", "uniform", "exhaustive",
                                                                                 "nan", "infinities", "negative_zero",
                                                                                 "subnormals", "extremes", "magnitudes",
-                                                                                "slice"});
+                                                                                "slice", "recorded"});
 
 // Element i of the input depends on these and on i alone.
 struct InputSpec {
@@ -50,10 +52,11 @@ struct InputSpec {
     DType dtype;
     Stimulus stimulus;
     std::uint64_t seed;
-    // No input depends on it.
+    // No input depends on these.
     std::optional<DType> output_dtype{};
+    ScalarTypes scalar_types{};
 
-    DType working_dtype() const { return op->working_dtype(dtype, scalars); }
+    DType working_dtype() const { return op->working_dtype(dtype, scalars, scalar_types); }
     DType result_dtype() const { return output_dtype.value_or(working_dtype()); }
 };
 

@@ -40,7 +40,8 @@ struct Arrays {
 
 bool same_input(const InputSpec& left, const InputSpec& right) {
     return left.op == right.op && same_scalars(left.scalars, right.scalars) && left.dtype == right.dtype &&
-           left.stimulus == right.stimulus && left.seed == right.seed && left.output_dtype == right.output_dtype;
+           left.stimulus == right.stimulus && left.seed == right.seed && left.output_dtype == right.output_dtype &&
+           left.scalar_types == right.scalar_types;
 }
 
 double Expected::unit(std::int64_t index) const {
@@ -205,7 +206,10 @@ Expected Oracle::expect(const InputSpec& spec, const Shape& shape, Work work) {
     if (!serves(spec)) {
         state_->start(spec);
     }
-    state_->extend(shape.elements());
+    state_->extend(std::max<std::int64_t>(shape.elements(), 1));
+    if (shape.elements() == 0) {
+        return state_->shared.view(spec, 0);
+    }
     const bool ragged = shape.width() % kBlockElements != 0;
     const bool regrouped = ragged && is_block_float(spec.dtype);
     if (regrouped || (ragged && is_block_float(spec.result_dtype())) || work == Work::kTransfer ||

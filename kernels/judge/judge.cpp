@@ -215,7 +215,7 @@ Judgement judge(const Expected& expected, const HostTensor& got, const Tolerance
     return std::move(close).conclude();
 }
 
-Judgement compare_bits(const HostTensor& got, const HostTensor& twin) {
+Judgement compare_bits(const HostTensor& got, const HostTensor& twin, Zeros zeros) {
     Judgement difference{.judged = got.elements};
     if (std::memcmp(got.data, twin.data, got.bytes()) == 0) {
         return difference;
@@ -223,7 +223,7 @@ Judgement compare_bits(const HostTensor& got, const HostTensor& twin) {
     difference.marks.resize(got.elements, MarkedOutput::kRight);
     double worst_error = -1;
     for (std::int64_t i = 0; i < got.elements; ++i) {
-        if (same_bits(got[i], twin[i])) {
+        if (same_bits(got[i], twin[i]) || (zeros == Zeros::kAlike && got[i] == twin[i])) {
             continue;
         }
         const double error = std::isfinite(got[i] - twin[i]) ? std::abs(got[i] - twin[i]) : kInfinity;

@@ -40,8 +40,10 @@ constexpr double kTtMetalLeastPcc = 0.999;
 // `got` has the input's size.
 Judgement judge(const Expected& expected, const HostTensor& got, const Tolerance& tolerance);
 
+enum class Zeros : std::uint8_t { kSigned, kAlike };
+
 // Against a twin, which has the same dtype: any element with other bits is wrong, and NaN equals NaN. Only the counts,
 // the marks and the worst are set.
-Judgement compare_bits(const HostTensor& got, const HostTensor& twin);
+Judgement compare_bits(const HostTensor& got, const HostTensor& twin, Zeros zeros = Zeros::kSigned);
 
 }  // namespace sweep

@@ -13,6 +13,9 @@ namespace sweep {
 namespace {
 
 bool has_open_inputs(const InputSpec& spec, const Expected& expected) {
+    if (spec.op->is_gradient() && spec.stimulus != Stimulus{}) {
+        return true;
+    }
     if (!is_block_float(expected.dtype) && judged_inputs(spec) == Interval{} && spec.op->domain == Interval{}) {
         return false;
     }

@@ -58,6 +58,9 @@ std::vector<double> OtherAnswers::seen_as(double input) const {
 }
 
 bool OtherAnswers::takes_any(double input) const {
+    if (spec_.op->is_gradient() && !std::isfinite(input)) {
+        return true;
+    }
     const auto is_outside = [&](double seen) { return std::isinf(seen) && !spec_.op->domain.contains(seen); };
     return spec_.stimulus.covers_dtype() && !std::isfinite(input) && std::ranges::any_of(seen_as(input), is_outside);
 }
@@ -74,9 +77,9 @@ std::vector<double> OtherAnswers::to(double input, double want) const {
     if (!same_scalars(exact_, rounded_)) {
         answers.push_back(op.answer(input, rounded_));
     }
-    if (op.rounded_reference != nullptr) {
-        answers.push_back(op.rounded_reference(input, exact_, working));
-        answers.push_back(op.rounded_reference(input, rounded_, working));
+    if (op.has_rounded_answer()) {
+        answers.push_back(op.rounded_answer(input, exact_, working));
+        answers.push_back(op.rounded_answer(input, rounded_, working));
     }
     for (const double seen : seen_as(input)) {
         const double answer = op.answer(seen, exact_);
@@ -132,7 +135,7 @@ bool has_other_answers(const InputSpec& spec, const PlatformTraits& traits) {
     const bool any_trait = traits.nan || traits.plus_infinity || traits.minus_infinity || traits.loses_negative_zero ||
                            traits.flushes_subnormals;
     return !is_integer(spec.result_dtype()) &&
-           (any_trait || spec.stimulus.mixes_special_values() || spec.op->rounded_reference != nullptr ||
+           (any_trait || spec.stimulus.mixes_special_values() || spec.op->has_rounded_answer() ||
             !same_scalars(scalars_rounded_to(DType::kFloat32, spec), scalars_rounded_to(spec.working_dtype(), spec)));
 }
 

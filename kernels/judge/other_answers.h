@@ -13,6 +13,7 @@ public:
     // `want`, which is the reference's answer to `input`, and then the others.
     std::vector<double> to(double input, double want) const;
     // In a walk through a dtype, an infinity outside the op's domain is left open, as a number there is.
+    // So is a gradient at an infinity or NaN, where a function has no slope.
     bool takes_any(double input) const;
 
 private:

@@ -58,9 +58,9 @@ std::string plain_spelling(std::string_view name) {
 
 Family collect_ops() {
     Family ops;
-    for (const auto add :
-         {add_activations, add_arithmetic, add_compositions, add_exponentials, add_piecewise, add_predicates,
-          add_rounding, add_special_functions, add_structural, add_trigonometry, add_with_scalar}) {
+    for (const auto add : {add_activations, add_arithmetic, add_compositions, add_exponentials, add_piecewise,
+                           add_predicates, add_rounding, add_special_functions, add_structural, add_trigonometry,
+                           add_with_scalar, add_piecewise_gradients, add_smooth_gradients}) {
         add(ops);
     }
     for (UnaryOp& op : ops) {

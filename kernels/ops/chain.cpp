@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "kernels/ops/stored_values.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -19,7 +19,7 @@ struct StepType {
     std::vector<double> accurate{};
 };
 
-const StepType& find_step_type(std::string_view name) {
+const std::vector<StepType>& step_types() {
     static const std::vector<StepType> types{
         {"ABS", "abs"},
         {"ACOS", "acos"},
@@ -32,8 +32,10 @@ const StepType& find_step_type(std::string_view name) {
         {"CBRT", "cbrt"},
         {"CEIL", "ceil"},
         {"CELU", "celu", {1}},
+        {"CLAMP_TSS", "clamp", {-2, 3}},
         {"COS", "cos"},
         {"COSH", "cosh"},
+        {"DIGAMMA", "digamma"},
         {"ELU", "elu", {1}},
         {"EQZ", "eqz"},
         {"ERF", "erf", {}, {0}},
@@ -52,14 +54,18 @@ const StepType& find_step_type(std::string_view name) {
         {"HARDSIGMOID", "hardsigmoid"},
         {"HARDSWISH", "hardswish"},
         {"HARDTANH", "hardtanh", {-1, 1}},
+        {"HEAVISIDE", "heaviside", {0}},
         {"I0", "i0"},
+        {"I1", "i1"},
         {"IDENTITY", "identity"},
         {"LEAKY_RELU", "leaky_relu", {0.01}},
         {"LEZ", "lez"},
+        {"LGAMMA", "lgamma"},
         {"LOG", "log", {}, {0}},
         {"LOG10", "log10", {}, {0}},
         {"LOG1P", "log1p", {}, {0}},
         {"LOG2", "log2", {}, {0}},
+        {"LOGIT", "logit", {0.001}},
         {"LOGSIGMOID", "log_sigmoid"},
         {"LTZ", "ltz"},
         {"MISH", "mish", {}, {0}},
@@ -67,6 +73,7 @@ const StepType& find_step_type(std::string_view name) {
         {"NEG", "neg"},
         {"NEZ", "nez"},
         {"POWER", "pow", {2}},
+        {"PRELU_SFPU", "prelu", {0.25}},
         {"RECIP", "reciprocal"},
         {"RELU", "relu"},
         {"RELU6", "relu6"},
@@ -74,6 +81,7 @@ const StepType& find_step_type(std::string_view name) {
         {"RELU_MIN", "relu_min", {0}},
         {"RSQRT", "rsqrt", {}, {0}},
         {"RSUB", "rsub", {0}},
+        {"SELU", "selu", {1.0507, 1.67326}},
         {"SIGMOID", "sigmoid", {}, {4, 0}},
         {"SIGN", "sign"},
         {"SILU", "silu"},
@@ -88,10 +96,16 @@ const StepType& find_step_type(std::string_view name) {
         {"TAN", "tan"},
         {"TANH", "tanh", {}, {0}},
         {"TANHSHRINK", "tanhshrink"},
+        {"THRESHOLD", "threshold", {1, -2}},
         {"TRUNC", "trunc"},
+        {"XIELU", "xielu", {0.8, 0.8}},
     };
+    return types;
+}
+
+const StepType& find_step_type(std::string_view name) {
     std::vector<std::string_view> names;
-    for (const StepType& type : types) {
+    for (const StepType& type : step_types()) {
         if (equal_ignoring_case(type.type, name) || equal_ignoring_case(type.op, name)) {
             return type;
         }
@@ -124,6 +138,25 @@ double store_chain(const std::vector<NamedStep>& steps) {
     }
     chain.json += ']';
     return store_value(std::move(chain));
+}
+
+std::optional<ChainStep> activation_of(const UnaryOp& op, const Scalars& scalars) {
+    const auto type = std::ranges::find(step_types(), op.name, &StepType::op);
+    if (type == step_types().end()) {
+        return std::nullopt;
+    }
+    ChainStep step{type->type, type->accurate, type->op, op.in_effect(scalars)};
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const double value = step.scalars.at(slot);
+        if (slot < type->scalars.size() && !std::isnan(value)) {
+            step.arguments.push_back(value);
+        } else if (op.scalars[slot].kind == ScalarKind::kFlag && !std::isnan(value) && type->accurate.size() == 1) {
+            step.arguments = {value};
+        } else if (slot < type->scalars.size() || !std::isnan(value)) {
+            return std::nullopt;
+        }
+    }
+    return step;
 }
 
 }  // namespace sweep

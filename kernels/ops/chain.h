@@ -1,8 +1,11 @@
-// The steps of a unary_chain.
+// Ops as members of ttnn.UnaryOpType: the steps of a unary_chain, and the activations of a two-tensor op.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "kernels/ops/stored_values.h"
 
 namespace sweep {
 
@@ -15,5 +18,8 @@ struct NamedStep {
 
 // The chain's place among the stored values. Throws InputError for a step that is unknown or has too many scalars.
 double store_chain(const std::vector<NamedStep>& steps);
+
+// The op as an activation. Empty if UnaryOpType lacks it, or cannot say these scalars.
+std::optional<ChainStep> activation_of(const UnaryOp& op, const Scalars& scalars);
 
 }  // namespace sweep

@@ -118,7 +118,6 @@ void add_exponentials(Family& ops) {
         .other_scalars = {{0.75}},
         .hard_scalars = {{1}, {1 + 0x1p-23}, {kHairAboveOne}, {1 - 0x1p-20}, {1000}},
         .implementation = Implementation::kComposite,
-        .tilizes = true,
         .cost = 2,
         .inputs = {-8, 8},
         .knees = knees_at<0>,

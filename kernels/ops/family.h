@@ -25,6 +25,9 @@ void add_special_functions(Family& ops);
 void add_structural(Family& ops);
 void add_trigonometry(Family& ops);
 void add_with_scalar(Family& ops);
+// These start from the records of the forward ops, so they come last.
+void add_piecewise_gradients(Family& ops);
+void add_smooth_gradients(Family& ops);
 
 constexpr Interval kPositive{kSmallestNormal, kInfinity};
 

@@ -4,12 +4,21 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/formats/formats.h"
+#include "kernels/ops/incoming_gradient.h"
+
 namespace sweep {
 
 namespace {
 
 std::optional<Tolerance> own_limit(const UnaryOp& op, DType dtype, const Scalars& given) {
     return op.wider_limit == nullptr || is_integer(dtype) ? std::nullopt : op.wider_limit(op.in_effect(given), dtype);
+}
+
+bool needs_float(double value) {
+    // Past this, a double no longer tells which integer was meant.
+    constexpr double kLargestWhole = 0x1p53;
+    return std::abs(value) > std::trunc(std::abs(value)) || std::abs(value) > kLargestWhole;
 }
 
 }  // namespace
@@ -25,7 +34,23 @@ double UnaryOp::answer(double x, const Scalars& given) const {
         outside_reference({&x, 1}, given);
         return x;
     }
+    if (is_gradient()) {
+        return incoming_gradient(static_cast<float>(x)) * derivative({x, given});
+    }
     return reference != nullptr ? reference(x, given) : kNone;
+}
+
+double UnaryOp::rounded_answer(double x, const Scalars& given, DType dtype) const {
+    if (!is_gradient()) {
+        return rounded_reference(x, given, dtype);
+    }
+    // The derivative may overflow or underflow before it meets the gradient.
+    const double slope = round_to(dtype, derivative({x, given, dtype}));
+    return incoming_gradient(static_cast<float>(x)) * (std::abs(slope) < kSmallestNormal ? 0 : slope);
+}
+
+double Point::rounded(double step) const {
+    return dtype ? round_to(*dtype, step) : step;
 }
 
 bool UnaryOp::takes(DType dtype) const {
@@ -56,15 +81,36 @@ Scalars UnaryOp::in_effect(Scalars given) const {
 }
 
 bool UnaryOp::has_fraction(const Scalars& given) const {
-    // Past this, a double no longer tells which integer was meant.
-    constexpr double kLargestWhole = 0x1p53;
     for (std::size_t slot = 0; slot < scalars.size(); ++slot) {
-        const double size = std::abs(given.at(slot));
-        if (scalars[slot].is_real() && (size > std::trunc(size) || size > kLargestWhole)) {
+        if (scalars[slot].is_real() && needs_float(given.at(slot))) {
             return true;
         }
     }
     return false;
+}
+
+ScalarType UnaryOp::sent_type(std::size_t slot, DType dtype, const Scalars& given, const ScalarTypes& asked) const {
+    if (scalars[slot].integer) {
+        return ScalarType::kInt;
+    }
+    if (asked.at(slot) != ScalarType::kUsual && !needs_float(given.at(slot))) {
+        return asked.at(slot);
+    }
+    // A float would make a tensor of integers float32.
+    return is_integer(dtype) && takes(dtype) && !has_fraction(given) ? ScalarType::kInt : ScalarType::kFloat;
+}
+
+DType UnaryOp::working_dtype(DType dtype, const Scalars& given, const ScalarTypes& asked) const {
+    if (!is_integer(dtype) || !takes(dtype)) {
+        return dtype;
+    }
+    for (std::size_t slot = 0; promotes && slot < scalars.size(); ++slot) {
+        if (scalars[slot].is_real() && !std::isnan(given.at(slot)) &&
+            sent_type(slot, dtype, given, asked) == ScalarType::kFloat) {
+            return DType::kFloat32;
+        }
+    }
+    return integer_result != nullptr ? integer_result(dtype, given) : dtype;
 }
 
 bool UnaryOp::leaves_out(const Scalars& given) const {

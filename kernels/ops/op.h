@@ -25,6 +25,10 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 // The values of an op's scalars, in the order of its `scalars`; the rest are 0. ScalarKind says what each means.
 using Scalars = std::array<double, 6>;
 
+// Which of Python's types a number is sent as. The usual one is float, or int beside a tensor of integers.
+enum class ScalarType : std::uint8_t { kUsual, kInt, kFloat };
+using ScalarTypes = std::array<ScalarType, std::tuple_size_v<Scalars>>;
+
 struct Interval {
     double low = -kInfinity;
     double high = kInfinity;
@@ -95,7 +99,7 @@ struct Tolerance {
 
 constexpr double kAccuracyUlps = 4;
 
-// How TT-NN 0.59 runs the op. It is the stored fact `composite`.
+// Whether TT-NN first built the op from several. It is only the stored fact `composite`, which conditions may name.
 enum class Implementation : std::uint8_t { kOneKernel, kComposite };
 
 // Columns `first` up to, but not including, `last`.
@@ -106,6 +110,16 @@ struct ColumnSpan {
 
 // What an op does about the vector's `output_dtype`: nothing of its own, convert each value to it, or keep the bits.
 enum class Conversion : std::uint8_t { kNone, kValue, kBits };
+
+// Where a derivative is taken.
+struct Point {
+    double x;
+    const Scalars& scalars;
+    // Given for a second right answer, in which the steps that PyTorch rounds to the tensor's dtype are rounded.
+    std::optional<DType> dtype{};
+
+    double rounded(double step) const;
+};
 
 enum class Origin : std::uint8_t {
     kCatalogue,
@@ -129,13 +143,10 @@ struct UnaryOp {
     std::vector<Scalars> hard_scalars{};
 
     std::vector<DType> dtypes{DType::kBfloat16, DType::kBfloat8B, DType::kBfloat4B, DType::kFloat32};
-    // These four decide which vectors are drawn, so they never change. What a release does is in sweeps/releases/.
     // Dtypes that came after the op's first vectors. They are drawn beside the others, and displace none. The catalogue
     // appends them to `dtypes`.
     std::vector<DType> added_dtypes{};
     Implementation implementation = Implementation::kOneKernel;
-    // For a composite op: it is given ROW_MAJOR shards of whole tiles where only legal vectors are drawn.
-    bool tilizes = false;
     // About the most kernel launches that one call makes in any release. It scales the smoke suite.
     int cost = 1;
 
@@ -158,27 +169,35 @@ struct UnaryOp {
     std::string_view wider_limit_reason{};
 
     Conversion conversion = Conversion::kNone;
-    // As in PyTorch, a tensor of integers becomes float32 beside a scalar with a fraction. Other ops keep the dtype.
+    // As in PyTorch, a tensor of integers becomes float32 beside a scalar that is a float.
     bool promotes = false;
+    // For an op that answers a tensor of integers in another dtype, even beside an int.
+    DType (*integer_result)(DType, const Scalars&) = nullptr;
     // For an integer dtype the result is cut toward zero, and saturates; NaN means that there is no right answer.
     double (*reference)(double x, const Scalars&) = nullptr;
     // Stands in for `reference` where an integer result wraps around. The dtype keeps its low bits.
     std::int64_t (*int_reference)(std::int64_t x, const Scalars&) = nullptr;
     // A second right answer, where PyTorch rounds a step of the formula to the tensor's dtype.
     double (*rounded_reference)(double x, const Scalars&, DType) = nullptr;
+    // For a gradient op, in place of `reference`. The op is given incoming_gradient(x) too, and multiplies by it.
+    double (*derivative)(const Point&) = nullptr;
     // For an op that depends on position: the columns of a row that get `reference`. The others are 0.
     ColumnSpan (*kept_columns)(std::int64_t row, std::int64_t width, const Scalars&) = nullptr;
 
     // For an op of the user's, in place of `reference`: replaces each input by its answer. It may have neither.
     std::function<void(std::span<double>, const Scalars&)> outside_reference{};
     Origin origin = Origin::kCatalogue;
-    // For an op of the user's. The releases say this of the catalogue's.
+    // For a gradient, and for an op of the user's. The releases say this of the others.
     bool takes_output_tensor = true;
+    std::string_view output_keyword = "output_tensor";
     bool takes_sub_core_grids = true;
     // Where Python also looks for the op's modules: beside the file that declares it.
     std::string_view module_folder{};
 
-    bool has_reference() const { return reference != nullptr || outside_reference != nullptr; }
+    bool is_gradient() const { return derivative != nullptr; }
+    bool has_reference() const { return reference != nullptr || outside_reference != nullptr || is_gradient(); }
+    bool has_rounded_answer() const { return rounded_reference != nullptr || is_gradient(); }
+    double rounded_answer(double x, const Scalars& given, DType dtype) const;
     // By whichever reference it has; NaN with none.
     double answer(double x, const Scalars& given) const;
     std::string_view function() const { return ttnn_name.empty() ? name : ttnn_name; }
@@ -193,10 +212,10 @@ struct UnaryOp {
     Scalars in_effect(Scalars given) const;
     // Whether any scalar is a number that Python would not write as an int.
     bool has_fraction(const Scalars& given) const;
+    // The Python type that a number is sent as, beside a tensor of `dtype`. One with a fraction is always a float.
+    ScalarType sent_type(std::size_t slot, DType dtype, const Scalars& given, const ScalarTypes& asked = {}) const;
     // The dtype that the op computes in and returns, given a tensor of `dtype`.
-    DType working_dtype(DType dtype, const Scalars& given) const {
-        return promotes && is_integer(dtype) && takes(dtype) && has_fraction(given) ? DType::kFloat32 : dtype;
-    }
+    DType working_dtype(DType dtype, const Scalars& given, const ScalarTypes& asked = {}) const;
     // Whether a scalar that is usually passed is kNone.
     bool leaves_out(const Scalars& given) const;
     // The call that leaves out every scalar that it can. Empty if that is none, or if the op needs one of them.

@@ -64,7 +64,6 @@ void add_piecewise(Family& ops) {
         .name = "hardsigmoid",
         .aliases = {"aten.hardsigmoid"},
         .implementation = Implementation::kComposite,
-        .tilizes = true,
         .cost = 3,
         .inputs = {-6, 6},
         .knees = knees_at<-3, 3>,

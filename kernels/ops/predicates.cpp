@@ -39,11 +39,12 @@ UnaryOp against_scalar(std::string_view name, const std::vector<std::string_view
         .scalars = {{.name = "scalar", .default_value = 2, .aten_name = "other", .positional = true}},
         .other_scalars = {{0.5}},
         .hard_scalars = {{0}, {-3}, {kHairAboveOne}, {kLargeInteger}, {kBeyondInt32}},
-        // TT-NN takes uint8 too, but answers in uint16.
         .dtypes = floats_and({DType::kInt32, DType::kUint16, DType::kUint32}),
+        .added_dtypes = {DType::kUint8},
         .inputs = {-10, 10},
         .knees = knee_at_scalar,
         .tolerance_reason = kAnswerReason,
+        .integer_result = [](DType dtype, const Scalars&) { return dtype == DType::kUint8 ? DType::kUint16 : dtype; },
         .reference = [](double x, const Scalars& s) { return Compare{}(x, s[0]) ? 1.0 : 0.0; },
     };
 }

@@ -82,6 +82,8 @@ void add_quotients(Family& ops) {
         {"aten.div.Scalar", "aten.div", "aten.div.Tensor", "aten.div.Scalar_mode", "aten.div.Tensor_mode", "divide"},
         [](double x, const Scalars& s) { return round_quotient(x / s[0], s[1]); });
     op.scalars.push_back(rounding_mode());
+    op.added_dtypes = {DType::kInt32};
+    op.integer_result = [](DType dtype, const Scalars& s) { return std::isnan(s[1]) ? DType::kFloat32 : dtype; };
     op.other_scalars = {{2.5, kNone}};
     op.hard_scalars = {{0, kNone}, {-kHairAboveOne, kNone}, {-7, 0}, {7, 1}};
     op.rounded_reference = [](double x, const Scalars& s, DType dtype) {
@@ -91,6 +93,8 @@ void add_quotients(Family& ops) {
 
     op = quotient_named("div_no_nan", {}, [](double x, const Scalars& s) { return s[0] == 0 ? 0 : x / s[0]; });
     op.hard_scalars = {{0}, {-kHairAboveOne}, {1e30}};
+    op.added_dtypes = {DType::kInt32};
+    op.integer_result = [](DType, const Scalars&) { return DType::kFloat32; };
     ops.push_back(op);
 
     op = quotient_named("floor_div", {"aten.floor_divide.Scalar", "aten.floor_divide"},

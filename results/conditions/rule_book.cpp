@@ -5,7 +5,6 @@
 #include <map>
 
 #include "results/conditions/condition.h"
-#include "sweeps/vector/ttnn_call.h"
 
 namespace sweep {
 namespace {
@@ -40,9 +39,10 @@ std::optional<Rejection> RuleBook::check(const Vector& vector) const {
     const auto release_rules = [&] { return check_release(chosen, *this, vector); };
     std::optional<Rejection> rejection =
         first_broken_rule(vector, chosen.limits(chip), allowed, std::cref(release_rules));
-    if (!rejection && !takes_every_form && !fits_protocol_1(vector)) {
+    if (!rejection && worker_level < WorkerLevel::kOperands && worker_level < worker_level_for(vector)) {
         return Rejection{"worker-forms", RuleKind::kPolicy,
-                         "the worker lacks the extension `forms`, which this call needs"};
+                         fmt::format("the worker lacks the extension `{}`, which this call needs",
+                                     name_of(worker_level_for(vector)))};
     }
     return rejection;
 }

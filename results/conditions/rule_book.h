@@ -3,6 +3,7 @@
 
 #include "sweeps/releases/legality.h"
 #include "sweeps/releases/release.h"
+#include "sweeps/vector/ttnn_call.h"
 
 namespace sweep {
 
@@ -10,8 +11,7 @@ struct RuleBook {
     Chip chip = chips().front();
     std::string runtime = newest_release().version;
     AllowedRules allowed{};
-    // False for a worker that has protocol 1 and no more.
-    bool takes_every_form = true;
+    WorkerLevel worker_level = WorkerLevel::kOperands;
     // Of a real device, which need not be `chip`'s. The model has every op.
     std::string device_arch{};
 

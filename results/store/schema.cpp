@@ -137,10 +137,11 @@ void add_missing_facts(Database& database) {
 
 void create_views(Database& database) {
     // A released column keeps its place in the view, so what each format adds comes after all that the one before had.
-    constexpr std::size_t kFactsOfFormat1 = 56;
-    std::array<std::string, 2> facts;
+    constexpr std::array<std::size_t, 2> kFactsOfFormats{56, 92};
+    std::array<std::string, 3> facts;
     for (std::size_t index = 0; const Fact& fact : vector_facts()) {
-        facts.at(index++ < kFactsOfFormat1 ? 0 : 1) += fmt::format(", v.{}", fact.name);
+        facts.at(std::ranges::upper_bound(kFactsOfFormats, index++) - kFactsOfFormats.begin()) +=
+            fmt::format(", v.{}", fact.name);
     }
     constexpr std::array<std::size_t, 2> kFieldsOfFormats{31, 36};
     std::array<std::string, 3> fields;
@@ -150,7 +151,7 @@ void create_views(Database& database) {
                                   : fmt::format(", r.{}", column.name);
     }
     database.exec(fmt::format(kViews, fmt::arg("facts", facts[0]), fmt::arg("fields", fields[0]),
-                              fmt::arg("newer_fields", fields[1] + facts[1] + fields[2])));
+                              fmt::arg("newer_fields", fields[1] + facts[1] + fields[2] + facts[2])));
 }
 
 // Format 1 took any device with a large enough grid for an n150, so only a Blackhole's name tells its architecture.

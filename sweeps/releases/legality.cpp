@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "kernels/ops/chain.h"
 #include "sweeps/releases/release.h"
 
 namespace sweep {
@@ -100,16 +102,62 @@ Reason op_has_keywords(const Call& call) {
     if (call.vector.output != OutputMode::kNew && !call.op.takes_output_tensor) {
         return fmt::format("{} does not take output_tensor", call.op.name);
     }
+    if (call.vector.output == OutputMode::kInPlace && call.op.is_gradient()) {
+        return fmt::format("{} may still need its input after it has written to {}", call.op.name,
+                           call.op.output_keyword);
+    }
     if (call.vector.sub_core_grids && !call.op.takes_sub_core_grids) {
         return fmt::format("{} does not take sub_core_grids", call.op.name);
     }
     return std::nullopt;
 }
 
-Reason both_tensors_fit_l1(const Call& call) {
-    const std::int64_t bytes =
-        call.input.l1_bytes(call.limits.chip) +
-        (call.vector.output == OutputMode::kInPlace ? 0 : call.output.l1_bytes(call.limits.chip));
+Reason op_is_activation(const Call& call) {
+    if (call.vector.fused == Fusion::kNone) {
+        return std::nullopt;
+    }
+    if (!activation_of(call.op, call.vector.params)) {
+        return fmt::format("ttnn.UnaryOpType cannot say {} with these scalars", call.op.name);
+    }
+    if (call.input.dtype == DType::kUint8 || call.vector.working_dtype() != call.input.dtype ||
+        !scalar_types_json(call.vector).empty()) {
+        return "a fused op keeps its dtype, which is not uint8, and its scalars have their usual types";
+    }
+    return std::nullopt;
+}
+
+Reason op_has_gradient(const Call& call) {
+    return call.vector.grad_memory && !call.op.is_gradient()
+               ? Reason(fmt::format("{} is no gradient, so it has no grad_memory", call.op.name))
+               : std::nullopt;
+}
+
+Reason padding_can_be_made(const Call& call) {
+    const double value = call.vector.pad_value;
+    const DType dtype = call.input.dtype;
+    if (call.vector.has_own_padding() && !call.input.is_tiled()) {
+        return "only a TILE input has padded_shape and pad_value";
+    }
+    const bool is_held = is_integer(dtype)
+                             ? value == std::trunc(value) && value >= static_cast<double>(least_integer(dtype)) &&
+                                   value <= static_cast<double>(greatest_integer(dtype))
+                             : has_special_values(dtype) || std::isfinite(value);
+    if (!is_held) {
+        return fmt::format("{} cannot hold the pad_value {}", name_of(dtype), value);
+    }
+    if (is_block_float(dtype) && value != 0 && call.input.shape.width() % kBlockElements != 0) {
+        return fmt::format(
+            "the pad_value would share an exponent with the last {} elements of each row, and change them",
+            call.input.shape.width() % kBlockElements);
+    }
+    return std::nullopt;
+}
+
+Reason all_tensors_fit_l1(const Call& call) {
+    std::int64_t bytes = call.vector.output == OutputMode::kInPlace ? 0 : call.output.l1_bytes(call.limits.chip);
+    for (const Operand& operand : call.vector.operands()) {
+        bytes += operand.placement.l1_bytes(call.limits.chip);
+    }
     if (bytes <= call.limits.usable_l1_bytes()) {
         return std::nullopt;
     }
@@ -127,20 +175,38 @@ constexpr auto kFormRules = std::to_array<OpRule>({
     {"in-place", in_place_output_is_input},
     {"sub-cores-too-large", sub_cores_fit_chip},
     {"own-op-keyword", op_has_keywords},
+    {"fused-op", op_is_activation},
+    {"grad-memory", op_has_gradient},
+    {"padding", padding_can_be_made},
 });
-constexpr OpRule kL1Rule{"l1-overflow-with-output", both_tensors_fit_l1};
+constexpr OpRule kL1Rule{"l1-overflow-with-output", all_tensors_fit_l1};
 
-std::optional<Rejection> check_tensors(RuleKind kind, const Placement& input, const std::optional<Placement>& output,
+// `label` starts the reason.
+struct CheckedTensor {
+    std::string_view label;
+    Placement placement;
+};
+
+// The input, and each other tensor that is placed otherwise.
+std::vector<CheckedTensor> tensors_to_check(const Vector& vector) {
+    std::vector<CheckedTensor> tensors{{"", vector.input_placement()}};
+    if (vector.grad_memory) {
+        tensors.push_back({"gradient: ", vector.operands().front().placement});
+    }
+    if (vector.output_memory || vector.result_dtype() != vector.dtype ||
+        (vector.op != nullptr && vector.has_own_padding())) {
+        tensors.push_back({"output: ", vector.output_placement()});
+    }
+    return tensors;
+}
+
+std::optional<Rejection> check_tensors(RuleKind kind, const std::vector<CheckedTensor>& tensors,
                                        const TensorLimits& limits, const AllowedRules& allowed) {
     for (const TensorRule& rule : kind == RuleKind::kRuntime ? tensor_runtime_rules() : tensor_policy_rules()) {
-        if (allowed.contains(rule.name)) {
-            continue;
-        }
-        if (Reason reason = rule.check(input, limits)) {
-            return Rejection{rule.name, kind, std::move(*reason)};
-        }
-        if (const Reason reason = output ? rule.check(*output, limits) : std::nullopt) {
-            return Rejection{rule.name, kind, "output: " + *reason};
+        for (const auto& [label, placement] : tensors) {
+            if (const Reason reason = allowed.contains(rule.name) ? std::nullopt : rule.check(placement, limits)) {
+                return Rejection{rule.name, kind, std::string(label) + *reason};
+            }
         }
     }
     return std::nullopt;
@@ -173,15 +239,13 @@ std::optional<Rejection> check_call(const Call& call, const AllowedRules& allowe
 std::optional<Rejection> first_broken_rule(const Vector& vector, const TensorLimits& limits,
                                            const AllowedRules& allowed,
                                            const std::function<std::optional<Rejection>()>& release_rules) {
-    const Placement input = vector.input_placement();
-    const auto output = vector.output_memory || vector.result_dtype() != vector.dtype
-                            ? std::optional(vector.output_placement())
-                            : std::nullopt;
-    auto rejection = check_tensors(RuleKind::kRuntime, input, output, limits, allowed);
+    const std::vector<CheckedTensor> tensors = tensors_to_check(vector);
+    auto rejection = check_tensors(RuleKind::kRuntime, tensors, limits, allowed);
     if (!rejection && vector.op != nullptr) {
-        rejection = check_call({vector, *vector.op, input, output ? *output : input, limits}, allowed, release_rules);
+        rejection = check_call({vector, *vector.op, tensors.front().placement, vector.output_placement(), limits},
+                               allowed, release_rules);
     }
-    return rejection ? rejection : check_tensors(RuleKind::kPolicy, input, output, limits, allowed);
+    return rejection ? rejection : check_tensors(RuleKind::kPolicy, tensors, limits, allowed);
 }
 
 std::vector<std::string_view> rule_names() {

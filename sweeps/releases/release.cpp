@@ -112,7 +112,7 @@ TensorLimits Release::limits(const Chip& chip) const {
 }
 
 bool Release::is_composite(const UnaryOp& op) const {
-    return std::ranges::find(composite, &op) != composite.end();
+    return op.is_gradient() || std::ranges::find(composite, &op) != composite.end();
 }
 
 int Release::cost(const UnaryOp& op) const {

@@ -19,7 +19,8 @@ std::vector<Forms> possible_forms(const std::vector<DType>& dtypes, int most_rar
                 const Forms forms = start.with(factor, level);
                 // The factors after the orientation are at their plainest, which contradicts nothing.
                 if ((factor != Factor::kDtype || std::ranges::count(dtypes, static_cast<DType>(level)) > 0) &&
-                    (factor < Factor::kOrder || may_go_together(forms)) && forms.rare_count() <= most_rare) {
+                    !factors().at(index).is_solitary(level) && (factor < Factor::kOrder || may_go_together(forms)) &&
+                    forms.rare_count() <= most_rare) {
                     longer.push_back(forms);
                 }
             }
@@ -38,7 +39,7 @@ void cover_greedily(std::vector<Forms> choices, const Chip& chip, Random& random
         by_gain.emplace(std::ssize(combinations.emplace_back(combinations_of(forms))), by_gain.size());
     }
     // Three codes of a byte each.
-    std::vector<bool> met(std::size_t{1} << 23U);
+    std::vector<bool> met(std::size_t{1} << 24U);
     while (!by_gain.empty()) {
         const auto [bound, index] = by_gain.top();
         by_gain.pop();
@@ -62,7 +63,7 @@ std::vector<Forms> plainest_with_two_rare(const std::vector<DType>& dtypes) {
     for (std::size_t factor = 0; factor < kFactorCount; ++factor) {
         for (std::size_t level = 0; level < factors().at(factor).levels.size(); ++level) {
             const bool is_dtype = static_cast<Factor>(factor) == Factor::kDtype;
-            if (factors().at(factor).is_rare(level) &&
+            if (factors().at(factor).is_rare(level) && !factors().at(factor).is_solitary(level) &&
                 (!is_dtype || std::ranges::count(dtypes, static_cast<DType>(level)) > 0)) {
                 rare.emplace_back(static_cast<Factor>(factor), level);
             }
@@ -90,15 +91,19 @@ std::vector<Forms> plainest_with_two_rare(const std::vector<DType>& dtypes) {
 
 }  // namespace
 
-std::vector<Vector> cover_combinations(const std::vector<DType>& dtypes, const Chip& chip, Random random) {
+std::vector<Vector> cover_combinations(const std::vector<DType>& dtypes,
+                                       const std::function<bool(const Forms&)>& has_taker, const Chip& chip,
+                                       Random random) {
     std::vector<Forms> choices = possible_forms(dtypes, 1);
     std::ranges::copy(plainest_with_two_rare(dtypes), std::back_inserter(choices));
+    std::erase_if(choices, std::not_fn(has_taker));
     std::vector<Vector> design;
     cover_greedily(std::move(choices), chip, random, design);
     return design;
 }
 
-std::vector<Vector> cover_single_forms(const std::vector<DType>& dtypes, const Chip& chip, const Random& random) {
+std::vector<Vector> cover_single_forms(const std::vector<DType>& dtypes, bool few, const Chip& chip,
+                                       const Random& random) {
     const Forms plain = Forms{}.with(Factor::kDtype, dtypes.front());
     const auto between = [&](Place input, Place output, Relation relation, Order order = Order::kRowMajor) {
         return plain.with(Factor::kInput, input)
@@ -111,26 +116,39 @@ std::vector<Vector> cover_single_forms(const std::vector<DType>& dtypes, const C
         between(Place::kDram, Place::kL1, Relation::kMoved, Order::kNone),
         between(Place::kL1, Place::kDram, Relation::kMoved, Order::kNone).with(Factor::kLayout, Layout::kRowMajor),
         between(Place::kHeight, Place::kWidth, Relation::kOtherShards),
-        between(Place::kWidth, Place::kBlock, Relation::kOtherGrid, Order::kColMajor).with(Factor::kUneven, true),
-        between(Place::kBlock, Place::kHeight, Relation::kOtherOrientation),
-        between(Place::kNd, Place::kNd, Relation::kSame),
-        between(Place::kDramShards, Place::kDramShards, Relation::kSame),
         // Some ops go their own way when nothing else says where the output lies.
         between(Place::kBlock, Place::kDram, Relation::kMoved),
+        plain.with(Factor::kOwnPadding, true).with(Factor::kPadded, true),
+        plain.with(Factor::kFused, Fusion::kOutput),
+        plain.with(Factor::kFused, Fusion::kInput),
+        between(Place::kDram, Place::kHeight, Relation::kMoved).with(Factor::kGradMemory, true),
+        sharded.with(Factor::kDestination, Destination::kPreallocated),
     };
     for (const DType dtype : dtypes) {
         choices.push_back(sharded.with(Factor::kDtype, dtype).with(Factor::kPadded, true));
     }
-    for (auto factor = static_cast<std::size_t>(Factor::kDestination); factor < kFactorCount; ++factor) {
-        for (std::size_t level = 1; level < factors().at(factor).levels.size(); ++level) {
-            choices.push_back(sharded.with(static_cast<Factor>(factor), level));
-        }
+    if (!few) {
+        choices.insert(choices.end(), {
+                                          between(Place::kWidth, Place::kBlock, Relation::kOtherGrid, Order::kColMajor)
+                                              .with(Factor::kUneven, true),
+                                          between(Place::kBlock, Place::kHeight, Relation::kOtherOrientation),
+                                          between(Place::kNd, Place::kNd, Relation::kSame),
+                                          between(Place::kDramShards, Place::kDramShards, Relation::kSame),
+                                          sharded.with(Factor::kDestination, Destination::kInPlace),
+                                          sharded.with(Factor::kDestination, Destination::kOtherDtype),
+                                          sharded.with(Factor::kSmallTile, true),
+                                          sharded.with(Factor::kSubCores, SubCores::kCovering),
+                                          sharded.with(Factor::kSubCores, SubCores::kPartial),
+                                          sharded.with(Factor::kIrregularGrid, true),
+                                      });
     }
     std::vector<Vector> design;
     for (const Forms& forms : choices) {
         Random own = random;
-        for (const std::uint8_t level : forms.levels) {
-            own = own.fork(level);
+        for (std::size_t factor = 0; const std::uint8_t level : forms.levels) {
+            // A new factor leaves the draws of the others alone.
+            own = factor <= static_cast<std::size_t>(Factor::kIrregularGrid) || level != 0 ? own.fork(level) : own;
+            ++factor;
         }
         if (std::optional<Vector> vector = draw_vector(forms, chip, own)) {
             design.push_back(std::move(*vector));

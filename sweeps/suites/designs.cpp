@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "sweeps/suites/covering.h"
 
@@ -45,6 +46,27 @@ std::vector<Vector> tensor_pairs(const std::vector<DType>& dtypes) {
     add(blocks, Memory{}, [](Vector& vector) { vector.output_memory = Memory{Buffer::kL1}; });
     add(blocks, blocks, [](Vector& vector) { vector.output = OutputMode::kInPlace; });
     return pairs;
+}
+
+// On either side of each threshold of TT-NN's program factories. They deal pages among the cores, give each core
+// circular buffers of two pages, and cut a ROW_MAJOR row into chunks of a tile's elements.
+std::vector<Vector> threshold_tensors(DType dtype, const Chip& chip) {
+    const std::int64_t cores = chip.core_count();
+    const Layout rows = is_block_float(dtype) ? Layout::kTile : Layout::kRowMajor;
+    std::vector<Vector> all;
+    const auto add = [&](std::vector<std::int64_t> dims, Layout layout) {
+        all.push_back({.shape = {std::move(dims)}, .dtype = dtype, .layout = layout});
+    };
+    for (const std::int64_t past : {0, 1}) {
+        add({2, kTileElements + past}, rows);
+        add({cores + past, kTileElements}, rows);
+        add({(2 * cores + past) * kTileSide, kTileSide}, Layout::kTile);
+    }
+    add({3, 2 * kTileElements + 8}, rows);
+    add({1}, Layout::kTile);
+    add({1, 1}, rows);
+    add({kTileSide, 0}, rows);
+    return all;
 }
 
 std::vector<Vector> scalar_pair(const Vector& one) {
@@ -104,7 +126,7 @@ bool takes_every_form(const UnaryOp& op) {
          "maximum", "minimum", "multigammaln", "polygamma", "polyval", "pow",        "prelu",
          "rsub",    "sigmoid", "softcap",      "tril",      "triu",    "unary_chain"});
     return op.conversion == Conversion::kNone && op.takes_output_tensor && op.takes_sub_core_grids &&
-           std::ranges::count(kWithOwnRules, op.name) == 0;
+           !op.is_gradient() && std::ranges::count(kWithOwnRules, op.name) == 0;
 }
 
 }  // namespace
@@ -121,26 +143,47 @@ std::vector<DType> Designs::dtypes_of(const UnaryOp& op) const {
     return dtypes;
 }
 
-Designs::Hands Designs::deal(Design design) const {
-    std::map<DType, std::vector<const UnaryOp*>> takers;
-    for (const bool any_op : {false, true}) {
-        std::map<DType, std::vector<const UnaryOp*>> found;
-        for (const UnaryOp* op : ops_) {
-            for (const DType dtype : any_op || takes_every_form(*op) ? dtypes_of(*op) : std::vector<DType>{}) {
-                if (any_op || op->takes(dtype)) {
-                    found[dtype].push_back(op);
-                }
-            }
+std::vector<const UnaryOp*> Designs::takers_of(const Forms& forms) const {
+    const auto dtype = forms.get<DType>(Factor::kDtype);
+    std::vector<const UnaryOp*> takers;
+    // A gradient is made of several calls, so it costs most.
+    for (const auto is_preferred :
+         std::to_array<bool (*)(const UnaryOp&)>({takes_every_form, [](const UnaryOp& op) { return !op.is_gradient(); },
+                                                  [](const UnaryOp&) { return true; }})) {
+        std::ranges::copy_if(ops_, std::back_inserter(takers), [&](const UnaryOp* op) {
+            const bool has_dtype = op->takes(dtype) || (!dtypes_.empty() && is_preferred != takes_every_form);
+            return is_preferred(*op) && has_dtype && forms.suits(*op);
+        });
+        if (!takers.empty()) {
+            break;
         }
-        takers.merge(found);
     }
-    std::vector<DType> dtypes;
-    std::ranges::transform(takers, std::back_inserter(dtypes), [](const auto& entry) { return entry.first; });
+    return takers;
+}
+
+std::vector<Vector> Designs::tensors_of(Design design, const Random& random) const {
+    std::set<DType> taken;
+    for (const UnaryOp* op : ops_) {
+        std::ranges::copy(dtypes_of(*op), std::inserter(taken, taken.end()));
+    }
+    const std::vector<DType> dtypes(taken.begin(), taken.end());
+    if (design != Design::kForms) {
+        return design == Design::kPairs ? tensor_pairs(dtypes) : threshold_tensors(dtypes.front(), chip_);
+    }
+    const auto has_taker = [&](const Forms& forms) {
+        const auto dtype = forms.get<DType>(Factor::kDtype);
+        return std::ranges::any_of(
+            ops_, [&](const UnaryOp* op) { return (op->takes(dtype) || !dtypes_.empty()) && forms.suits(*op); });
+    };
+    return cover_combinations(dtypes, has_taker, chip_, random);
+}
+
+Designs::Hands Designs::deal(Design design) const {
     Random random = Random(seed_).fork(static_cast<std::uint64_t>(design));
     Hands hands;
     std::size_t turn = seed_;
-    for (Vector& tensor : design == Design::kForms ? cover_combinations(dtypes, chip_, random) : tensor_pairs(dtypes)) {
-        std::vector<const UnaryOp*> able = takers.at(tensor.dtype);
+    for (Vector& tensor : tensors_of(design, random)) {
+        std::vector<const UnaryOp*> able = takers_of(forms_of(tensor));
         if (!tensor.after.empty() && ops_.size() > 1) {
             std::erase_if(able, [&](const UnaryOp* op) { return !op->takes(tensor.after.front().dtype); });
         }
@@ -177,11 +220,14 @@ std::vector<Vector> Designs::vectors_of(Design design, const UnaryOp& op) {
     if (design == Design::kPairs) {
         std::ranges::move(scalar_pair(simple), std::back_inserter(vectors));
     } else if (design == Design::kForms && ops_.size() > 1) {
-        if (!single_forms_.contains(dtypes)) {
-            single_forms_[dtypes] = cover_single_forms(dtypes, chip_, Random(seed_));
+        const std::pair key{dtypes, op.is_gradient()};
+        if (!single_forms_.contains(key)) {
+            single_forms_[key] = cover_single_forms(dtypes, op.is_gradient(), chip_, Random(seed_));
         }
-        for (const Vector& tensor : single_forms_[dtypes]) {
-            vectors.push_back(with_op(tensor, op, random));
+        for (const Vector& tensor : single_forms_[key]) {
+            if (forms_of(tensor).suits(op)) {
+                vectors.push_back(with_op(tensor, op, random));
+            }
         }
     }
     for (Vector& vector : vectors) {

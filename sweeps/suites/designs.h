@@ -21,6 +21,8 @@ private:
     using Hands = std::map<const UnaryOp*, std::vector<Vector>>;
 
     std::vector<DType> dtypes_of(const UnaryOp& op) const;
+    std::vector<const UnaryOp*> takers_of(const Forms& forms) const;
+    std::vector<Vector> tensors_of(Design design, const Random& random) const;
     Hands deal(Design design) const;
 
     std::vector<const UnaryOp*> ops_;
@@ -28,7 +30,8 @@ private:
     const Chip& chip_;
     std::uint64_t seed_;
     std::map<Design, Hands> dealt_;
-    std::map<std::vector<DType>, std::vector<Vector>> single_forms_;
+    // By the dtypes, and whether they are for a gradient.
+    std::map<std::pair<std::vector<DType>, bool>, std::vector<Vector>> single_forms_;
 };
 
 }  // namespace sweep

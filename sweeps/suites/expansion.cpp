@@ -80,7 +80,7 @@ std::vector<DType> dtypes_of(const Group& group, const UnaryOp& op, Layout layou
     }
     std::vector<DType> drawn{random.pick(usual)};
     for (const DType dtype : op.added_dtypes) {
-        // Some releases refuse it.
+        // A suite that keeps to legal vectors is a short one.
         if (!expansion.suite.legal_only && random.one_in(std::ssize(usual)) && suits_layout(dtype)) {
             drawn.push_back(dtype);
         }
@@ -88,24 +88,8 @@ std::vector<DType> dtypes_of(const Group& group, const UnaryOp& op, Layout layou
     return drawn;
 }
 
-// Where only legal vectors are drawn, these are the ROW_MAJOR ones. Vectors must not depend on the release, so they
-// are those that the strictest release takes.
-bool is_plain_row_major(const Vector& vector) {
-    const Placement input = vector.input_placement();
-    const auto [height, width] = input.shard;
-    if (!input.is_sharded() || width * element_bytes(vector.dtype) % 16 != 0 || height * width % kTileElements != 0) {
-        return false;
-    }
-    if (vector.op->implementation == Implementation::kOneKernel && !vector.op->leaves_out(vector.params)) {
-        return true;
-    }
-    return vector.op->tilizes && input.sharding().strategy == Strategy::kHeight &&
-           input.sharding().orientation == Orientation::kRowMajor && height % kTileSide == 0 &&
-           vector.shape.height() % kTileSide == 0 && vector.shape.width() % kTileSide == 0;
-}
-
 bool counts_as_legal(const Vector& vector, const Chip& chip) {
-    return !first_broken_rule(vector, {chip}) && (vector.layout == Layout::kTile || is_plain_row_major(vector));
+    return !first_broken_rule(vector, {chip});
 }
 
 bool holds_scalars(DType dtype, const UnaryOp& op, const Scalars& scalars) {
@@ -148,7 +132,7 @@ std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, DType dt
 bool can_hold(DType dtype, Stimulus::Kind kind) {
     using enum Stimulus::Kind;
     return has_special_values(dtype) || kind == kDefault || kind == kUniform || kind == kExtremes ||
-           kind == kMagnitudes;
+           kind == kMagnitudes || kind == kRecorded;
 }
 
 void take_with_stimuli(const Suite& suite, const std::vector<Stimulus>& stimuli, const Vector& vector,
@@ -202,6 +186,19 @@ std::vector<Vector> tensors_of(const Group& group, const UnaryOp& op, const Reci
     return vectors.empty() ? std::vector{given} : vectors;
 }
 
+// TT-NN may take another path for 2 than for 2.0. A gradient's scalars are all converted to float before it starts.
+std::vector<Vector> with_other_types(Vector vector, Random& random) {
+    factors().at(static_cast<std::size_t>(Factor::kRetyped)).give(vector, 1, random);
+    std::vector<Vector> all;
+    for (const Scalars& params : scalars_of(ScalarChoice::kEach, *vector.op, vector.dtype, random)) {
+        vector.params = params;
+        if (!vector.op->is_gradient() && !scalar_types_json(vector).empty()) {
+            all.push_back(vector);
+        }
+    }
+    return all;
+}
+
 void expand_group(const Expansion& expansion, const Group& group, const UnaryOp& op, const VectorSink& take) {
     enum Stream : std::uint8_t { kSpecs, kDtypes, kScalars };
     const Random streams = Random(expansion.seed).fork(group.salt);
@@ -220,6 +217,11 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
                     vector.params = params;
                     if (!expansion.suite.legal_only || counts_as_legal(vector, expansion.chip)) {
                         take_with_stimuli(expansion.suite, group.stimuli, vector, take);
+                    }
+                }
+                if (group.scalars == ScalarChoice::kHard) {
+                    for (const Vector& other : with_other_types(vector, random)) {
+                        take_with_stimuli(expansion.suite, group.stimuli, other, take);
                     }
                 }
             }

@@ -21,6 +21,7 @@ public:
     Vector draw() {
         give_forms(true);
         draw_shape();
+        draw_padding();
         draw_memories();
         give_forms(false);
         return vector_;
@@ -42,8 +43,17 @@ private:
         const bool padded = forms_.get<bool>(Factor::kPadded);
         const bool tiled = vector_.layout == Layout::kTile;
         unit_ = {kTileSide, tiled || !padded ? kTileSide : random_.pick(std::to_array<std::int64_t>({8, 16, 24, 40}))};
-        const std::int64_t down = random_.between(2, 8);
-        Extent last{down * unit_.height, random_.between(2, 8) * unit_.width};
+        const auto size = forms_.get<Size>(Factor::kSize);
+        if (size >= Size::kOneElement) {
+            vector_.shape.dims.assign(random_.between(1, 4), 1);
+            vector_.shape.dims[random_.below(vector_.shape.rank())] = size == Size::kEmpty ? 0 : 1;
+            return;
+        }
+        // A large tensor is just past both of its thresholds.
+        const bool large = size == Size::kLarge;
+        const std::int64_t down = large ? 4 : random_.between(2, 8);
+        Extent last{down * unit_.height,
+                    ((large ? kTileElements / unit_.width : 0) + random_.between(2, 8)) * unit_.width};
         const std::int64_t rank = random_.between(2, 4);
         if (rank > 2) {
             // A policy rule wants a ROW_MAJOR tensor's width to be a multiple of its height.
@@ -59,6 +69,17 @@ private:
         const std::int64_t outer = rank > 3 ? random_.divisor_of(batches) : 1;
         std::vector<std::int64_t>& dims = vector_.shape.dims = {outer, batches / outer, last.height, last.width};
         dims.erase(dims.begin(), dims.end() - rank);
+    }
+
+    // Shards must also fit the output, which has the least padding, so one side may have to do without.
+    void draw_padding() {
+        if (forms_.get<bool>(Factor::kOwnPadding)) {
+            const bool sharded = forms_.get<Order>(Factor::kOrder) != Order::kNone;
+            const auto side = [&] { return sharded && random_.one_in(3) ? 0 : random_.between(1, 2) * kTileSide; };
+            while (vector_.extra_padding == Extent{}) {
+                vector_.extra_padding = {side(), side()};
+            }
+        }
     }
 
     Grid draw_grid(bool one_row, bool one_range) {
@@ -96,7 +117,8 @@ private:
                                       : kStrategies.at(static_cast<int>(place) - static_cast<int>(Place::kHeight));
         Sharding sharding{strategy, orientation, false, false, grid};
         const Extent room = shard_capacity(sharding);
-        const Extent physical = Placement(vector_.shape, vector_.dtype, vector_.layout, {}, vector_.tile).physical;
+        const Extent physical =
+            Placement(vector_.shape, vector_.dtype, vector_.layout, {}, vector_.tile, vector_.extra_padding).physical;
         const auto side = [&](std::int64_t length, std::int64_t count, std::int64_t unit) {
             return count == 1 ? length : round_up(divide_up(length, count), unit) + (random_.one_in(3) ? unit : 0);
         };
@@ -146,7 +168,10 @@ bool may_go_together(const Forms& forms) {
     return relation_fits && any_shards == (forms.get<Order>(Factor::kOrder) != Order::kNone) &&
            (any_shards || (!forms.get<bool>(Factor::kUneven) && !forms.get<bool>(Factor::kIrregularGrid))) &&
            (forms.get<Layout>(Factor::kLayout) == Layout::kTile ||
-            (!is_block_float(dtype) && !forms.get<bool>(Factor::kSmallTile))) &&
+            (!is_block_float(dtype) && !forms.get<bool>(Factor::kSmallTile) &&
+             !forms.get<bool>(Factor::kOwnPadding))) &&
+           (!any_shards || forms.get<Size>(Factor::kSize) < Size::kOneElement) &&
+           (forms.get<Fusion>(Factor::kFused) == Fusion::kNone || !forms.get<bool>(Factor::kGradMemory)) &&
            (destination != Destination::kInPlace || relation == Relation::kSame) &&
            (destination != Destination::kOtherDtype || !is_integer(dtype)) &&
            (forms.get<SubCores>(Factor::kSubCores) != SubCores::kPartial || on_cores(input) || on_cores(output));
@@ -155,13 +180,15 @@ bool may_go_together(const Forms& forms) {
 std::optional<Vector> draw_vector(const Forms& forms, const Chip& chip, Random& random) {
     constexpr int kMostAttempts = 3000;
     const auto suits = [&](const Placement& placement) {
-        return placement.shard_count() > 1 && meets_tensor_rules(placement, chip);
+        return (!placement.is_sharded() || placement.shard_count() > 1) && meets_tensor_rules(placement, chip);
     };
     for (int attempt = 0; attempt < kMostAttempts && may_go_together(forms); ++attempt) {
         Vector vector = FormDraw(forms, random).draw();
         const Placement input = vector.input_placement();
         const Placement output = vector.output_placement();
-        if (forms_of(vector, input, output) == forms && suits(input) && suits(output)) {
+        if (forms_of(vector, input, output) == forms && suits(input) && suits(output) &&
+            (!vector.grad_memory || suits({vector.shape, vector.dtype, vector.layout, *vector.grad_memory, vector.tile,
+                                           vector.extra_padding}))) {
             return vector;
         }
     }
@@ -172,7 +199,7 @@ std::optional<Vector> redraw(const Vector& call, Forms forms, const Chip& chip, 
     if (forms.get<Relation>(Factor::kRelation) == Relation::kSame) {
         forms = forms.with(Factor::kOutput, forms.get(Factor::kInput));
     }
-    std::optional<Vector> vector = draw_vector(forms, chip, random);
+    std::optional<Vector> vector = forms.suits(*call.op) ? draw_vector(forms, chip, random) : std::nullopt;
     if (!vector) {
         return std::nullopt;
     }
@@ -188,6 +215,7 @@ std::optional<Vector> redraw(const Vector& call, Forms forms, const Chip& chip, 
 Vector without_repeats(Vector vector) {
     vector.output_memory = vector.output_memory == vector.memory ? std::nullopt : vector.output_memory;
     vector.output_dtype = vector.output_dtype == vector.dtype ? std::nullopt : vector.output_dtype;
+    vector.grad_memory = vector.grad_memory == vector.memory ? std::nullopt : vector.grad_memory;
     return vector;
 }
 

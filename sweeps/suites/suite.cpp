@@ -65,7 +65,9 @@ void read_bounds(const Json& object, const char* key, Bounds& bounds, std::int64
 }
 
 Vector parse_tensor(const Json& json) {
-    expect_keys(json, "tensor", {"shape", "layout", "memory", "output_memory", "tile", "output", "sub_core_grids"});
+    expect_keys(json, "tensor",
+                {"shape", "layout", "memory", "output_memory", "tile", "output", "sub_core_grids", "padded_shape",
+                 "pad_value", "fused", "grad_memory"});
     return parse_vector(json, {.op_is_optional = true});
 }
 

@@ -18,10 +18,11 @@ template <>
 inline constexpr auto kNames<ScalarChoice> = std::to_array<std::string_view>({"mixed", "default", "other", "each",
                                                                               "hard"});
 
-// The combinations of forms, calls in pairs for the program cache, and calls that the runtime should refuse.
-enum class Design : std::uint8_t { kForms, kPairs, kIllegal };
+// The combinations of forms, calls in pairs for the program cache, calls that the runtime should refuse, and sizes at
+// which kernels change their path.
+enum class Design : std::uint8_t { kForms, kPairs, kIllegal, kSizes };
 template <>
-inline constexpr auto kNames<Design> = std::to_array<std::string_view>({"forms", "pairs", "illegal"});
+inline constexpr auto kNames<Design> = std::to_array<std::string_view>({"forms", "pairs", "illegal", "sizes"});
 
 // `count` draws of one kind, which step through every combination of the lists; one tensor that is given; or a design.
 struct Group {
@@ -58,7 +59,7 @@ struct Group {
 
 struct Suite {
     std::vector<Group> groups{};
-    // Leaves out what the recorded runtime refuses.
+    // Leaves out what every release refuses.
     bool legal_only = false;
     // For a shape that is given: how many shardings of each layout, strategy and orientation.
     std::int64_t shardings_per_shape = 3;

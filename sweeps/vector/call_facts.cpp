@@ -92,6 +92,63 @@ void add_mirrored(std::span<const Fact> of_input, std::vector<Fact>& facts) {
     }
 }
 
+// The forms that a model's calls have, and a fresh tensor alone does not.
+void add_model_forms(std::vector<Fact>& facts) {
+    using Source = const FactSource&;
+    facts.insert(facts.end(),
+                 {
+                     {.name = "own_padding",
+                      .type = FactType::kFlag,
+                      .words = "the input has more padding than the least, or a value in it",
+                      .value = [](Source s) { return as_flag_fact(s.vector.has_own_padding()); },
+                      .opposite = "any padding is the least, and holds zeros"},
+                     {.name = "extra_rows",
+                      .type = FactType::kCount,
+                      .words = "the number of rows of padding beyond the least",
+                      .value = [](Source s) { return s.vector.extra_padding.height; },
+                      .likelihood = Likelihood::kLow},
+                     {.name = "extra_columns",
+                      .type = FactType::kCount,
+                      .words = "the number of columns of padding beyond the least",
+                      .value = [](Source s) { return s.vector.extra_padding.width; },
+                      .likelihood = Likelihood::kLow},
+                     {.name = "filled_padding",
+                      .type = FactType::kFlag,
+                      .words = "the padding holds another value than 0",
+                      .value = [](Source s) { return as_flag_fact(s.vector.pad_value != 0); },
+                      .opposite = "any padding holds zeros",
+                      .likelihood = Likelihood::kLow},
+                     {.name = "size",
+                      .type = FactType::kText,
+                      .words = "the size",
+                      .value = form_name<Factor::kSize>,
+                      .likelihood = Likelihood::kRare},
+                     {.name = "fused",
+                      .type = FactType::kText,
+                      .words = "where the op is fused",
+                      .value = form_name<Factor::kFused>,
+                      .likelihood = Likelihood::kHigh},
+                     {.name = "gradient",
+                      .type = FactType::kFlag,
+                      .words = "the op is a gradient",
+                      .value = [](Source s) { return as_flag_fact(s.vector.op->is_gradient()); },
+                      .opposite = "the op is a forward one"},
+                     {.name = "grad_differs",
+                      .type = FactType::kFlag,
+                      .words = "the incoming gradient's memory config differs from the input's",
+                      .value =
+                          [](Source s) {
+                              return as_flag_fact(s.vector.grad_memory.value_or(s.vector.memory) != s.vector.memory);
+                          },
+                      .opposite = "any incoming gradient has the input's memory config"},
+                     {.name = "retyped",
+                      .type = FactType::kFlag,
+                      .words = "a scalar is sent as the other of int and float",
+                      .value = [](Source s) { return as_flag_fact(!scalar_types_json(s.vector).empty()); },
+                      .opposite = "the scalars have their usual types"},
+                 });
+}
+
 }  // namespace
 
 std::vector<Fact> call_facts(std::span<const Fact> of_input) {
@@ -118,7 +175,7 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
                      s.input.is_sharded()
                          ? std::min<std::int64_t>(s.input.shard_count(), s.input.sharding().grid.core_count())
                          : cores;
-                 return divide_up(page_count(s.input), holders);
+                 return divide_up(page_count(s.input), std::max<std::int64_t>(holders, 1));
              },
          .likelihood = Likelihood::kLow},
         {.name = "tile",
@@ -201,6 +258,7 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
          .needs_shards = true},
     };
     add_mirrored(of_input, facts);
+    add_model_forms(facts);
     return facts;
 }
 

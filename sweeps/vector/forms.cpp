@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "kernels/ops/chain.h"
 
 namespace sweep {
 namespace {
@@ -17,6 +20,7 @@ constexpr auto kRelationNames = levels_named("same", "moved", "other_grid", "oth
 constexpr auto kOrderNames = levels_named("none", "ROW_MAJOR", "COL_MAJOR");
 constexpr auto kDestinationNames = levels_named("new", "preallocated", "in_place", "other_dtype");
 constexpr auto kSubCoreNames = levels_named("none", "covering", "partial");
+constexpr auto kSizeNames = levels_named("usual", "large", "one_element", "empty");
 constexpr auto kFlagNames = levels_named("no", "yes");
 
 constexpr unsigned rare_from(unsigned level) {
@@ -33,6 +37,7 @@ constexpr unsigned kRareDtypes = [] {
 static_assert(kDTypes.size() <= kMostLevels);
 
 // A combination holds one of these in each byte, and 0 for none.
+static_assert(kFactorCount * kMostLevels < 0xFF);
 Combination form_code(std::size_t factor, std::size_t level) {
     return 1 + factor * kMostLevels + level;
 }
@@ -129,6 +134,41 @@ void give_sub_cores(Vector& vector, std::size_t level, Random& random) {
     const Core start{draw(0, 1), draw(0, 1)};
     const int most = static_cast<SubCores>(level) == SubCores::kCovering ? 4 : 2;
     vector.sub_core_grids = Grid{{{start, {draw(1, most), draw(1, most)}}}};
+}
+
+// What would spoil a result if it leaked from the padding. A block float has no room for NaN, and in a block that
+// holds elements too, a large value would round them away.
+double hostile_value(const Vector& vector, Random& random) {
+    if (is_integer(vector.dtype)) {
+        return static_cast<double>(greatest_integer(vector.dtype));
+    }
+    if (is_block_float(vector.dtype)) {
+        return vector.shape.width() % kBlockElements == 0 ? -0x1p100 : 0;
+    }
+    return random.pick(std::array{kNone, kInfinity, -0x1p100});
+}
+
+// TT-NN's program factories deal pages among 64 cores, each with circular buffers of two, and cut a ROW_MAJOR row
+// into chunks of a tile's elements.
+Size size_class_of(const Placement& input) {
+    constexpr std::int64_t kBufferedTiles = 128;
+    if (input.shape.elements() <= 1) {
+        return input.shape.elements() == 0 ? Size::kEmpty : Size::kOneElement;
+    }
+    return input.shape.width() > kTileElements || input.shape.elements() > kBufferedTiles * kTileElements
+               ? Size::kLarge
+               : Size::kUsual;
+}
+
+void give_grad_memory(Vector& vector, std::size_t /*level*/, Random& random) {
+    const Memory interleaved{vector.memory == Memory{} ? Buffer::kL1 : Buffer::kDram};
+    vector.grad_memory = vector.output_memory && !random.one_in(4) ? *vector.output_memory : interleaved;
+}
+
+bool has_whole_scalar(const UnaryOp& op, DType /*dtype*/) {
+    return std::ranges::any_of(op.scalars, [](const ScalarSpec& spec) {
+        return spec.is_real() && spec.default_value == std::trunc(spec.default_value);
+    });
 }
 
 }  // namespace
@@ -239,6 +279,64 @@ const std::array<FactorRecord, kFactorCount>& factors() {
              },
          .fact = "grid_offset",
          .titles = {"on a grid at core (0,0)", "on a grid away from core (0,0)"}},
+        {.name = "own padding",
+         .levels = kFlagNames,
+         .rare = rare_from(1),
+         .level_of = [](Source s) { return as_level(s.vector.has_own_padding()); },
+         .give = [](Vector& vector, std::size_t, Random& random) { vector.pad_value = hostile_value(vector, random); },
+         .make_plain =
+             [](Vector& vector) {
+                 vector.extra_padding = {};
+                 vector.pad_value = 0;
+             },
+         .fact = "own_padding",
+         .titles = {"with the least padding", "with extra padding"}},
+        {.name = "size",
+         .levels = kSizeNames,
+         .rare = rare_from(1),
+         .level_of = [](Source s) { return as_level(size_class_of(s.input)); },
+         .fact = "size",
+         .titles = {"on a small tensor", "on a large tensor", "on one element", "on an empty tensor"},
+         .solitary = rare_from(static_cast<unsigned>(Size::kOneElement))},
+        {.name = "fused",
+         .levels = kNames<Fusion>,
+         .rare = rare_from(1),
+         .level_of = [](Source s) { return as_level(s.vector.fused); },
+         .give = [](Vector& vector, std::size_t level, Random&) { vector.fused = static_cast<Fusion>(level); },
+         .make_plain = [](Vector& vector) { vector.fused = Fusion::kNone; },
+         .fact = "fused",
+         .titles = {"when called alone", "as an activation of the output", "as an activation of the input"},
+         .suits =
+             [](const UnaryOp& op, DType dtype) {
+                 return dtype != DType::kUint8 && activation_of(op, op.default_scalars()).has_value();
+             }},
+        {.name = "gradient's memory",
+         .levels = kFlagNames,
+         .rare = rare_from(1),
+         .level_of =
+             [](Source s) { return as_level(s.vector.grad_memory && *s.vector.grad_memory != s.vector.memory); },
+         .give = give_grad_memory,
+         .make_plain = [](Vector& vector) { vector.grad_memory.reset(); },
+         .fact = "grad_differs",
+         .titles = {"when the gradient is placed as the input", "when the gradient is placed elsewhere"},
+         .suits = [](const UnaryOp& op, DType) { return op.is_gradient(); }},
+        {.name = "scalar types",
+         .levels = kFlagNames,
+         .rare = rare_from(1),
+         .level_of =
+             [](Source s) {
+                 return as_level(s.vector.op == nullptr ? s.vector.scalar_types != ScalarTypes{}
+                                                        : !scalar_types_json(s.vector).empty());
+             },
+         .give =
+             [](Vector& vector, std::size_t, Random&) {
+                 vector.scalar_types.fill(is_integer(vector.dtype) ? ScalarType::kFloat : ScalarType::kInt);
+             },
+         .make_plain = [](Vector& vector) { vector.scalar_types = {}; },
+         .fact = "retyped",
+         .titles = {"with scalars of the usual type", "with a scalar of the other type"},
+         .suits = has_whole_scalar,
+         .solitary = rare_from(1)},
     }};
     return table;
 }
@@ -250,6 +348,15 @@ int Forms::rare_count() const {
     }
     // An output like the input is no second form.
     return count - (get<Place>(Factor::kInput) >= Place::kNd && get(Factor::kInput) == get(Factor::kOutput) ? 1 : 0);
+}
+
+bool Forms::suits(const UnaryOp& op) const {
+    for (std::size_t index = 0; const FactorRecord& factor : factors()) {
+        if (levels.at(index++) != 0 && factor.suits != nullptr && !factor.suits(op, get<DType>(Factor::kDtype))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 Forms forms_of(const Vector& vector) {

@@ -22,6 +22,9 @@ enum class Destination : std::uint8_t { kNew, kPreallocated, kInPlace, kOtherDty
 // Whether `sub_core_grids` has every core that holds a shard.
 enum class SubCores : std::uint8_t { kNone, kCovering, kPartial };
 
+// Large is past a threshold at which kernels change their path: see size_class_of.
+enum class Size : std::uint8_t { kUsual, kLarge, kOneElement, kEmpty };
+
 enum class Factor : std::uint8_t {
     kLayout,
     kInput,
@@ -38,8 +41,16 @@ enum class Factor : std::uint8_t {
     kSubCores,
     // A grid away from core (0,0), or of several ranges.
     kIrregularGrid,
+    // More padding than the least, or a value in it.
+    kOwnPadding,
+    kSize,
+    kFused,
+    // The incoming gradient is placed otherwise than the input.
+    kGradMemory,
+    // A whole number is sent as an int where a float is usual, or the reverse.
+    kRetyped,
 };
-constexpr std::size_t kFactorCount = static_cast<std::size_t>(Factor::kIrregularGrid) + 1;
+constexpr std::size_t kFactorCount = static_cast<std::size_t>(Factor::kRetyped) + 1;
 constexpr std::size_t kMostLevels = 8;
 
 struct FormSource {
@@ -64,7 +75,12 @@ struct FactorRecord {
     // The fact that a condition names it by, and how a title says that: for each level, or once with {} for the names.
     std::string_view fact{};
     std::vector<std::string_view> titles{};
+    // Whether the op can have a level other than the plain one, with its default scalars. Null if any op can.
+    bool (*suits)(const UnaryOp&, DType) = nullptr;
+    // A bit for each level that has nothing to do with where a tensor lies. Suites do not combine it with the others.
+    unsigned solitary = 0;
 
+    bool is_solitary(std::size_t level) const { return (solitary >> level & 1U) != 0; }
     bool is_rare(std::size_t level) const { return (rare >> level & 1U) != 0; }
 };
 
@@ -89,6 +105,7 @@ struct Forms {
         return factors().at(static_cast<std::size_t>(factor)).levels[get(factor)];
     }
     int rare_count() const;
+    bool suits(const UnaryOp& op) const;
     bool operator==(const Forms&) const = default;
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include "kernels/ops/chain.h"
 #include "kernels/ops/stored_values.h"
 #include "sweeps/vector/scalar_json.h"
 
@@ -16,21 +17,22 @@ Json ttnn_name(std::string_view name) {
     return {{"name", name}};
 }
 
-Json chain_expression(const StoredValue& chain) {
-    Json steps = Json::array();
-    for (const ChainStep& step : chain.steps) {
+Json steps_expression(const std::vector<ChainStep>& steps) {
+    Json list = Json::array();
+    for (const ChainStep& step : steps) {
         Json arguments(step.arguments);
         arguments.insert(arguments.begin(), ttnn_name(fmt::format("UnaryOpType.{}", step.type)));
-        steps.push_back({{"function", "UnaryWithParam"}, {"arguments", std::move(arguments)}});
+        list.push_back({{"function", "UnaryWithParam"}, {"arguments", std::move(arguments)}});
     }
-    return steps;
+    return list;
 }
 
-Json scalar_expression(const UnaryOp& op, const Scalars& scalars, std::size_t slot, DType dtype) {
+Json scalar_expression(const Vector& vector, std::size_t slot) {
+    const UnaryOp& op = *vector.op;
     const ScalarSpec& spec = op.scalars[slot];
-    const double value = scalars.at(slot);
+    const double value = vector.params.at(slot);
     if (spec.kind == ScalarKind::kChain) {
-        return chain_expression(stored_value(value));
+        return steps_expression(stored_value(value).steps);
     }
     if (!spec.ttnn_enum.empty()) {
         return ttnn_name(fmt::format("{}.{}", spec.ttnn_enum, spec.members.at(static_cast<std::size_t>(value))));
@@ -38,8 +40,7 @@ Json scalar_expression(const UnaryOp& op, const Scalars& scalars, std::size_t sl
     if (spec.kind != ScalarKind::kNumber) {
         return parse_json(scalar_json(value, spec));
     }
-    // A vector does not tell 2 from 2.0, and the float would make a tensor of integers float32.
-    const bool whole = spec.integer || (is_integer(dtype) && op.takes(dtype) && !op.has_fraction(scalars));
+    const bool whole = op.sent_type(slot, vector.dtype, vector.params, vector.scalar_types) == ScalarType::kInt;
     return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
@@ -51,14 +52,15 @@ struct Argument {
 
 enum class Library : std::uint8_t { kAten, kTtnn };
 
-std::vector<Argument> scalar_arguments(const UnaryOp& op, const Scalars& scalars, DType dtype, Library library) {
+std::vector<Argument> scalar_arguments(const Vector& vector, Library library) {
+    const UnaryOp& op = *vector.op;
     std::vector<Argument> all;
     for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
-        if (const ScalarSpec& spec = op.scalars[slot]; !std::isnan(scalars.at(slot))) {
+        if (const ScalarSpec& spec = op.scalars[slot]; !std::isnan(vector.params.at(slot))) {
             const std::string_view own_name = library == Library::kAten ? spec.aten_name : spec.ttnn_name;
             const std::string_view keyword = own_name.empty() ? spec.name : own_name;
-            all.push_back({spec.positional && library == Library::kTtnn ? "" : keyword,
-                           scalar_expression(op, scalars, slot, dtype)});
+            all.push_back(
+                {spec.positional && library == Library::kTtnn ? "" : keyword, scalar_expression(vector, slot)});
         }
     }
     return all;
@@ -77,8 +79,29 @@ Json ranges_call(const Grid& grid) {
     return ttnn_call("CoreRangeSet", Json::array({ranges}));
 }
 
+std::optional<ChainStep> activation_in(const Vector& vector) {
+    return vector.fused == Fusion::kNone ? std::nullopt : activation_of(*vector.op, vector.params);
+}
+
+// "tensor", or "gradient, tensor".
+std::string operand_names(const Vector& vector, std::string_view input) {
+    std::vector<std::string_view> names;
+    for (const Operand& operand : vector.operands()) {
+        names.push_back(operand.role == Operand::Role::kInput ? input : name_of(operand.role));
+    }
+    return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::string called_function(const Vector& vector) {
+    return activation_in(vector) ? "ttnn.add" : python_function(*vector.op);
+}
+
 std::vector<Argument> ttnn_arguments(const Vector& vector) {
-    std::vector<Argument> all = scalar_arguments(*vector.op, vector.params, vector.dtype, Library::kTtnn);
+    std::vector<Argument> all = scalar_arguments(vector, Library::kTtnn);
+    if (const std::optional<ChainStep> step = activation_in(vector)) {
+        all = {{vector.fused == Fusion::kOutput ? "activations" : "input_tensor_a_activations",
+                steps_expression({*step})}};
+    }
     if (vector.op->conversion != Conversion::kNone) {
         all.insert(all.begin(), Argument{"", ttnn_name(name_of(vector.result_dtype()))});
     }
@@ -114,8 +137,7 @@ std::string aten_call(const Vector& vector) {
             return {};
         }
     }
-    std::string arguments =
-        arguments_text(scalar_arguments(op, vector.params, vector.dtype, Library::kAten), brief_text);
+    std::string arguments = arguments_text(scalar_arguments(vector, Library::kAten), brief_text);
     for (const FixedArgument& fixed : op.fixed_arguments) {
         arguments += fmt::format(", {}={}", fixed.name, fixed.json);
     }
@@ -130,7 +152,7 @@ Json grid_call(const Sharding& sharding) {
     return {{"function", "CoreGrid"}, {"keywords", {{"y", bounds.rows()}, {"x", bounds.columns()}}}};
 }
 
-// For what the helper cannot say: ND shards, shards in DRAM, and tiles of another size.
+// For what the helper cannot say: ND shards, shards in DRAM, tiles of another size, and more padding.
 Json spelt_out_config(const Placement& placement) {
     const Sharding& sharding = placement.sharding();
     const Json buffer = ttnn_name(fmt::format("BufferType.{}", name_of(placement.memory.buffer)));
@@ -148,14 +170,17 @@ Json spelt_out_config(const Placement& placement) {
 }
 
 bool helper_can_say(const Placement& placement) {
-    return !placement.is_sharded() ||
-           (!placement.is_nd() && placement.memory.buffer == Buffer::kL1 && placement.tile == kUsualTile);
+    return !placement.is_sharded() || (!placement.is_nd() && placement.memory.buffer == Buffer::kL1 &&
+                                       placement.tile == kUsualTile && placement.extra_padding == Extent{});
 }
 
 }  // namespace
 
 Json op_call(const Vector& vector) {
-    Json call{{"function", vector.op->function()}, {"keywords", Json::object()}};
+    Json call{{"function", activation_in(vector) ? "add" : vector.op->function()}, {"keywords", Json::object()}};
+    if (vector.op->is_gradient()) {
+        call["output_keyword"] = vector.op->output_keyword;
+    }
     if (!vector.op->module_folder.empty()) {
         call["folder"] = vector.op->module_folder;
     }
@@ -169,14 +194,22 @@ Json op_call(const Vector& vector) {
     return call;
 }
 
-bool fits_protocol_1(const Vector& vector) {
+WorkerLevel worker_level_for(const Vector& vector) {
+    const auto needs_operands = [](const Vector& call) {
+        return call.operands().size() > 1 || call.has_own_padding() || call.shape.elements() == 0;
+    };
+    if (needs_operands(vector) || std::ranges::any_of(vector.after, needs_operands)) {
+        return WorkerLevel::kOperands;
+    }
     const auto is_plain_number = [](const Argument& argument) {
         return !argument.keyword.empty() && argument.value.is_number();
     };
-    return vector.op->origin == Origin::kCatalogue && !is_unsigned(vector.dtype) && vector.tile == kUsualTile &&
-           vector.working_dtype() == vector.dtype && vector.output == OutputMode::kNew && vector.after.empty() &&
-           helper_can_say(vector.input_placement()) && helper_can_say(vector.output_placement()) &&
-           std::ranges::all_of(ttnn_arguments(vector), is_plain_number);
+    const bool fits = vector.op->origin == Origin::kCatalogue && !is_unsigned(vector.dtype) &&
+                      vector.tile == kUsualTile && vector.working_dtype() == vector.dtype &&
+                      vector.output == OutputMode::kNew && vector.after.empty() &&
+                      helper_can_say(vector.input_placement()) && helper_can_say(vector.output_placement()) &&
+                      std::ranges::all_of(ttnn_arguments(vector), is_plain_number);
+    return fits ? WorkerLevel::kProtocol1 : WorkerLevel::kForms;
 }
 
 Json tile_call(const Vector& vector) {
@@ -243,12 +276,12 @@ std::string python_function(const UnaryOp& op) {
 }
 
 std::string python_op_call(const Vector& vector, std::string_view tensor, std::string_view output) {
-    return fmt::format("{}({}{}, {})", python_function(*vector.op), tensor,
+    return fmt::format("{}({}{}, {})", called_function(vector), operand_names(vector, tensor),
                        arguments_text(ttnn_arguments(vector), python_text), output);
 }
 
 std::string describe_lowering(const Vector& vector) {
-    const std::string function = python_function(*vector.op);
+    const std::string function = called_function(vector);
     const std::string_view dtype = name_of(vector.dtype);
     if (!vector.op->takes(vector.dtype)) {
         return fmt::format("{}nothing: {} does not take {}, and the input is never cast", aten_call(vector), function,
@@ -256,7 +289,7 @@ std::string describe_lowering(const Vector& vector) {
     }
     const std::string out =
         vector.result_dtype() != vector.dtype ? fmt::format("{} out", name_of(vector.result_dtype())) : "out";
-    return fmt::format("{}{}(x{}), {} in and {}", aten_call(vector), function,
+    return fmt::format("{}{}({}{}), {} in and {}", aten_call(vector), function, operand_names(vector, "x"),
                        arguments_text(ttnn_arguments(vector), brief_text), dtype, out);
 }
 

@@ -9,16 +9,22 @@
 
 namespace sweep {
 
-// The function, its scalars and its cores, without the tensor and the output. Scalars that are kNone are left out.
+// The function, its scalars and its cores, without the operands and the output. Scalars that are kNone are left out.
 Json op_call(const Vector& vector);
-// Protocol 1 has only the first keys and dtypes of a vector, and passes only numbers, under keywords.
-bool fits_protocol_1(const Vector& vector);
+// What a worker must have to make a call. Protocol 1 has only the first keys and dtypes of a vector, and passes only
+// numbers, under keywords. The others are its extensions, and each needs the one before it.
+enum class WorkerLevel : std::uint8_t { kProtocol1, kForms, kOperands };
+template <>
+inline constexpr auto kNames<WorkerLevel> = std::to_array<std::string_view>({"", "forms", "operands"});
+WorkerLevel worker_level_for(const Vector& vector);
+
 // Null for the usual tile.
 Json tile_call(const Vector& vector);
 Json memory_config_call(const Placement& placement);
 
 std::string python_text(const Json& expression);
-// "ttnn.clamp(tensor, min=0.5, memory_config=config)", where `output` is the last argument.
+// "ttnn.clamp(tensor, min=0.5, memory_config=config)", where `output` is the last argument. Each other operand
+// is named by its role.
 std::string python_op_call(const Vector& vector, std::string_view tensor, std::string_view output);
 // "ttnn.clamp", or "my_package.ops.gate".
 std::string python_function(const UnaryOp& op);

@@ -21,6 +21,27 @@ std::string grid_json(const Grid& grid) {
 
 }  // namespace
 
+Shape Vector::padded_shape() const {
+    Shape padded = shape;
+    padded.dims.resize(std::max<std::size_t>(padded.dims.size(), 2));
+    padded.dims[padded.dims.size() - 2] = round_up(shape.height(), tile.height) + extra_padding.height;
+    padded.dims.back() = round_up(shape.width(), tile.width) + extra_padding.width;
+    return padded;
+}
+
+std::vector<Operand> Vector::operands() const {
+    std::vector<Operand> all;
+    if (op != nullptr && op->is_gradient()) {
+        all.push_back(
+            {Operand::Role::kGradient, {shape, dtype, layout, grad_memory.value_or(memory), tile, extra_padding}});
+    }
+    all.push_back({Operand::Role::kInput, input_placement()});
+    if (fused != Fusion::kNone) {
+        all.push_back({Operand::Role::kZeros, input_placement()});
+    }
+    return all;
+}
+
 std::string canonical_json(const Grid& grid) {
     std::string text;
     for (const auto& [start, end] : grid.ranges) {
@@ -61,6 +82,24 @@ std::string params_json(const Vector& vector) {
     return vector.op == nullptr ? "{}" : params_json(*vector.op, vector.params);
 }
 
+std::string scalar_types_json(const Vector& vector) {
+    if (vector.op == nullptr || vector.scalar_types == ScalarTypes{}) {
+        return {};
+    }
+    const UnaryOp& op = *vector.op;
+    std::vector<std::string> items;
+    for (std::size_t slot = 0; slot < op.scalars.size(); ++slot) {
+        const ScalarType type = op.sent_type(slot, vector.dtype, vector.params, vector.scalar_types);
+        if (op.scalars[slot].is_real() && !std::isnan(vector.params.at(slot)) &&
+            type != op.sent_type(slot, vector.dtype, vector.params)) {
+            items.push_back(
+                fmt::format(R"("{}":"{}")", op.scalars[slot].name, type == ScalarType::kInt ? "int" : "float"));
+        }
+    }
+    std::ranges::sort(items);
+    return items.empty() ? "" : fmt::format("{{{}}}", fmt::join(items, ","));
+}
+
 VectorId vector_id(std::string_view canonical) {
     return XXH3_64bits(canonical.data(), canonical.size());
 }
@@ -73,6 +112,9 @@ std::uint64_t tensor_kernel_key(const Vector& vector) {
     Vector tensors = vector.tensor();
     tensors.output_memory = vector.output_memory;
     tensors.output_dtype = vector.output_dtype;
+    tensors.pad_value = 0;
+    tensors.fused = vector.fused == Fusion::kNone ? Fusion::kNone : Fusion::kOutput;
+    tensors.grad_memory = vector.grad_memory;
     // The size of a tensor of interleaved tiles is an argument at run time.
     if (vector.layout == Layout::kTile && !vector.memory.sharding && !vector.output_placement().is_sharded()) {
         tensors.shape = {};
@@ -81,8 +123,7 @@ std::uint64_t tensor_kernel_key(const Vector& vector) {
 }
 
 std::uint64_t compute_kernel_key(const Vector& vector) {
-    return vector_id(
-        Vector{.op = vector.op, .params = vector.params, .dtype = vector.dtype, .output_dtype = vector.output_dtype});
+    return vector_id(vector.function());
 }
 
 std::string id_text(VectorId id) {
@@ -102,6 +143,15 @@ std::string describe(const Vector& vector) {
     if (vector.tile != kUsualTile) {
         text += fmt::format(", {}x{} tiles", vector.tile.height, vector.tile.width);
     }
+    if (vector.has_own_padding()) {
+        text += fmt::format(", padded to {} with {}", to_string(vector.padded_shape()), vector.pad_value);
+    }
+    if (vector.grad_memory) {
+        text += ", gradient in " + to_string(*vector.grad_memory);
+    }
+    if (vector.fused != Fusion::kNone) {
+        text += fmt::format(", fused on the {}", name_of(vector.fused));
+    }
     if (vector.output != OutputMode::kNew) {
         text += vector.output == OutputMode::kInPlace ? ", in place" : ", preallocated";
     }
@@ -116,6 +166,9 @@ std::string describe(const Vector& vector) {
     }
     if (const std::string params = params_json(vector); params != "{}") {
         text += ", " + params;
+    }
+    if (const std::string types = scalar_types_json(vector); !types.empty()) {
+        text += " as " + types;
     }
     if (vector.stimulus != Stimulus{}) {
         text += fmt::format(", {} inputs", name_of(vector.stimulus.kind));

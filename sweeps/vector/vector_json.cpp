@@ -41,12 +41,24 @@ bool is_fixed_argument(const UnaryOp& op, const std::string& name, const Json& v
     return true;
 }
 
+Interval parse_ends(const Json& json, std::string_view what, double largest, bool may_meet) {
+    if (as_array(json, what).size() == 2) {
+        const Interval range{as_number(json[0], what) + 0.0, as_number(json[1], what) + 0.0};
+        if (range.low >= -largest && (may_meet ? range.low <= range.high : range.low < range.high) &&
+            range.high <= largest) {
+            return range;
+        }
+    }
+    throw InputError(fmt::format("{} must be [low, high], with low below high and both within {:g} of 0, not {}", what,
+                                 largest, quote(dump_json(json))));
+}
+
 }  // namespace
 
 Shape parse_shape(const Json& json) {
     Shape shape;
     for (const Json& dim : as_array(json, "shape")) {
-        shape.dims.push_back(as_integer(dim, "a dimension of the shape", 1, Shape::kMaxElements));
+        shape.dims.push_back(as_integer(dim, "a dimension of the shape", 0, Shape::kMaxElements));
     }
     check_limits(shape);
     return shape;
@@ -107,8 +119,8 @@ Memory parse_memory(const Json& json) {
         }
         if (sharding.strategy != Strategy::kNd) {
             sharding.shard_shape = parse_extent(*shard_shape, "shard_shape", Shape::kMaxElements);
-        } else if (as_array(*shard_shape, "shard_shape").empty()) {
-            throw InputError("an ND shard_shape needs at least one dimension");
+        } else if (as_array(*shard_shape, "shard_shape").empty() || parse_shape(*shard_shape).elements() == 0) {
+            throw InputError("an ND shard_shape needs at least one dimension, and none of 0");
         } else {
             sharding = Sharding::nd(sharding.orientation, sharding.grid, parse_shape(*shard_shape).dims);
         }
@@ -123,14 +135,7 @@ Memory parse_memory(const Json& json) {
 
 Interval parse_range(const Json& json, std::string_view what) {
     constexpr double kLargest = 1e38;
-    if (as_array(json, what).size() == 2) {
-        const Interval range{as_number(json[0], what) + 0.0, as_number(json[1], what) + 0.0};
-        if (range.low >= -kLargest && range.low < range.high && range.high <= kLargest) {
-            return range;
-        }
-    }
-    throw InputError(fmt::format("{} must be [low, high], with low below high and both within {:g} of 0, not {}", what,
-                                 kLargest, quote(dump_json(json))));
+    return parse_ends(json, what, kLargest, false);
 }
 
 Stimulus parse_stimulus(const Json& json) {
@@ -143,7 +148,10 @@ Stimulus parse_stimulus(const Json& json) {
         stimulus.kind = parse_enum<Stimulus::Kind>(*kind, "stimulus");
     }
     if (const Json* range = optional_key(json, "range")) {
-        stimulus.range = parse_range(*range, "the stimulus's range");
+        // A program's inputs may all be one value, and as large as any.
+        stimulus.range = stimulus.kind == Stimulus::Kind::kRecorded
+                             ? parse_ends(*range, "the stimulus's range", kLargestFloat, true)
+                             : parse_range(*range, "the stimulus's range");
     }
     return stimulus;
 }

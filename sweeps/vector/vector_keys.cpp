@@ -1,10 +1,13 @@
 // The keys of a vector's JSON: how each is read, and how it is written for the id.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "kernels/ops/catalogue.h"
 #include "kernels/ops/own_ops.h"
+#include "kernels/ops/stored_values.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
 
@@ -18,10 +21,65 @@ struct VectorKeyRecord {
     // May rely on the keys before it. An absent or null key is not read.
     void (*read)(const Json&, Vector&);
     bool required = false;
+    // It is read after the others.
+    bool waits = false;
 };
 
 std::string in_quotes(std::string_view name) {
     return std::string(1, '"').append(name).append(1, '"');
+}
+
+// JSON has no NaN and no infinity.
+constexpr auto kNonFiniteNames = std::to_array<std::string_view>({"nan", "inf", "-inf"});
+
+std::string pad_value_json(const Vector& vector) {
+    if (std::isfinite(vector.pad_value)) {
+        return vector.pad_value == 0 ? "" : number_json(vector.pad_value, false);
+    }
+    return in_quotes(kNonFiniteNames.at(std::isnan(vector.pad_value) ? 0 : vector.pad_value > 0 ? 1 : 2));
+}
+
+void read_pad_value(const Json& json, Vector& vector) {
+    constexpr std::array kValues{kNone, kInfinity, -kInfinity};
+    vector.pad_value = json.is_string()
+                           ? kValues.at(index_of_name("pad_value", as_text(json, "pad_value"), kNonFiniteNames))
+                           : parse_scalar(json, {.name = "pad_value"});
+}
+
+void read_padded_shape(const Json& json, Vector& vector) {
+    const Shape least = vector.padded_shape();
+    const Shape given = parse_shape(json);
+    const Extent extra{given.height() - least.height(), given.width() - least.width()};
+    if (given.rank() != least.rank() || !std::equal(least.dims.begin(), least.dims.end() - 2, given.dims.begin()) ||
+        extra.height < 0 || extra.width < 0 || extra.height % vector.tile.height != 0 ||
+        extra.width % vector.tile.width != 0) {
+        throw InputError(
+            fmt::format("padded_shape must be {}, with whole tiles more in its last two dimensions or none, not {}",
+                        to_string(least), to_string(given)));
+    }
+    vector.extra_padding = extra;
+}
+
+void read_scalar_types(const Json& json, Vector& vector) {
+    constexpr auto kTypeNames = std::to_array<std::string_view>({"int", "float"});
+    if (!json.is_object() || vector.op == nullptr) {
+        throw InputError(fmt::format(R"(scalar_types needs an op, and must be like {{"scalar": "int"}}, not {})",
+                                     quote(dump_json(json))));
+    }
+    const UnaryOp& op = *vector.op;
+    for (const auto& item : json.items()) {
+        const std::size_t slot = scalar_slot(op, item.key());
+        const std::size_t named = index_of_name("type of a scalar", as_text(item.value(), item.key()), kTypeNames);
+        const ScalarType type = vector.scalar_types.at(slot) = named == 0 ? ScalarType::kInt : ScalarType::kFloat;
+        if (op.scalars[slot].kind != ScalarKind::kNumber ||
+            op.sent_type(slot, vector.dtype, vector.params, vector.scalar_types) != type) {
+            throw InputError(fmt::format("scalar_types: {} = {} cannot be sent as {}", op.scalars[slot].name,
+                                         scalar_json(vector.params.at(slot), op.scalars[slot]), kTypeNames.at(named)));
+        }
+        if (type == op.sent_type(slot, vector.dtype, vector.params)) {
+            vector.scalar_types.at(slot) = ScalarType::kUsual;
+        }
+    }
 }
 
 // In alphabetical order, which is that of the canonical JSON.
@@ -35,6 +93,16 @@ constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
      }},
     {"dtype", [](const Vector& v) { return in_quotes(name_of(v.dtype)); },
      [](const Json& json, Vector& v) { v.dtype = parse_enum<DType>(json, "dtype"); }},
+    {"fused", [](const Vector& v) { return v.fused == Fusion::kNone ? "" : in_quotes(name_of(v.fused)); },
+     [](const Json& json, Vector& v) { v.fused = parse_enum<Fusion>(json, "fused"); }},
+    {"grad_memory",
+     [](const Vector& v) { return v.grad_memory.value_or(v.memory) == v.memory ? "" : canonical_json(*v.grad_memory); },
+     [](const Json& json, Vector& v) {
+         if (Memory memory = parse_memory(json); memory != v.memory) {
+             v.grad_memory = std::move(memory);
+         }
+     },
+     false, true},
     {"layout", [](const Vector& v) { return in_quotes(name_of(v.layout)); },
      [](const Json& json, Vector& v) { v.layout = parse_enum<Layout>(json, "layout"); }},
     {"memory", [](const Vector& v) { return canonical_json(v.memory); },
@@ -67,8 +135,12 @@ constexpr auto kVectorKeys = std::to_array<VectorKeyRecord>({
     {"output_shape",
      [](const Vector& v) { return v.output_shape.value_or(v.shape) == v.shape ? "" : to_string(*v.output_shape); },
      [](const Json& json, Vector& v) { v.output_shape = parse_shape(json); }},
+    {"pad_value", pad_value_json, read_pad_value},
+    {"padded_shape", [](const Vector& v) { return v.extra_padding == Extent{} ? "" : to_string(v.padded_shape()); },
+     read_padded_shape, false, true},
     {"params", [](const Vector& v) { return v.op == nullptr ? "" : params_json(v); },
      [](const Json& json, Vector& v) { v.params = parse_params(json, *v.op); }},
+    {"scalar_types", scalar_types_json, read_scalar_types},
     {"seed", [](const Vector& v) { return v.seed == 0 ? "" : std::to_string(v.seed); },
      [](const Json& json, Vector& v) { v.seed = as_integer(json, "seed", 0, kMaxSeed); }},
     {"shape", [](const Vector& v) { return to_string(v.shape); },
@@ -135,10 +207,13 @@ Vector parse_vector(const Json& json, const VectorDefaults& defaults) {
     } else if (!defaults.op_is_optional || optional_key(fields, "params") != nullptr) {
         required_key(fields, "a vector", "op");
     }
-    for (const VectorKeyRecord& key : kVectorKeys) {
-        if (const Json* value =
-                key.required ? &required_key(fields, "a vector", key.name) : optional_key(fields, key.name)) {
-            key.read(*value, vector);
+    for (const bool waits : {false, true}) {
+        for (const VectorKeyRecord& key : kVectorKeys) {
+            const Json* value =
+                key.required ? &required_key(fields, "a vector", key.name) : optional_key(fields, key.name);
+            if (value != nullptr && key.waits == waits) {
+                key.read(*value, vector);
+            }
         }
     }
     return vector;

@@ -30,7 +30,7 @@ TEST(Catalogue, RecordsAreWhole) {
     for (const UnaryOp& op : catalogue()) {
         SCOPED_TRACE(op.name);
         EXPECT_TRUE(names.insert(op.name).second);
-        EXPECT_NE(op.reference, nullptr);
+        EXPECT_TRUE(op.has_reference());
         EXPECT_EQ(op.wider_limit == nullptr, op.wider_limit_reason.empty());
         EXPECT_FALSE(op.tolerance_reason.empty());
         EXPECT_TRUE(op.domain.contains(op.inputs.low) && op.domain.contains(op.inputs.high));

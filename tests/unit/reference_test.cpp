@@ -29,8 +29,11 @@ double reference_at(const UnaryOp& op, const Scalars& scalars, double x, std::in
     if (!op.takes(DType::kBfloat16) && op.int_reference != nullptr) {
         return static_cast<std::int32_t>(op.int_reference(static_cast<std::int64_t>(x), scalars));
     }
+    if (op.is_gradient()) {
+        return op.derivative({static_cast<float>(x), scalars});
+    }
     const double input = op.takes(DType::kBfloat16) ? static_cast<float>(x) : x;
-    return index % width >= kept.first && index % width < kept.last ? op.reference(input, scalars) : 0;
+    return index % width >= kept.first && index % width < kept.last ? op.answer(input, scalars) : 0;
 }
 
 TEST(Reference, GivesPyTorchsValues) {

@@ -47,12 +47,13 @@ void check_guards(const DeviceTensor& tensor, std::string_view name, Account& ac
     }
 }
 
-// The model lays out interleaved tensors and two-dimensional L1 shards, in the usual tiles. Other shards that cut the
-// tensor in two dimensions are blocks in DRAM, so that a planted fault meets them too. The rest is interleaved there.
+// The model lays out interleaved tensors and two-dimensional L1 shards, with the usual tiles and padding. Other shards
+// that cut the tensor in two dimensions are blocks in DRAM, so that a planted fault meets them too. The rest is
+// interleaved there.
 Placement laid_out(const Placement& asked) {
     const bool flat =
         !asked.is_nd() || (asked.shard_depth() == 1 && (asked.shape.batches() == 1 || asked.remainder().height == 0));
-    if (asked.tile != kUsualTile || !flat) {
+    if (asked.tile != kUsualTile || asked.extra_padding != Extent{} || !flat) {
         return {asked.shape, asked.dtype, asked.layout, Memory{}};
     }
     if (!asked.is_nd()) {
@@ -157,6 +158,13 @@ void Model::run_on_device(const ModelOrder& order, const std::byte* inputs, std:
     Stopwatch stopwatch;
     enter(Stage::kUpload, vector);
     check_rules(vector.tensor());
+    if (vector.shape.elements() == 0) {
+        if (terms.work == Work::kOp) {
+            enter(Stage::kOp, vector);
+            check_rules(vector);
+        }
+        return;
+    }
     Placement source = laid_out(vector.input_placement());
     Placement target = laid_out(vector.output_placement());
     const std::int64_t l1_bytes = source.l1_bytes(rules_.chip) + target.l1_bytes(rules_.chip);

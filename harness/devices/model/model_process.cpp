@@ -70,7 +70,7 @@ private:
                 .grid_y = chip.grid_y,
                 .usable_l1_bytes = release_for(runtime()).limits(chip).usable_l1_bytes(),
                 .runtime = runtime(),
-                .extensions = {"forms", "read_back"}};
+                .extensions = {"forms", "operands", "read_back"}};
     }
     double seconds_to_close() const override { return 0; }
 

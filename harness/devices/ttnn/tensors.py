@@ -18,6 +18,7 @@ MAPPINGS: dict[int, memoryview] = {}
 
 
 def shared_memory(descriptor: int, size: int) -> memoryview:
+    size = max(size, 1)
     if descriptor not in MAPPINGS or len(MAPPINGS[descriptor]) < size:
         MAPPINGS[descriptor] = memoryview(mmap.mmap(descriptor, size))
     return MAPPINGS[descriptor]
@@ -35,35 +36,49 @@ def host_dtype(name: str) -> Any:
 class TensorForm:
     """All of a tensor but its values."""
 
-    def __init__(self, request: dict[str, Any], is_output: bool) -> None:
+    def __init__(self, request: dict[str, Any], is_output: bool, config: Any = None) -> None:
+        """`config` is the expression of an operand's memory config, where that is not the input's."""
         vector = request["vector"]
         prefix = "output_" if is_output else ""
         self.dtype: str = vector.get(f"{prefix}dtype", vector["dtype"])
         self.shape: list[int] = vector.get(f"{prefix}shape", vector["shape"])
         self.layout = getattr(ttnn, f"{vector['layout']}_LAYOUT")
-        self.config = memory_config(json.dumps(request[f"{prefix}memory_config"]))
+        self.config = memory_config(json.dumps(config or request[f"{prefix}memory_config"]))
         self.tile = {"tile": expressions.evaluate(request["tile"])} if "tile" in request else {}
         memory = vector.get(f"{prefix}memory", vector["memory"])
         self.in_dram: bool = (memory if isinstance(memory, str) else memory.get("buffer")) == "DRAM"
         self.is_nd: bool = not isinstance(memory, str) and memory["strategy"] == "ND"
+        # The runtime chooses the padding of a new output.
+        is_ours = not is_output or (vector.get("output", "new") != "new" and "output_shape" not in vector)
+        self.padded_shape: list[int] | None = request.get("padded_shape") if is_ours else None
+        self.pad_value = 0.0 if is_output else float(vector.get("pad_value", 0))
 
     def view(self, memory: Any) -> Any:
-        return torch.frombuffer(memory, dtype=host_dtype(self.dtype))
+        dtype = host_dtype(self.dtype)
+        flat = torch.frombuffer(memory, dtype=dtype) if len(memory) else torch.full([0], 0, dtype=dtype)
+        return flat.reshape(self.shape)
 
-    def upload(self, values: Any, device: Any) -> Any:
-        if self.dtype == "uint16":
-            values = values.to(torch.int32) & 0xFFFF
-        dtype = getattr(ttnn, self.dtype)
-        return ttnn.from_torch(
-            values, dtype=dtype, layout=self.layout, device=device, memory_config=self.config, **self.tile
-        )
-
-    def upload_constant(self, value: float, device: Any) -> Any:
+    def filled(self, shape: list[int], value: float) -> Any:
         # An integer wraps around into the signed type that holds its bits.
         wide, dtype = torch.int64 if "int" in self.dtype else torch.float64, host_dtype(self.dtype)
-        return self.upload(
-            torch.full(self.shape, torch.full([], value, dtype=wide).to(dtype).item(), dtype=dtype), device
-        )
+        return torch.full(shape, torch.full([], value, dtype=wide).to(dtype).item(), dtype=dtype)
+
+    def upload(self, values: Any, device: Any) -> Any:
+        if self.padded_shape:
+            inner, values = values, self.filled(self.padded_shape, self.pad_value)
+            height, width = [1, 1, *self.shape][-2:]
+            values[..., :height, :width] = inner
+        if self.dtype == "uint16":
+            values = values.to(torch.int32) & 0xFFFF
+        form = {"dtype": getattr(ttnn, self.dtype), "layout": self.layout, **self.tile}
+        if not self.padded_shape:
+            return ttnn.from_torch(values, device=device, memory_config=self.config, **form)
+        # This is the tensor that tilize_with_val_padding gives, made with no kernel that could be at fault.
+        on_host = ttnn.reshape(ttnn.from_torch(values, **form), ttnn.Shape(self.shape), ttnn.Shape(self.padded_shape))
+        return ttnn.to_device(on_host, device, memory_config=self.config)
+
+    def upload_constant(self, value: float, device: Any) -> Any:
+        return self.upload(self.filled(self.shape, value), device)
 
     def read_back(self, tensor: Any, memory: Any) -> None:
         """Writes the values of an uploaded input to `memory`, in the format that they came in."""
@@ -72,7 +87,7 @@ class TensorForm:
         values = ttnn.to_torch(tensor)
         if list(values.shape) != self.shape or tensor.dtype != getattr(ttnn, self.dtype):
             raise RuntimeError(f"the input has become {tensor.dtype} of the shape {list(values.shape)}")
-        self.view(memory).reshape(self.shape).copy_(values)
+        self.view(memory).copy_(values)
 
     def differences(self, tensor: Any, shape: list[int]) -> dict[str, str]:
         """By what differs, a sentence."""

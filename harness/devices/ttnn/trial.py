@@ -38,7 +38,7 @@ class Trial:
     def run(self) -> dict[str, Any]:
         # Guards and poison take memory too, and must never be why a vector fails.
         failures: dict[str, str] = {}
-        for guarded in (True, False) if self.request["call"] else (False,):
+        for guarded in (True, False) if self.request["call"] and self.request["bytes"] else (False,):
             self.answer = {"event": "done", **failures}
             self.guarding = False
             try:
@@ -83,7 +83,8 @@ class Trial:
         size = self.request["bytes"]
         offset, output_size = self.request.get("output_offset", size), self.request.get("output_bytes", size)
         read_back_offset = self.request.get("read_back_offset")
-        end = max(offset + output_size, (read_back_offset or 0) + size)
+        operands = self.request["operands"]
+        end = max(offset + output_size, (read_back_offset or 0) + size, *(each["offset"] + size for each in operands))
         shared = shared_memory(self.request["descriptor"], end)
         if "after" in self.request:
             self.announce("op")
@@ -93,9 +94,16 @@ class Trial:
         with self.timed("upload"):
             source, target = TensorForm(self.request, False), TensorForm(self.request, True)
             in_place = self.mode == "in_place"
+            values = [source.view(shared[each["offset"] : each["offset"] + size]) for each in operands]
+            # The others come first, so that the guards touch the input and the output.
+            tensors = [
+                None if each["role"] == "input" else self.form_of(each).upload(held, self.device)
+                for each, held in zip(operands, values, strict=True)
+            ]
             with self.own_work():
                 fences = Fences(self.device, source.in_dram, None if in_place else target.in_dram) if guarded else None
-            tensor = result = source.upload(source.view(shared[:size]).reshape(source.shape), self.device)
+            tensor = result = source.upload(source.view(shared[:size]), self.device)
+            tensors = [tensor if other is None else other for other in tensors]
             with self.own_work():
                 if fences:
                     fences.close_around_input(tensor)
@@ -108,7 +116,7 @@ class Trial:
         if self.request["call"]:
             self.announce("op")
             with self.timed("op"):
-                result = self.call(tensor, given, target)
+                result = self.call(tensors, given, target)
 
         self.announce("download")
         with self.timed("download"):
@@ -117,6 +125,8 @@ class Trial:
                 with self.checking("read_back_failure"):
                     source.read_back(tensor, shared[read_back_offset : read_back_offset + size])
                     self.answer["read_back"] = True
+                    for each, other, held in zip(operands, tensors, values, strict=True):
+                        self.check_unchanged(each["role"], other, held)
             if fences:
                 self.read_traps(fences, poisoned, result)
 
@@ -124,7 +134,15 @@ class Trial:
             del result
             self.announce("op")
             with self.timed("warm_op"):
-                self.call(tensor, given, target)
+                self.call(tensors, given, target)
+
+    def form_of(self, operand: dict[str, Any]) -> TensorForm:
+        return TensorForm(self.request, False, operand["memory_config"])
+
+    def check_unchanged(self, role: str, tensor: Any, values: Any) -> None:
+        """The harness checks the input. Any dtype holds the other operands' values as they are."""
+        if role != "input" and not (tensor.is_allocated() and torch.equal(ttnn.to_torch(tensor).double(), values.double())):
+            self.answer["mismatch"] = self.answer["mismatch"] or f"the op changed or freed its tensor of the {role}"
 
     def fill_program_cache(self) -> None:
         """Leaves this call's programs in the cache, and no others. Its own vector says whether it is refused."""
@@ -137,9 +155,9 @@ class Trial:
                 raise
 
     def call_on_ones(self) -> None:
-        tensor = TensorForm(self.request, False).upload_constant(1, self.device)
-        target = TensorForm(self.request, True)
-        self.call(tensor, self.given_output(tensor, target), target)
+        operands, target = self.request["operands"], TensorForm(self.request, True)
+        tensors = {each["role"]: self.form_of(each).upload_constant(1, self.device) for each in operands}
+        self.call(list(tensors.values()), self.given_output(tensors["input"], target), target)
 
     def given_output(self, tensor: Any, target: TensorForm) -> Any:
         if self.mode == "preallocated":
@@ -170,12 +188,16 @@ class Trial:
                 damage.update(guard.damage())
         self.answer["trespass"] = trespass(damage)
 
-    def call(self, tensor: Any, given: Any, target: TensorForm) -> Any:
+    def call(self, tensors: list[Any], given: Any, target: TensorForm) -> Any:
         """Returns the tensor that should hold the answer: a given one, whatever the op returns."""
-        output = {"memory_config": target.config} if given is None else {"output_tensor": given}
-        result = expressions.call(self.request["call"], tensor, **output)
+        call = self.request["call"]
+        output = {"memory_config": target.config} if given is None else {call.get("output_keyword", "output_tensor"): given}
+        result = expressions.call(call, *tensors, **output)
         ttnn.synchronize_device(self.device)
-        return result if given is None else given
+        if given is not None:
+            return given
+        # A gradient op gives a list, with the input's gradient first.
+        return result[0] if self.request["operands"][0]["role"] == "gradient" else result
 
     def download(self, result: Any, target: TensorForm, memory: Any) -> None:
         values = ttnn.to_torch(result)
@@ -188,4 +210,4 @@ class Trial:
             # Values of another dtype than was asked for are converted, so that they are judged too.
             if "dtype" in differences and "int" in target.dtype:
                 values = values.to(torch.int64)
-            target.view(memory).reshape(target.shape).copy_(values)
+            target.view(memory).copy_(values)

@@ -121,7 +121,7 @@ def main() -> None:
 
     greeting = target.describe(device)
     greeting.update(target.code_fingerprints(trace.note_open()))
-    greeting["extensions"] = ["forms", "read_back", "script", *(["compile"] if cache else [])]
+    greeting["extensions"] = ["forms", "operands", "read_back", "script", *(["compile"] if cache else [])]
     name = "{}-{x}x{y}".format(greeting.get("board") or greeting.get("arch", ""), **greeting["grid"])
     compiling = None
     if cache:

@@ -41,7 +41,7 @@ class BadRange : public Fault {
         const UnaryOp& op = *vector.op;
         const auto* found = std::ranges::find_if(kStretches, [&](Interval stretch) {
             return op.inputs.contains(stretch.low) && op.inputs.contains(stretch.high) &&
-                   std::abs(op.reference((stretch.low + stretch.high) / 2, op.default_scalars())) > 0.1;
+                   std::abs(op.answer((stretch.low + stretch.high) / 2, op.default_scalars())) > 0.1;
         });
         stretch_ = found == kStretches.end() ? kStretches[0] : *found;
         stretch_ = is_integer(vector.dtype) ? Interval{0x1p29, 0x1p30} : stretch_;
