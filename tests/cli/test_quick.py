@@ -11,10 +11,10 @@ def generated(sweep, *flags):
     return sweep("generate", *flags).stdout.splitlines()
 
 
-@pytest.mark.parametrize("op", ["relu", "clamp", "typecast", "add"])
+@pytest.mark.parametrize("op", ["relu_max", "clamp", "typecast", "add", "pow", "gelu_bw"])
 def test_one_ops_quick_suite_is_small_and_part_of_its_night(sweep, op):
     quick = generated(sweep, "--op", op, "--suite", "quick")
-    assert 100 < len(quick) <= 370
+    assert 100 < len(quick) <= 450
     assert set(quick) <= set(generated(sweep, "--op", op))
 
 

@@ -26,8 +26,9 @@ def run_quick_suite(host, *flags, faults=(), status=0):
 def test_the_whole_quick_suite_of_relu_passes_between_guards_and_on_poison(host):
     results = run_quick_suite(host)
     assert len(results) >= 300
-    assert {(row["status"], row["guards_adjacent"], row["warning"] or "") for row in results} == {("pass", 1, "")}
-    assert {row["poisoned"] for row in results if row["output"] != "in_place"} == {1}
+    assert {(row["status"], row["warning"] or "") for row in results} == {("pass", "")}
+    assert {row["guards_adjacent"] for row in results if row["elements"]} == {1}
+    assert {row["poisoned"] for row in results if row["elements"] and row["output"] != "in_place"} == {1}
 
 
 def test_wrong_rows_in_an_output_that_is_placed_differently_are_blamed_on_the_placement(host):
@@ -36,7 +37,7 @@ def test_wrong_rows_in_an_output_that_is_placed_differently_are_blamed_on_the_pl
     assert {(row["status"], row["stage"], row["blame"], row["layout"]) for row in red} == {
         ("fail", "op", "placement", "ROW_MAJOR")
     }
-    assert red == [row for row in results if row["layout"] == "ROW_MAJOR" and row["output_differs"]]
+    assert red == [row for row in results if row["layout"] == "ROW_MAJOR" and row["output_differs"] and row["elements"]]
 
 
 def test_wrong_values_in_every_form_are_blamed_on_the_op(host):

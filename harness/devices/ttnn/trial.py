@@ -141,7 +141,9 @@ class Trial:
 
     def check_unchanged(self, role: str, tensor: Any, values: Any) -> None:
         """The harness checks the input. Any dtype holds the other operands' values as they are."""
-        if role != "input" and not (tensor.is_allocated() and torch.equal(ttnn.to_torch(tensor).double(), values.double())):
+        if role != "input" and not (
+            tensor.is_allocated() and torch.equal(ttnn.to_torch(tensor).double(), values.double())
+        ):
             self.answer["mismatch"] = self.answer["mismatch"] or f"the op changed or freed its tensor of the {role}"
 
     def fill_program_cache(self) -> None:
@@ -191,7 +193,9 @@ class Trial:
     def call(self, tensors: list[Any], given: Any, target: TensorForm) -> Any:
         """Returns the tensor that should hold the answer: a given one, whatever the op returns."""
         call = self.request["call"]
-        output = {"memory_config": target.config} if given is None else {call.get("output_keyword", "output_tensor"): given}
+        output = (
+            {"memory_config": target.config} if given is None else {call.get("output_keyword", "output_tensor"): given}
+        )
         result = expressions.call(call, *tensors, **output)
         ttnn.synchronize_device(self.device)
         if given is not None:

@@ -12,6 +12,8 @@ Its records and its cards' locks are in the folder STAND_IN_STATE. STAND_IN hold
     keeps_kernels               False for one in which each process compiles all again
     mock_refuses, never_builds  Ops that a mock refuses; ops whose kernel has an error
     helper, awaits_helper       A helper "dies" or "hangs"; calls are slow until a helper is up
+    drops_activations           `add` ignores its activations
+    gradient                    `tanh_bw` takes it "misplaced", or leaves it "overwritten"
     faults                      A list, such as [{"act": "wrong_bit", "op": "relu", "plain": false}]
 
 With TT_METAL_KERNEL_PATH, its kernels have sources that a test can edit: see edited_kernels.py.
@@ -290,6 +292,14 @@ def from_torch(values, dtype, layout, device=None, memory_config=DRAM_MEMORY_CON
     return to_device(on_host, device, memory_config) if device else on_host
 
 
+def reshape(on_host, shape, padded_shape):
+    """Only as a view of a padded tensor. Its padding is noted, and not kept."""
+    assert on_host.values.shape == padded_shape
+    height, width = (1, 1, *shape)[-2:]
+    note("paddings", f"{list(padded_shape)} {on_host.values[..., -1, -1].flat[0]}")
+    return SimpleNamespace(**{**vars(on_host), "values": on_host.values[..., :height, :width].reshape(shape)})
+
+
 def to_device(on_host, device, memory_config):
     values, dtype, layout, tile = on_host.values, on_host.dtype, on_host.layout, on_host.tile
     step = step_of_caller({"guards": "guard", "lay_traps": "poison", "given_output": "given"}, "upload")
@@ -425,6 +435,27 @@ identity = unary("identity", lambda x: x)
 signbit = unary("signbit", np.signbit)
 neg = unary("neg", np.negative)
 tanh = unary("tanh", np.tanh)
+UnaryOpType = SimpleNamespace(RELU=relu, NEG=neg, TANH=tanh, TRUNC=trunc, IDENTITY=identity)
+UnaryWithParam = lambda op, *_: op  # noqa: E731
+
+
+def add(tensor, other, activations=(), input_tensor_a_activations=(), **keywords):
+    """Only of zeros, with one activation."""
+    assert not other.values.any()
+    [activation] = [*activations, *input_tensor_a_activations]
+    return (identity if PLAN.get("drops_activations") else activation)(tensor, **keywords)
+
+
+def tanh_bw(gradient, tensor, input_grad=None, **keywords):
+    slopes = gradient.values.astype(np.float64)
+    note("gradients", f"{gradient.config.buffer_type.name} {slopes.min()} {(slopes == 0).any()} {slopes.max()}")
+    if PLAN.get("gradient") == "misplaced":
+        slopes = np.roll(slopes, 1)
+    if PLAN.get("gradient") == "overwritten":
+        flip_bit(gradient.values)
+    return [unary("tanh_bw", lambda x: slopes / np.cosh(x) ** 2)(tensor, output_tensor=input_grad, **keywords)]
+
+
 # The catalogue lacks these two.
 halve = unary("halve", lambda x: x / 2)
 running_sum = unary("running_sum", np.cumsum)
