@@ -62,6 +62,14 @@ def test_a_header_that_all_include_runs_only_the_op_whose_bytes_it_changes(autho
     assert [change["op"] for change in author.diff()["fixed"]] == ["tanh"]
 
 
+def test_a_kernel_that_only_a_launch_compiles_is_compared_too(author):
+    author.base()
+    author.edit("shared", "// Why.\nstep step")
+    before = len(author.host.record("calls"))
+    assert "nothing has to run" in author.ask(capture_skips=["trunc"])
+    assert {call.split()[0] for call in author.host.record("calls")[before:]} & set(OPS) == {"trunc"}
+
+
 def test_seeded_edits_run_exactly_the_ops_that_they_change(author):
     author.base()
     draw, words = random.Random(1), dict(SOURCES)

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 import ttnn
 from errors import describe_error
+from kernel_trace import KernelTrace
 from mock_card import CannotCompileError
 from shared_cache import SharedCache, compiler_seconds, digest
 
@@ -61,3 +62,22 @@ def find_method(device: Any, cache: SharedCache, *identity: str) -> Method:
             name = first_that_compiles(device)
             record.write_text(name)
     return METHODS[name]
+
+
+def compile_call(device: Any, run: Callable[[], dict[str, Any]], method: Method, trace: KernelTrace) -> dict[str, Any]:
+    """A capture compiles only some kinds of program. In 0.81 those of binary ops wait for their launch."""
+
+    def answer_by(way: Method) -> dict[str, Any]:
+        # A cached program would hide its kernels from the trace.
+        if hasattr(device, "clear_program_cache"):
+            device.clear_program_cache()
+        with way():
+            return run()
+
+    answer = answer_by(method)
+    if method is launching_nothing and trace.left_programs_uncompiled():
+        # The capture has logged a workload with no kernels, which would leave the call's kernels unknown.
+        trace.collect()
+        trace.begin_call()
+        answer = answer_by(contextlib.nullcontext)
+    return answer

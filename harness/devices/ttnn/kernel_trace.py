@@ -17,6 +17,11 @@ from shared_cache import digest
 
 KERNEL = re.compile(r"^    path: (.*?)/?\n.*\n    program_id: (\d+)$", re.MULTILINE)
 LAUNCH = re.compile(r"^- runtime_entry:\n    mesh_workload_id: (\d+)$", re.MULTILINE)
+# A program that is destroyed as soon as it is made never had a kernel.
+PROGRAM_MADE = re.compile(
+    r"^- program_created:\n    id: (\d+)\n(?!.*\n- program_destroyed:\n    id: \1$)", re.MULTILINE
+)
+PROGRAM_COMPILED = re.compile(r"^- program_compile_\w+:\n    id: (\d+)$", re.MULTILINE)
 MATH_PROGRAM = "trisc1/trisc1.elf"
 MOST_FILES_NAMED = 20
 
@@ -41,10 +46,9 @@ class KernelTrace:
         """Before the device opens, in `folder`. Only a process with no program cache compiles for every launch."""
         logs = folder / "generated" / "inspector"
         shutil.rmtree(logs, ignore_errors=True)
-        self.kernel_log, self.launch_log = (
-            GrowingLog(logs / "kernels.yaml"),
-            GrowingLog(logs / "mesh_workloads_log.yaml"),
-        )
+        self.kernel_log = GrowingLog(logs / "kernels.yaml")
+        self.launch_log = GrowingLog(logs / "mesh_workloads_log.yaml")
+        self.program_log = GrowingLog(logs / "programs_log.yaml")
         self.works = sees_every_program
         self.cache = Path(os.environ.get("TT_METAL_CACHE", ""))
         self.opened_ns = 0
@@ -83,6 +87,11 @@ class KernelTrace:
         self.is_whole &= all(self.workloads[workload][0] for workload in launches)
         self.works |= bool(launches)
         return launches
+
+    def left_programs_uncompiled(self) -> bool:
+        """Since it was last asked."""
+        news = self.program_log.news()
+        return not set(PROGRAM_MADE.findall(news)) <= set(PROGRAM_COMPILED.findall(news))
 
     def note_stage(self, stage: str) -> None:
         launches = self.collect()

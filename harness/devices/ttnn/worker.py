@@ -73,7 +73,7 @@ def main() -> None:
         import target
         import torch
         import ttnn
-        from compile_ahead import find_method
+        from compile_ahead import compile_call, find_method
         from errors import describe_error
         from trial import Trial, run_script
     except (ImportError, OSError, ValueError) as error:
@@ -152,18 +152,12 @@ def main() -> None:
         if "sources" in request:
             say(**trace.look_at_sources(request["sources"]))
             continue
-        # A cached program would hide its kernels from the trace.
-        if is_helper and hasattr(device, "clear_program_cache"):
-            device.clear_program_cache()
-        trace.begin_call()
         keys = request["kernel_keys"][: 2 if request["call"] else 1]
-        with contextlib.ExitStack() as stack:
-            if cache:
-                stack.enter_context(cache.calling(keys, lambda: say("waiting")))
-            if compiling:
-                stack.enter_context(compiling())
+        with cache.calling(keys, lambda: say("waiting")) if cache else contextlib.nullcontext():
             idle_us, before = round((time.perf_counter() - idle_since) * 1e6), compiler_seconds()
-            answer = Trial(device, request, announce).run()
+            trace.begin_call()
+            run = Trial(device, request, announce).run
+            answer = compile_call(device, run, compiling, trace) if compiling else run()
             answer |= trace.end_call(answer)
         if cache and answer["event"] == "done":
             cache.mark_compiled(keys, greeting["compiled_keys"])

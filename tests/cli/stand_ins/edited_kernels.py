@@ -43,6 +43,22 @@ def log(name, text):
         file.write(text)
 
 
+def make_program():
+    """Returns its number. TT-NN makes an empty one beside it, and drops that at once."""
+    number, empty = next(PROGRAMS), next(PROGRAMS)
+    for event, program_id in (("created", number), ("created", empty), ("destroyed", empty)):
+        log_program(event, program_id)
+    return number
+
+
+def log_program(event, number):
+    log("programs_log.yaml", f"- program_{event}:\n    id: {number}\n    timestamp_ns: 0\n")
+
+
+def log_launch(number):
+    log("mesh_workloads_log.yaml", f"- runtime_entry:\n    mesh_workload_id: {number}\n")
+
+
 def load(op, dtype, is_launched):
     """Returns the acts of the op's kernel."""
     if not os.environ.get("TT_METAL_KERNEL_PATH"):
@@ -62,8 +78,9 @@ def load(op, dtype, is_launched):
         draft = folder / f"draft-{os.getpid()}"
         draft.write_bytes(content)
         draft.replace(folder / "trisc1" / f"trisc1.{name}")
-    number = next(PROGRAMS)
+    number = make_program()
+    log_program("compile_finished", number)
     log("kernels.yaml", f"- kernel:\n    path: {folder}/\n    source: {op}.h\n    program_id: {number}\n")
     if is_launched:
-        log("mesh_workloads_log.yaml", f"- runtime_entry:\n    mesh_workload_id: {number}\n")
+        log_launch(number)
     return {word: {} for word in words}

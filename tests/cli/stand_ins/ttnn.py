@@ -9,6 +9,7 @@ Its records and its cards' locks are in the folder STAND_IN_STATE. STAND_IN hold
     compiles                    The seconds that a kernel takes. With it there is a compiler, and graph capture
     source                      The kernels' source. Another one is compiled anew
     capture_compiles            False for a release in which only a launch compiles
+    capture_skips               Ops whose program a capture makes, and only a launch compiles
     keeps_kernels               False for one in which each process compiles all again
     mock_refuses, never_builds  Ops that a mock refuses; ops whose kernel has an error
     helper, awaits_helper       A helper "dies" or "hangs"; calls are slow until a helper is up
@@ -396,6 +397,9 @@ def unary(name, function):
     # As with TT-NN's own ops, the signature does not show `output_tensor` and `sub_core_grids`.
     def op(tensor, memory_config=None, **scalars):
         device, output, cores = tensor.device, scalars.pop("output_tensor", None), scalars.pop("sub_core_grids", None)
+        if CAPTURES and name in PLAN.get("capture_skips", []):
+            edited_kernels.log_launch(edited_kernels.make_program())
+            return tensor
         if "compiles" in PLAN:
             compile_kernels(name, tensor, scalars)
         only_compiles = bool(CAPTURES) or (device.is_mock and "compiles" in PLAN)
