@@ -153,12 +153,10 @@ private:
         std::size_t misses = 0;
         // Over the run and all its probes: the vectors that meet the condition, and those of them that passed.
         std::size_t matched = 0;
-        std::size_t passed = 0;
+        Rows passed{};
 
-        bool is_good() const {
-            return misses * mining::kRowsForEachMiss <= failures + passes &&
-                   passed * mining::kRowsForEachMiss <= matched;
-        }
+        bool is_too_wide() const { return passed.size() * mining::kRowsForEachMiss > matched; }
+        bool is_good() const { return misses * mining::kRowsForEachMiss <= failures + passes && !is_too_wide(); }
     };
 
     bool is_inside(Row row) { return !cause_->meeting(observations_.table(), {row}).empty(); }
@@ -180,8 +178,8 @@ private:
             return failure == observations_.failures().end() ||
                    mining::is_spared(failure->second.result, origin().result.blame);
         };
-        Record record{.matched = matched.size(),
-                      .passed = static_cast<std::size_t>(std::ranges::count_if(matched, is_spared))};
+        Record record{.matched = matched.size()};
+        std::ranges::copy_if(matched, std::back_inserter(record.passed), is_spared);
         for (const Row row : predicted_) {
             const auto failure = observations_.failures().find(row);
             if (is_spared(row)) {
@@ -202,7 +200,13 @@ private:
         }
         const Record record = record_so_far();
         std::optional<Row> row = surprise ? refutation_->neighbour_of(*surprise, random_) : std::nullopt;
+        // It lacks a term, and only calls on both sides of that term's edge can show which.
+        if (!row && record.is_too_wide()) {
+            row = random_.one_in(2) ? refutation_->neighbour_of(random_.pick(record.passed), random_)
+                                    : refutation_->inside(false, random_);
+        }
         if (predicted_.size() < kPlentyOfPredictions) {
+            row = row ? row : refutation_->other_name(random_);
             row = row || predicted_.size() % 3 != 0 ? row : refutation_->disputed(random_);
         }
         const bool wants_pass = record.passes < kEnoughPredictions || !record.is_good();

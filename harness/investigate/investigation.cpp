@@ -6,10 +6,10 @@
 #include <set>
 
 #include "harness/investigate/experiment.h"
+#include "harness/investigate/subject.h"
 #include "harness/investigate/variations.h"
 #include "harness/process/stop.h"
 #include "results/triage/failure.h"
-#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 namespace {
@@ -50,15 +50,12 @@ private:
         if (only_ ? !std::ranges::binary_search(group.members, *only_) : !group.expected.empty()) {
             return false;
         }
-        const StoredVector example = find_vector(database_, group.example);
-        const Vector vector = parse_vector_text(example.json);
-        Result look{.status = group.status};
-        for_each_result(
-            database_, run_.number, [&](const StoredResult& stored) { look = stored.result; },
-            fmt::format("vector_key = {}", example.key));
-        return !asked_.contains(example.key) && !(tries_values(vector.stimulus) && twin_fails_too(group.blame)) &&
-               vector.after.empty() && vector.op->origin != Origin::kStored &&
-               worker_.why_held_back(look, run_.platform).empty();
+        const Subject example = find_subject(database_, group.example, run_.number);
+        const Vector& vector = example.vector;
+        return !asked_.contains(example.stored.key) &&
+               !(tries_values(vector.stimulus) && twin_fails_too(group.blame)) && vector.after.empty() &&
+               vector.op->origin != Origin::kStored &&
+               worker_.why_held_back(example.result.value(), run_.platform).empty();
     }
 
     std::vector<Question> questions() {

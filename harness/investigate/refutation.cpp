@@ -31,16 +31,6 @@ std::vector<std::size_t> geometry_pairs(const Forms& forms) {
     return pairs;
 }
 
-std::vector<int> count_values(const mining::FactTable& table, const Rows& rows) {
-    std::vector<int> counts(table.code_count());
-    for (const Row row : rows) {
-        for (const mining::Code code : table.codes(row)) {
-            ++counts[code];
-        }
-    }
-    return counts;
-}
-
 }  // namespace
 
 Refutation::Refutation(mining::Observations& observations, const std::vector<mining::Cause>& causes,
@@ -58,16 +48,6 @@ Refutation::Refutation(mining::Observations& observations, const std::vector<min
             open_ = mining::rows_without(open_, other.meeting(table_, open_));
         }
     }
-}
-
-int Refutation::distance(Row one, Row other) const {
-    int sum = 0;
-    for (std::size_t index = 0; index < table_.features().size(); ++index) {
-        if (table_.codes(one)[index] != table_.codes(other)[index]) {
-            sum += is_form(table_.features()[index]) ? 3 : 1;
-        }
-    }
-    return sum;
 }
 
 // Unless that leaves none.
@@ -117,7 +97,7 @@ Refutation::Merit Refutation::novelty_among(const Rows& seen) const {
     for (const mining::Term& term : cause_.conjunction.terms) {
         weights[term.feature] = 2;
     }
-    return [this, weights, counts = count_values(table_, seen)](Row row) {
+    return [this, weights, counts = table_.count_codes(seen)](Row row) {
         double sum = 0;
         for (std::size_t index = 0; const mining::Code code : table_.codes(row)) {
             sum += weights[index++] / (1 + counts[code]);
@@ -160,7 +140,7 @@ std::optional<Row> Refutation::inside(bool only_new_form, Random& random) {
     };
     Rows rows = cause_.meeting(table_, open_);
     if (only_new_form) {
-        const std::vector<int> counts = count_values(table_, seen);
+        const std::vector<std::uint32_t> counts = table_.count_codes(seen);
         std::erase_if(rows, [&](Row row) {
             return new_pairs(row) == 0 &&
                    std::ranges::none_of(table_.features(), [&, index = 0](const mining::Feature& feature) mutable {
@@ -173,17 +153,33 @@ std::optional<Row> Refutation::inside(bool only_new_form, Random& random) {
         rows, [&](Row row) { return novelty(row) + static_cast<double>(new_pairs(row)) / 2; }, random);
 }
 
+Rows Refutation::meeting_only(const Conjunction& rest, const Rows& rows) const {
+    return mining::rows_without(rows_meeting(table_, rest, rows), cause_.meeting(table_, rows));
+}
+
+std::optional<Row> Refutation::other_name(Random& random) {
+    for (std::size_t index = 0; index < cause_.conjunction.terms.size(); ++index) {
+        const std::size_t feature = cause_.conjunction.terms[index].feature;
+        const Conjunction rest = cause_.conjunction.without(index);
+        const std::vector<std::uint32_t> seen = table_.count_codes(meeting_only(rest, observations_.judged()));
+        Rows rows = meeting_only(rest, open_);
+        std::erase_if(rows, [&](Row row) { return seen[table_.codes(row)[feature]] > 0; });
+        if (!rows.empty() && table_.features()[feature].fact->type == FactType::kText) {
+            return take_best(
+                rows, [&](Row row) { return -candidates_.at(row).foreign; }, random);
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Row> Refutation::near_miss(Random& random) {
     const std::size_t terms = cause_.conjunction.terms.size();
     // Where no vector lacks one term alone, any that the condition spares will do.
     for (std::size_t tried = 0; tried <= terms; ++tried) {
         const Conjunction rest = tried < terms ? cause_.conjunction.without(turn_++ % terms) : Conjunction{};
-        const auto missing = [&](const Rows& rows) {
-            return mining::rows_without(rows_meeting(table_, rest, rows), cause_.meeting(table_, rows));
-        };
-        if (const Rows rows = missing(open_); !rows.empty()) {
+        if (const Rows rows = meeting_only(rest, open_); !rows.empty()) {
             // A pass says most where the rest of the call is as the failures have it.
-            const Merit novelty = novelty_among(missing(observations_.judged()));
+            const Merit novelty = novelty_among(meeting_only(rest, observations_.judged()));
             return take_best(
                 rows, [&](Row row) { return std::min(novelty(row), 3.0) - 2.0 * candidates_.at(row).foreign; }, random);
         }
@@ -197,12 +193,16 @@ std::optional<Row> Refutation::neighbour_of(Row row, Random& random) {
         return is_inside ? cause_.meeting(table_, rows) : mining::rows_without(rows, cause_.meeting(table_, rows));
     };
     // What sets it apart from the others on its side is likeliest to be the reason.
-    const std::vector<int> counts = count_values(table_, on_its_side(observations_.judged()));
+    const std::vector<std::uint32_t> counts = table_.count_codes(on_its_side(observations_.judged()));
     const auto likeness = [&](Row other) {
-        double sum = -distance(row, other) / 20.0;
+        double sum = 0;
         for (std::size_t index = 0; const mining::Code code : table_.codes(row)) {
-            sum +=
-                code == table_.codes(other)[index] && is_form(table_.features()[index]) ? 4.0 / (1 + counts[code]) : 0;
+            const bool is_shared = code == table_.codes(other)[index];
+            if (is_form(table_.features()[index])) {
+                sum += is_shared ? 4.0 / (1 + counts[code]) : -0.15;
+            } else {
+                sum += is_shared ? 0 : -0.05;
+            }
             ++index;
         }
         return sum;

@@ -33,6 +33,8 @@ public:
     std::optional<mining::Row> inside(bool only_new_form, Random& random);
     // One that meets all of its terms but one, which is each of them by turns.
     std::optional<mining::Row> near_miss(Random& random);
+    // A near miss with a name that none has had, for a fact that the condition names: one dtype may stand for several.
+    std::optional<mining::Row> other_name(Random& random);
     // The one that is most like a row whose result was not foreseen.
     std::optional<mining::Row> neighbour_of(mining::Row row, Random& random);
 
@@ -41,7 +43,8 @@ private:
 
     std::optional<mining::Row> take_best(const mining::Rows& rows, const Merit& merit, Random& random);
     Merit novelty_among(const mining::Rows& seen) const;
-    int distance(mining::Row one, mining::Row other) const;
+    // Those of `rows` that meet `rest`, and not the whole condition.
+    mining::Rows meeting_only(const mining::Conjunction& rest, const mining::Rows& rows) const;
     mining::Rows without_likely_hangs(const mining::Rows& rows);
 
     const mining::Observations& observations_;

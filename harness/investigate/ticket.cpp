@@ -7,6 +7,7 @@
 
 #include "harness/investigate/script_values.h"
 #include "harness/trial/verdict.h"
+#include "results/exchange/markdown_text.h"
 #include "results/store/symptom.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/vector/ttnn_call.h"
@@ -23,18 +24,8 @@ std::string fenced(std::string_view language, std::string_view text) {
     return fmt::format("{0}{1}\n{2}{3}{0}\n\n", fence, language, text, text.ends_with('\n') ? "" : "\n");
 }
 
-std::string markdown_text(std::string_view value) {
-    std::string text;
-    for (const char letter : value) {
-        const bool is_markup = std::string_view("\\`*[]<>|&").find(letter) != std::string_view::npos;
-        text += is_markup ? "\\" : "";
-        text += letter == '\n' || letter == '\r' ? ' ' : letter;
-    }
-    return text;
-}
-
 std::string table_row(std::string_view name, std::string_view value) {
-    return fmt::format("| {} | {} |\n", name, value.empty() ? "not known" : markdown_text(value));
+    return fmt::format("| {} | {} |\n", name, value.empty() ? "not known" : markdown_plain(value));
 }
 
 std::string condition_section(const Finding& finding) {
@@ -93,7 +84,7 @@ std::string ticket_text(const Ticket& ticket) {
                                          subject.result ? ", " + describe_status(result) : "", describe(vector));
     std::string text =
         fmt::format("# {}\n\n| | |\n|---|---|\n",
-                    ticket.finding == nullptr ? call : markdown_text(ticket.finding->title) + "\n\n" + call);
+                    ticket.finding == nullptr ? call : markdown_plain(ticket.finding->title) + "\n\n" + call);
     text += table_row("Device", describe_device(run));
     text += table_row("Chip", run.chip);
     text += table_row("Runtime version",

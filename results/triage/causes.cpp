@@ -145,6 +145,38 @@ private:
         return found;
     }
 
+    // The failures that one term alone keeps out, where most of what it keeps out fails.
+    Rows failing_near_misses(const Conjunction& conjunction, const Examples& all) const {
+        constexpr double kLeastFailures = 3;
+        const Examples inside = examples_meeting(table_, conjunction, all);
+        Rows rows;
+        for (std::size_t term = 0; term < conjunction.terms.size(); ++term) {
+            const Examples wider = examples_meeting(table_, conjunction.without(term), all);
+            const RowCounts kept_out = count_of(wider) - count_of(inside);
+            if (kept_out.failing >= kLeastFailures && kept_out.rate() >= kLeastRate) {
+                rows = rows_of_either(rows, rows_without(wider.failing, inside.failing));
+            }
+        }
+        return rows;
+    }
+
+    // A term that only parts one way of failing from another tells how a cause shows, and not where it is. The seed
+    // then takes in the failures beyond that term, and has no one symptom.
+    std::optional<Fit> grow_and_fit(Seed& seed, const Examples& all) const {
+        std::optional<Fit> found = fit(seed, all);
+        while (found) {
+            const Seed grown{{}, rows_of_either(seed.rows, failing_near_misses(found->conjunction, all))};
+            std::optional<Fit> wider = grown.rows == seed.rows ? std::nullopt : fit(grown, all);
+            if (!wider || rows_meeting(table_, wider->conjunction, grown.rows).size() <=
+                              rows_meeting(table_, found->conjunction, grown.rows).size()) {
+                break;
+            }
+            seed = grown;
+            found = std::move(wider);
+        }
+        return found;
+    }
+
     // A confirmed condition that still holds, and that names these failures, or with `most` false any of them.
     const Tested* tested_for(const Rows& rows, bool most, const Examples& all) const {
         const Result& example = failures_.at(rows[0]).result;
@@ -178,8 +210,8 @@ private:
         }
     }
 
-    std::optional<Cause> explain(const Seed& seed, const Examples& all) const {
-        std::optional<Fit> found = fit(seed, all);
+    std::optional<Cause> explain(Seed& seed, const Examples& all) const {
+        std::optional<Fit> found = grow_and_fit(seed, all);
         const Rows named = found ? rows_meeting(table_, found->conjunction, seed.rows) : seed.rows;
         if (const Tested* tested = tested_for(named, found.has_value(), all)) {
             return Cause{{}, tested};
@@ -228,8 +260,8 @@ private:
             cause->members = failures_among(rows_of_both(cause->matched, open),
                                             [&](const Failure& one) { return same_symptom(way, one.symptom); });
             open = rows_without(open, cause->members);
-            // Where conditions overlap, a failure goes to the one whose symptom it has.
-            for (std::size_t index = first; index < causes_.size(); ++index) {
+            // Where conditions overlap, a failure goes to the one whose symptom it has, if that has one.
+            for (std::size_t index = first; seed->symptom.status && index < causes_.size(); ++index) {
                 const Rows moved = rows_of_both(held_for(cause->symptom, causes_[index]), cause->matched);
                 causes_[index].members = rows_without(causes_[index].members, moved);
                 cause->members = rows_of_either(cause->members, moved);

@@ -33,18 +33,24 @@ struct Phrase {
     std::string words;
 };
 
+// "the width is", "the bytes in a row are"
+std::string subject_of(const Fact& fact) {
+    const bool is_plural = fact.words.starts_with("the scalars") || fact.words.starts_with("the bytes");
+    return fmt::format("{} {}", fact.words, is_plural ? "are" : "is");
+}
+
 // `signs` has a bit each for less, equal and greater.
 Phrase comparison(const Fact& fact, unsigned signs, const Phrase& other) {
     static constexpr auto kSql = std::to_array<std::string_view>({"", "<", "=", "<=", ">", "!=", ">="});
     static constexpr auto kWords =
-        std::to_array<std::string_view>({"", "is below", "is", "is at most", "is above", "is not", "is at least"});
+        std::to_array<std::string_view>({"", "below ", "", "at most ", "above ", "not ", "at least "});
     return {fmt::format("{} {} {}", fact.name, kSql.at(signs), other.sql),
-            fmt::format("{} {} {}", fact.words, kWords.at(signs), other.words)};
+            fmt::format("{} {}{}", subject_of(fact), kWords.at(signs), other.words)};
 }
 
 Phrase multiple(const Fact& fact, bool is_multiple, const Phrase& divisor) {
     return {fmt::format("{} % {} {} 0", fact.name, divisor.sql, is_multiple ? "=" : "!="),
-            fmt::format("{} is {}a multiple of {}", fact.words, is_multiple ? "" : "not ", divisor.words)};
+            fmt::format("{} {}a multiple of {}", subject_of(fact), is_multiple ? "" : "not ", divisor.words)};
 }
 
 Phrase number(double value) {
@@ -65,7 +71,7 @@ Phrase among_texts(const Feature& feature, const Term& term) {
         return comparison(*feature.fact, term.negated ? 0b101U : 0b010U, {literals[0], texts[0]});
     }
     return {fmt::format("{} {}IN ({})", feature.fact->name, term.negated ? "NOT " : "", fmt::join(literals, ", ")),
-            fmt::format("{} is {}{}", feature.fact->words, term.negated ? "not " : "", listed(texts, "or"))};
+            fmt::format("{} {}{}", subject_of(*feature.fact), term.negated ? "not " : "", listed(texts, "or"))};
 }
 
 // "flag IS TRUE" reads better than "flag IS NOT NULL AND flag".

@@ -135,6 +135,16 @@ std::size_t FactTable::feature_of(std::string_view fact) const {
     return std::ranges::find(features_, fact, [](const Feature& one) { return one.fact->name; }) - features_.begin();
 }
 
+std::vector<std::uint32_t> FactTable::count_codes(const Rows& rows) const {
+    std::vector<std::uint32_t> counts(code_count_);
+    for (const Row row : rows) {
+        for (const Code code : codes(row)) {
+            ++counts[code];
+        }
+    }
+    return counts;
+}
+
 std::size_t fact_index(std::string_view name) {
     const auto found = std::ranges::find(vector_facts(), name, &Fact::name);
     if (found == vector_facts().end()) {

@@ -74,8 +74,8 @@ public:
     const std::vector<Feature>& features() const { return features_; }
     // The place of a fact among them.
     std::size_t feature_of(std::string_view fact) const;
-    std::size_t code_count() const { return code_count_; }
-    std::size_t row_count() const { return cells_.size() / features_.size(); }
+    // For each code, how many of the rows have it.
+    std::vector<std::uint32_t> count_codes(const Rows& rows) const;
     // One for each feature.
     std::span<const Code> codes(Row row) const { return {cells_.data() + row * features_.size(), features_.size()}; }
 

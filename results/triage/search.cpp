@@ -29,7 +29,6 @@ public:
 
     // As an explanation: where it holds, vectors fail always or nearly always.
     double saving(const RowCounts& inside) const {
-        constexpr double kLeastRate = 0.6;
         constexpr double kUsualFlakiness = 0.1;
         constexpr double kNatsForOneCause = 10;
         const bool is_one_cause = look_alike_ && inside.failing == all_.failing;

@@ -11,6 +11,9 @@
 
 namespace sweep::mining {
 
+// At least this share of the vectors fail where a condition holds.
+constexpr double kLeastRate = 0.6;
+
 struct Fit {
     Conjunction conjunction{};
     // Others that are worth nearly as much, best first.

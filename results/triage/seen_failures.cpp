@@ -10,6 +10,7 @@
 #include "results/store/accuracy_json.h"
 #include "results/store/damage_json.h"
 #include "results/store/symptom.h"
+#include "results/triage/summary.h"
 
 namespace sweep {
 namespace {
@@ -23,21 +24,9 @@ double rounded(double value, int digits) {
     return parse_json(fmt::format("{:.{}g}", value, digits)).get<double>();
 }
 
-std::vector<Interval> without_overlaps(std::vector<Interval> intervals) {
-    std::ranges::sort(intervals, {}, &Interval::low);
-    std::vector<Interval> joined;
-    for (const Interval& interval : intervals) {
-        if (joined.empty() || interval.low > joined.back().high) {
-            joined.push_back(interval);
-        }
-        joined.back().high = std::max(joined.back().high, interval.high);
-    }
-    return joined;
-}
-
 // If there are too many, those that lie closest become one.
 std::vector<Interval> widened(std::vector<Interval> intervals) {
-    intervals = without_overlaps(std::move(intervals));
+    intervals = merged(std::move(intervals));
     if (intervals.size() > kMostIntervals) {
         const auto gap_after = [&](std::size_t at) {
             return std::asinh(intervals[at + 1].low) - std::asinh(intervals[at].high);
@@ -52,7 +41,7 @@ std::vector<Interval> widened(std::vector<Interval> intervals) {
                 intervals[at].high = intervals[at + 1].low;
             }
         }
-        intervals = without_overlaps(std::move(intervals));
+        intervals = merged(std::move(intervals));
     }
     for (auto& [low, high] : intervals) {
         const double width = high - low;
@@ -60,7 +49,7 @@ std::vector<Interval> widened(std::vector<Interval> intervals) {
         low = std::min(low, rounded(low - room(low), 4));
         high = std::max(high, rounded(high + room(high), 4));
     }
-    return without_overlaps(std::move(intervals));
+    return merged(std::move(intervals));
 }
 
 // Inputs of each sign and binade whose error is so near the limit that other values there may pass it.
@@ -113,7 +102,7 @@ std::vector<Interval> in_whole_binades(std::vector<Interval> intervals) {
         low = rounded(moved(low, low < 0), 4);
         high = rounded(moved(high, high > 0), 4);
     }
-    intervals = without_overlaps(std::move(intervals));
+    intervals = merged(std::move(intervals));
     if (intervals.size() > kMostApart) {
         return {{intervals.front().low, intervals.back().high}};
     }
@@ -126,7 +115,7 @@ void SeenFailures::add(const Vector& vector, const Result& result, bool same_see
     const std::optional<Damage> damage = parse_damage(result.damage);
     ++count_;
     ops_.emplace(vector.op->name);
-    const bool steps = vector.stimulus.covers_dtype() && result.blame.value_or(Blame::kPlacement) != Blame::kPlacement;
+    const bool steps = vector.stimulus.covers_dtype() && twin_fails_too(result.blame);
     const Inputs inputs =
         vector.stimulus.kind == Stimulus::Kind::kExhaustive || same_seed ? Inputs::kSame : Inputs::kSameMagnitudes;
     inputs_of_next_run_ = std::max(inputs_of_next_run_, steps ? inputs : Inputs::kOther);
@@ -154,7 +143,7 @@ void SeenFailures::add(const Vector& vector, const Result& result, bool same_see
 
 std::vector<Interval> SeenFailures::bounding_intervals() const {
     if (inputs_of_next_run_ == Inputs::kSame) {
-        return without_overlaps(inputs_);
+        return merged(inputs_);
     }
     return inputs_of_next_run_ == Inputs::kOther ? widened(inputs_) : in_whole_binades(inputs_);
 }

@@ -12,18 +12,7 @@ namespace sweep {
 namespace {
 
 // Each vector sees only the inputs that it drew, so stretches that nearly touch are one.
-std::vector<Interval> merged(std::vector<Interval> intervals) {
-    std::ranges::sort(intervals, {}, &Interval::low);
-    std::vector<Interval> result;
-    for (const Interval& next : intervals) {
-        if (!result.empty() && next.low - result.back().high <= 0.02 * std::abs(next.low)) {
-            result.back().high = std::max(result.back().high, next.high);
-        } else {
-            result.push_back(next);
-        }
-    }
-    return result;
-}
+constexpr double kNearlyTouching = 0.02;
 
 // The inputs that a tenth of the failures or more found wrong. A second fault widens the intervals of a few.
 std::vector<Interval> agreed_intervals(const Members& failures) {
@@ -49,7 +38,7 @@ std::vector<Interval> agreed_intervals(const Members& failures) {
     if (intervals.empty()) {
         return failures[0]->damage.value().intervals;
     }
-    return merged(std::move(intervals));
+    return merged(std::move(intervals), kNearlyTouching);
 }
 
 // With the digits of the finest dtype among the failures.
@@ -112,7 +101,7 @@ void gather_inputs(const Members& failures, FailureGroup& group) {
         std::ranges::copy(agreed_intervals(own), std::back_inserter(group.intervals));
     }
     group.classes.assign(classes.begin(), classes.end());
-    group.intervals = merged(std::move(group.intervals));
+    group.intervals = merged(std::move(group.intervals), kNearlyTouching);
     if (group.pattern == "input-class") {
         classes.erase("normal");
         group.damage = fmt::format("inputs of class {}", fmt::join(classes, ", "));
@@ -162,6 +151,18 @@ std::vector<std::string> other_outcomes(const Members& failures, Status usual) {
 }
 
 }  // namespace
+
+std::vector<Interval> merged(std::vector<Interval> intervals, double gap) {
+    std::ranges::sort(intervals, {}, &Interval::low);
+    std::vector<Interval> result;
+    for (const Interval& next : intervals) {
+        if (result.empty() || next.low > result.back().high + (gap > 0 ? gap * std::abs(next.low) : 0)) {
+            result.push_back(next);
+        }
+        result.back().high = std::max(result.back().high, next.high);
+    }
+    return result;
+}
 
 FailureGroup summarise(const Members& failures) {
     std::map<std::pair<Symptom, std::string>, Members> by_look;

@@ -176,16 +176,6 @@ private:
     Term term_;
 };
 
-std::vector<std::uint32_t> count_codes(const FactTable& table, const Rows& rows) {
-    std::vector<std::uint32_t> counts(table.code_count());
-    for (const Row row : rows) {
-        for (const Code code : table.codes(row)) {
-            ++counts[code];
-        }
-    }
-    return counts;
-}
-
 }  // namespace
 
 Examples examples_meeting(const FactTable& table, const Conjunction& conjunction, const Examples& examples) {
@@ -194,8 +184,8 @@ Examples examples_meeting(const FactTable& table, const Conjunction& conjunction
 
 void for_each_term(const FactTable& table, const Examples& examples,
                    const std::function<void(const Term&, const RowCounts&)>& take) {
-    const std::vector<std::uint32_t> failing = count_codes(table, examples.failing);
-    const std::vector<std::uint32_t> passing = count_codes(table, examples.passing);
+    const std::vector<std::uint32_t> failing = table.count_codes(examples.failing);
+    const std::vector<std::uint32_t> passing = table.count_codes(examples.passing);
     for (std::size_t index = 0; index < table.features().size(); ++index) {
         const Feature& feature = table.features()[index];
         std::vector<Present> present;

@@ -138,6 +138,25 @@ def test_a_message_that_the_runtime_throws_twice_in_a_short_run_is_a_finding(swe
     assert (finding["failed"], finding["matched"]) == (2, 3)
 
 
+def test_a_cause_that_throws_on_some_of_its_vectors_is_not_split_by_symptom(sweep):
+    thrown = {"status": "error", "stage": "op", "message": "the buffer is too small"}
+    wrong = {"status": "fail", "stage": "op", "message": "7 wrong"}
+    lines = [{"vector": vector(n, op), "status": "pass"} for n in range(20) for op in ("relu", "abs")]
+    # One float32 vector in eight passes, which a term for the op would keep out.
+    for op, look in (("relu", thrown), ("abs", wrong)):
+        outcomes = [{"status": "pass"} if op == "abs" and n in (1, 2, 8, 11, 15, 22) else look for n in range(24)]
+        lines += [{"vector": vector(n, op, dtype="float32"), **one} for n, one in enumerate(outcomes)]
+    load(sweep, lines)
+    [finding] = triage(sweep)["findings"]
+    assert (finding["condition"], finding["count"]) == ("dtype = 'float32'", 42)
+
+
+def test_a_condition_s_words_agree_with_a_plural_fact(sweep):
+    sweep("run", "--op", "softshrink", "--suite", "accuracy", "--fault", "ignore-scalar", status=1)
+    [finding] = triage(sweep)["findings"]
+    assert "the scalars are " in finding["words"]
+
+
 def run_squares(sweep, fault, sides):
     """Vectors whose size, grid, shards across and pages down all grow together."""
     lines = [
@@ -173,6 +192,9 @@ def test_probes_explain_a_single_failure(sweep, unseen):
     assert triage(sweep)["findings"] == []
     [finding] = triage(sweep, "--probe")["findings"]
     assert fit(sweep, finding["condition"], RAGGED_BLOCKS, unseen) >= 0.95
+    # The condition names one dtype, so each of the others has been tried where the rest of it holds.
+    tried = sweep.sql("SELECT DISTINCT dtype FROM probes JOIN vectors ON key = vector_key WHERE width % 16 != 0")
+    assert {row["dtype"] for row in tried} >= {"bfloat16", "float32", "bfloat8_b", "bfloat4_b"}
 
 
 @pytest.mark.bulk
