@@ -159,4 +159,9 @@ std::optional<ChainStep> activation_of(const UnaryOp& op, const Scalars& scalars
     return step;
 }
 
+bool can_be_fused(const UnaryOp& op, const Scalars& scalars, DType dtype) {
+    const std::optional<ChainStep> step = activation_of(op, scalars);
+    return step && dtype != DType::kUint8 && (!is_integer(dtype) || step->arguments.empty());
+}
+
 }  // namespace sweep

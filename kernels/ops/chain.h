@@ -21,5 +21,7 @@ double store_chain(const std::vector<NamedStep>& steps);
 
 // The op as an activation. Empty if UnaryOpType lacks it, or cannot say these scalars.
 std::optional<ChainStep> activation_of(const UnaryOp& op, const Scalars& scalars);
+// Also of this dtype. `ttnn.add` takes no uint8, and ttnn.UnaryWithParam holds only floats.
+bool can_be_fused(const UnaryOp& op, const Scalars& scalars, DType dtype);
 
 }  // namespace sweep

@@ -5,10 +5,15 @@
 namespace sweep {
 namespace {
 
-// The incoming gradient is below 2, and multiplies the error.
-std::optional<Tolerance> cancelling_slope_limit(const Scalars& /*scalars*/, DType dtype) {
-    const int bits = fraction_bits(record_of(dtype).host);
-    return Tolerance{.ulp = kAccuracyUlps, .absolute = std::ldexp(kAccuracyUlps, -bits)};
+// In a block float each of up to four operations is rounded to a block, which costs two steps.
+std::optional<Tolerance> product_limit(const Scalars& /*scalars*/, DType dtype) {
+    return dtype == DType::kBfloat8B ? std::optional(Tolerance{.ulp = 8}) : std::nullopt;
+}
+
+std::optional<Tolerance> cancelling_limit(const Scalars& scalars, DType dtype) {
+    Tolerance limit = product_limit(scalars, dtype).value_or(Tolerance{.ulp = kAccuracyUlps});
+    limit.absolute = std::ldexp(kAccuracyUlps, -fraction_bits(record_of(dtype).host));
+    return limit;
 }
 
 }  // namespace
@@ -40,11 +45,16 @@ UnaryOp& add_gradient(Family& ops, const GradientRecord& record, double (*deriva
     if (record.takes_blocks) {
         op.dtypes.insert(op.dtypes.begin() + 1, DType::kBfloat8B);
     }
-    if (record.slope == Slope::kCancels) {
+    if (record.slope == Slope::kProduct) {
+        op.wider_limit = product_limit;
+        op.wider_limit_reason = "In bfloat8_b each operation of a gradient is rounded to a block: eight steps in all.";
+    } else if (record.slope == Slope::kCancels) {
         op.tolerance = kCancellation;
         op.tolerance_reason = kCancellationReason;
-        op.wider_limit = cancelling_slope_limit;
-        op.wider_limit_reason = "The derivative is a sum of terms of about 1 that cancel, each good to 4 ULPs of 1.";
+        op.wider_limit = cancelling_limit;
+        op.wider_limit_reason =
+            "The derivative is a sum of terms of about 1 that cancel, each good to 4 ULPs of 1. bfloat8_b gets eight "
+            "steps.";
     }
     return ops.emplace_back(std::move(op));
 }

@@ -106,7 +106,7 @@ DType UnaryOp::working_dtype(DType dtype, const Scalars& given, const ScalarType
     }
     for (std::size_t slot = 0; promotes && slot < scalars.size(); ++slot) {
         if (scalars[slot].is_real() && !std::isnan(given.at(slot)) &&
-            sent_type(slot, dtype, given, asked) == ScalarType::kFloat) {
+            sent_type(slot, dtype, given, ignores_scalar_type ? ScalarTypes{} : asked) == ScalarType::kFloat) {
             return DType::kFloat32;
         }
     }

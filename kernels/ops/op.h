@@ -171,6 +171,8 @@ struct UnaryOp {
     Conversion conversion = Conversion::kNone;
     // As in PyTorch, a tensor of integers becomes float32 beside a scalar that is a float.
     bool promotes = false;
+    // TT-NN takes 2.0 for 2 on purpose, so only a fraction promotes.
+    bool ignores_scalar_type = false;
     // For an op that answers a tensor of integers in another dtype, even beside an int.
     DType (*integer_result)(DType, const Scalars&) = nullptr;
     // For an integer dtype the result is cut toward zero, and saturates; NaN means that there is no right answer.

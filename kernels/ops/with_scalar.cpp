@@ -28,6 +28,7 @@ UnaryOp sum_named(std::string_view name, const std::vector<std::string_view>& al
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
         .promotes = true,
+        .ignores_scalar_type = true,
         .reference = [](double x, const Scalars& s) { return kOperation(x, s[0]); },
         .int_reference = [](std::int64_t x, const Scalars& s) { return kOperation(x, whole(s[0])); },
     };
@@ -206,6 +207,7 @@ void add_with_scalar(Family& ops) {
         .tolerance = kApproximation,
         .tolerance_reason = kApproximationReason,
         .promotes = true,
+        .ignores_scalar_type = true,
         .reference = [](double x, const Scalars& s) { return std::pow(x, s[0]); },
         .int_reference = wrapped_power,
     });

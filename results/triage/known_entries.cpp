@@ -30,8 +30,10 @@ std::string where_of(const Finding& finding, const Vector& vector, const Result&
     }
     where = fmt::format("op = {} AND {}", sql_literal(std::string(vector.op->name)), where);
     where += vector.output_dtype ? fmt::format(" AND output_dtype = '{}'", name_of(*vector.output_dtype)) : "";
-    return vector.op->scalars.empty() ? where
-                                      : fmt::format("{} AND params = {}", where, sql_literal(params_json(vector)));
+    return vector.op->scalars.empty()
+               ? where
+               : fmt::format("{} AND params = {} AND {}retyped", where, sql_literal(params_json(vector)),
+                             scalar_types_json(vector).empty() ? "NOT " : "");
 }
 
 // One for each status, stage and blame among the finding's members. They share a reason, so that they stay one finding.

@@ -116,14 +116,10 @@ Reason op_is_activation(const Call& call) {
     if (call.vector.fused == Fusion::kNone) {
         return std::nullopt;
     }
-    if (!activation_of(call.op, call.vector.params)) {
-        return fmt::format("ttnn.UnaryOpType cannot say {} with these scalars", call.op.name);
+    if (!can_be_fused(call.op, call.vector.params, call.input.dtype) || !scalar_types_json(call.vector).empty()) {
+        return fmt::format("no activation is {} of {} with these scalars", call.op.name, name_of(call.input.dtype));
     }
-    if (call.input.dtype == DType::kUint8 || call.vector.working_dtype() != call.input.dtype ||
-        !scalar_types_json(call.vector).empty()) {
-        return "a fused op keeps its dtype, which is not uint8, and its scalars have their usual types";
-    }
-    return std::nullopt;
+    return call.output.dtype == call.input.dtype ? std::nullopt : Reason("the sum around a fused op keeps the dtype");
 }
 
 Reason op_has_gradient(const Call& call) {

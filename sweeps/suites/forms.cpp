@@ -171,7 +171,8 @@ bool may_go_together(const Forms& forms) {
             (!is_block_float(dtype) && !forms.get<bool>(Factor::kSmallTile) &&
              !forms.get<bool>(Factor::kOwnPadding))) &&
            (!any_shards || forms.get<Size>(Factor::kSize) < Size::kOneElement) &&
-           (forms.get<Fusion>(Factor::kFused) == Fusion::kNone || !forms.get<bool>(Factor::kGradMemory)) &&
+           (forms.get<Fusion>(Factor::kFused) == Fusion::kNone ||
+            (!forms.get<bool>(Factor::kGradMemory) && destination != Destination::kOtherDtype)) &&
            (destination != Destination::kInPlace || relation == Relation::kSame) &&
            (destination != Destination::kOtherDtype || !is_integer(dtype)) &&
            (forms.get<SubCores>(Factor::kSubCores) != SubCores::kPartial || on_cores(input) || on_cores(output));

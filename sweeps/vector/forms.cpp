@@ -165,6 +165,12 @@ void give_grad_memory(Vector& vector, std::size_t /*level*/, Random& random) {
     vector.grad_memory = vector.output_memory && !random.one_in(4) ? *vector.output_memory : interleaved;
 }
 
+bool is_worth_fusing(const UnaryOp& op, DType dtype) {
+    // Alone, TT-NN runs these by its two-tensor kernels, which round in another way. So they have no twin.
+    constexpr auto kBinaryWhenAlone = levels_named("add", "multiply", "rsub", "subtract");
+    return can_be_fused(op, op.default_scalars(), dtype) && std::ranges::count(kBinaryWhenAlone, op.name) == 0;
+}
+
 bool has_whole_scalar(const UnaryOp& op, DType /*dtype*/) {
     return std::ranges::any_of(op.scalars, [](const ScalarSpec& spec) {
         return spec.is_real() && spec.default_value == std::trunc(spec.default_value);
@@ -306,10 +312,7 @@ const std::array<FactorRecord, kFactorCount>& factors() {
          .make_plain = [](Vector& vector) { vector.fused = Fusion::kNone; },
          .fact = "fused",
          .titles = {"when called alone", "as an activation of the output", "as an activation of the input"},
-         .suits =
-             [](const UnaryOp& op, DType dtype) {
-                 return dtype != DType::kUint8 && activation_of(op, op.default_scalars()).has_value();
-             }},
+         .suits = is_worth_fusing},
         {.name = "gradient's memory",
          .levels = kFlagNames,
          .rare = rare_from(1),

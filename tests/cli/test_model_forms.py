@@ -56,6 +56,18 @@ def test_a_key_that_cannot_be_met_is_refused_with_its_line(sweep, fields, words)
     assert "some.jsonl:2" in message
 
 
+def test_a_form_that_no_call_can_have_breaks_a_rule(sweep):
+    broken = {
+        "fused-op": [relu(64, op="tril", fused="input"), relu(64, op="relu_max", dtype="int32", fused="output")],
+        "grad-memory": [relu(64, grad_memory="L1")],
+        "padding": [relu(40, pad_value=1, **form) for form in ({"layout": "ROW_MAJOR"}, {"dtype": "bfloat8_b"})],
+        "empty-shards": [relu(0, memory={"strategy": "BLOCK", "grid": {"y": 1, "x": 1}, "shard_shape": [32, 32]})],
+        "height-shard-width": [relu(32, padded_shape=[32, 64], memory={**SHARDED, "shard_shape": [32, 64]})],
+    }
+    for rule, vectors in broken.items():
+        assert {line["rule"] for line in explained(sweep, *vectors)} == {rule}
+
+
 def test_the_call_is_what_the_vector_says(sweep):
     fused, retyped, promoted, gradient = explained(
         sweep,
@@ -89,14 +101,14 @@ def test_a_dtype_of_the_docstring_is_legal(sweep):
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
-@pytest.mark.parametrize("ops", [["add"], ["add", "relu", "neg_bw"]])
+@pytest.mark.parametrize("ops", [["elu"], ["elu", "relu", "neg_bw"]])
 def test_an_op_meets_each_new_form_alone_and_among_others(sweep, ops, seed):
     flags = [word for op in ops for word in ("--op", op)]
-    vectors = [one for one in generated(sweep, *flags, "--suite", "quick", "--seed", seed) if one["op"] == "add"]
+    vectors = [one for one in generated(sweep, *flags, "--suite", "quick", "--seed", seed) if one["op"] == "elu"]
     assert {one.get("fused") for one in vectors} == {None, "input", "output"}
     assert any("padded_shape" in one and "pad_value" in one for one in vectors)
     assert any(0 in one["shape"] for one in vectors)
-    assert any(one.get("scalar_types") == {"scalar": "int"} for one in vectors)
+    assert any(one.get("scalar_types") == {"alpha": "int"} for one in vectors)
     rows = [one["memory"] for one in vectors if one["layout"] == "ROW_MAJOR" and isinstance(one["memory"], dict)]
     assert any(memory["shard_shape"][-1] > 1024 for memory in rows)
 
