@@ -7,9 +7,12 @@
 #include "harness/cli/flags/rule_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/text/core_picture.h"
+#include "harness/cli/text/known_text.h"
 #include "harness/devices/ttnn/request.h"
 #include "harness/investigate/python_calls.h"
+#include "results/reports/wording.h"
 #include "shard_spec/rules.h"
+#include "sweeps/import/call_sites.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/vector/ttnn_call.h"
 
@@ -23,7 +26,13 @@ bool can_be_placed(const Placement& placement, const RuleBook& book) {
     });
 }
 
-std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& book) {
+// What is said of a vector beside its geometry.
+struct CallNotes {
+    std::vector<std::string> sites{};
+    std::vector<KnownFault> faults{};
+};
+
+std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& book, const CallNotes& notes) {
     const Placement input = vector.input_placement();
     const std::optional<Rejection> rejection = book.check(vector);
     const bool placed = can_be_placed(input, book);
@@ -34,22 +43,24 @@ std::string explain_as_json(const Vector& vector, VectorId id, const RuleBook& b
     for (const Core& core : placed ? input.shard_cores() : std::vector<Core>{}) {
         cores.push_back({{"x", core.x}, {"y", core.y}});
     }
-    return dump_json({
-               {"id", id_text(id)},
-               {"vector", parse_json(canonical_json(vector))},
-               {"rule", rejection ? Json(rejection->rule) : Json()},
-               {"rule_kind", rejection ? Json(name_of(rejection->kind)) : Json()},
-               {"reason", rejection ? Json(rejection->reason) : Json()},
-               {"physical_shape", Json::array({input.physical.height, input.physical.width})},
-               {"shard_shape", pair_if(input.is_sharded(), input.shard.height, input.shard.width)},
-               {"shards", pair_if(input.is_sharded(), input.shards_down, input.shards_across)},
-               {"cores", std::move(cores)},
-               {"l1_bytes", placed ? Json(input.l1_bytes(book.chip)) : Json()},
-               {"lowering", vector.op != nullptr ? Json(describe_lowering(vector)) : Json()},
-               {"python", vector.op != nullptr ? Json(python_upload(vector) + python_call(vector)) : Json()},
-               {"request", vector.op != nullptr ? describe_call(vector, Work::kOp, book.release()) : Json()},
-           }) +
-           '\n';
+    Json json = known_faults_json(notes.faults);
+    json.update({
+        {"call_sites", notes.sites},
+        {"id", id_text(id)},
+        {"vector", parse_json(canonical_json(vector))},
+        {"rule", rejection ? Json(rejection->rule) : Json()},
+        {"rule_kind", rejection ? Json(name_of(rejection->kind)) : Json()},
+        {"reason", rejection ? Json(rejection->reason) : Json()},
+        {"physical_shape", Json::array({input.physical.height, input.physical.width})},
+        {"shard_shape", pair_if(input.is_sharded(), input.shard.height, input.shard.width)},
+        {"shards", pair_if(input.is_sharded(), input.shards_down, input.shards_across)},
+        {"cores", std::move(cores)},
+        {"l1_bytes", placed ? Json(input.l1_bytes(book.chip)) : Json()},
+        {"lowering", vector.op != nullptr ? Json(describe_lowering(vector)) : Json()},
+        {"python", vector.op != nullptr ? Json(python_upload(vector) + python_call(vector)) : Json()},
+        {"request", vector.op != nullptr ? describe_call(vector, Work::kOp, book.release()) : Json()},
+    });
+    return dump_json(json) + '\n';
 }
 
 std::string explain_placement(std::string_view label, const Placement& placement, const RuleBook& book) {
@@ -76,15 +87,19 @@ std::string explain_placement(std::string_view label, const Placement& placement
     return text;
 }
 
-std::string explain_as_text(const Vector& vector, VectorId id, const RuleBook& book) {
+std::string explain_as_text(const Vector& vector, VectorId id, const RuleBook& book, const CallNotes& notes) {
     std::string text =
         fmt::format("{} {}  {}\n", vector.op != nullptr ? vector.op->name : "tensor", short_id(id), describe(vector));
+    if (!notes.sites.empty()) {
+        text += fmt::format("  called at {}\n", printable(name_call_sites(notes.sites)));
+    }
     if (const std::optional<Rejection> rejection = book.check(vector)) {
         text +=
             fmt::format("  invalid   {} rule {}: {}\n", name_of(rejection->kind), rejection->rule, rejection->reason);
     } else {
         text += fmt::format("  legal     on {} with TT-NN {}\n", book.chip.name, book.runtime);
     }
+    text += format_known_faults(notes.faults);
     if (vector.op != nullptr) {
         text += fmt::format("  lowering  {}\n", describe_lowering(vector));
     }
@@ -100,6 +115,7 @@ public:
     void declare(Flags& flags) override {
         selection_.declare(flags);
         rules_.declare(flags);
+        flags.add("--known", known_files_, "A file of expected failures, in place of the shipped ones; repeatable");
         flags.add("--json", json_, "A line of JSON for each vector");
         choice_.declare_database(flags);
     }
@@ -110,21 +126,63 @@ public:
         selection_.selection.op_is_optional = true;
         // Line n of the answer is about line n of the file.
         selection_.keep_duplicates = !selection_.selection.vector_files.empty();
-        selection_.for_each(book.chip, choice_.database, rules_.run_facts(), [&](Vector&& vector, VectorId id) {
-            fmt::print("{}", json_ ? explain_as_json(vector, id, book) : explain_as_text(vector, id, book));
-        });
+        const KnownIssues known = known_files_.empty() ? KnownIssues::shipped() : KnownIssues(known_files_);
+        const RunFacts facts = rules_.run_facts();
+        // The faults are those of a chip, which an entry may say.
+        const RunFacts on_card{"ttnn", facts.chip, facts.runtime, facts.arch, "card"};
+        CallSites sites;
+        const auto explain = [&](Vector&& vector, VectorId id) {
+            CallNotes notes;
+            if (const auto listed = sites.find(id); listed != sites.end()) {
+                notes.sites = listed->second;
+            }
+            if (vector.op != nullptr) {
+                notes.faults = known_faults(vector, known, book, on_card);
+            }
+            tally(notes);
+            fmt::print("{}",
+                       json_ ? explain_as_json(vector, id, book, notes) : explain_as_text(vector, id, book, notes));
+        };
+        selection_.for_each(book.chip, choice_.database, facts, explain, &sites);
+        if (!sites.empty() || !known_files_.empty()) {
+            conclude(known, on_card);
+        }
         return kExitOk;
     }
 
 private:
+    void tally(const CallNotes& notes) {
+        ++calls_;
+        if (std::ranges::any_of(notes.faults, &KnownFault::is_certain)) {
+            ++faulty_calls_;
+            add_call_sites(faulty_sites_, notes.sites);
+        }
+    }
+
+    void conclude(const KnownIssues& known, const RunFacts& facts) const {
+        const std::string target = fmt::format("{} with TT-NN {}", facts.arch, facts.runtime);
+        if (!known.speaks_of(facts)) {
+            fmt::print(stderr, "note: no file of known issues is for {}, so only `sweep run` can tell what fails\n",
+                       target);
+        } else if (!json_) {
+            fmt::print("{} of {} {} a known fault on {}{}{}\n", faulty_calls_, counted(calls_, "call"),
+                       faulty_calls_ == 1 ? "meets" : "meet", target, faulty_sites_.empty() ? "" : ", at ",
+                       printable(name_call_sites(faulty_sites_)));
+        }
+    }
+
     SelectionFlags selection_;
     RuleFlags rules_;
     RunChoice choice_;
     bool json_ = false;
+    std::vector<std::string> known_files_;
+    std::int64_t calls_ = 0;
+    std::int64_t faulty_calls_ = 0;
+    std::vector<std::string> faulty_sites_;
 };
 
-const Registration<Explain> kExplain(
-    "explain", "Without a device: each vector's shards, cores, L1 use and the rule that it breaks");
+const Registration<Explain> kExplain("explain",
+                                     "Without a device: each vector's shards, L1 use, broken rule and known faults");
 
 }  // namespace
 }  // namespace sweep

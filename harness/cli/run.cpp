@@ -10,6 +10,7 @@
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/flags/trial_flags.h"
+#include "harness/cli/text/calls_text.h"
 #include "harness/cli/text/findings_text.h"
 #include "harness/cli/text/report.h"
 #include "harness/cli/text/terminal.h"
@@ -111,10 +112,9 @@ class RunCommand final : public Command {
         const RunFacts facts = first.allowance().facts();
         std::ranges::copy(known.notes(facts), std::back_inserter(request_.notes));
         Plan plan;
+        const auto add_task = [&](Vector&& vector, VectorId id) { plan.push_back({id, encode(vector)}); };
         const auto outcome =
-            selection_.for_each(find_chip(wanted.chip), choice_.database, facts, [&](Vector&& vector, VectorId id) {
-                plan.push_back({id, encode(vector)});
-            });
+            selection_.for_each(find_chip(wanted.chip), choice_.database, facts, add_task, &request_.call_sites);
         // An empty partition is stored all the same, or its merge would miss it.
         if (plan.empty() && outcome.partition_count == 1) {
             fmt::print(
@@ -287,6 +287,7 @@ class RunCommand final : public Command {
         summary += is_sliced() ? "\n" + describe_slices(accuracy_rows(database, run.number)) : "";
         if (totals.red > 0) {
             summary += "\n" + format_findings(sorted, run, choice_.database, kFindingsShown);
+            summary += request_.call_sites.empty() ? "" : format_red_calls(database, run);
         }
         std::fputs(summary.c_str(), stdout);
         if (run.state != RunState::kFinished) {

@@ -12,6 +12,7 @@
 #include "results/reports/rates.h"
 #include "results/reports/wording.h"
 #include "results/store/accuracy_json.h"
+#include "results/store/call_sites_json.h"
 #include "results/store/damage_json.h"
 
 namespace sweep {
@@ -85,6 +86,7 @@ void print_history(Database& database, const std::vector<StoredResult>& history)
 void print_result(const Run& run, DType dtype, const Result& result, const std::optional<Damage>& damage) {
     fmt::print("\nRun {} on {}\n", run.number, printable(describe_device(run)));
     print_field("status", describe_status(result));
+    print_field("called at", fmt::format("{}", fmt::join(call_sites_of(result), "\n")));
     print_field("blame", result.blame ? describe_blame(*result.blame) : "");
     print_field("rule", result.rule.empty() ? "" : fmt::format("{} ({})", result.rule, result.rule_kind));
     print_field("message", result.message);

@@ -10,6 +10,7 @@
 #include "harness/run/order.h"
 #include "harness/run/run_loop.h"
 #include "harness/trial/verdict.h"
+#include "results/store/call_sites_json.h"
 #include "results/store/live_run.h"
 #include "results/store/progress.h"
 #include "results/store/regressions.h"
@@ -114,7 +115,8 @@ private:
                     continue;
                 }
                 if (const std::optional<Rejection> rejection = allowance.rejection_of(vector)) {
-                    writer_.put(run_.number, plan[i].key, invalid_result(*rejection));
+                    Result result = invalid_result(*rejection);
+                    put(plan[i], result);
                 } else {
                     tasks.push_back(&plan[i]);
                 }
@@ -215,7 +217,14 @@ private:
             known_.apply(finished.task->vector(), facts_, finished.result);
             regressions_->withdraw_excuse(finished.task->key, finished.result);
         }
-        writer_.put(run_.number, finished.task->key, finished.result);
+        put(*finished.task, finished.result);
+    }
+
+    void put(const Task& task, Result& result) {
+        if (const auto sites = request_.call_sites.find(task.id); sites != request_.call_sites.end()) {
+            result.call_sites = call_sites_json(sites->second);
+        }
+        writer_.put(run_.number, task.key, result);
     }
 
     void write(const Withdrawn& withdrawn) { writer_.withdraw(run_.number, withdrawn.task->key); }

@@ -10,6 +10,7 @@
 #include "harness/trial/worker.h"
 #include "results/conditions/known_issues.h"
 #include "results/store/runs.h"
+#include "sweeps/import/call_sites.h"
 
 namespace sweep {
 
@@ -32,6 +33,8 @@ struct RunRequest {
     HelperOptions helpers{};
     // For --changed: stores the results that are not run again, in the transaction that makes the run.
     std::function<void(const Run&)> carry_over{};
+    // Stored with the results.
+    CallSites call_sites{};
     // Warnings from before the run began.
     std::vector<std::string> notes{};
 };

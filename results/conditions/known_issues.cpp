@@ -241,12 +241,20 @@ std::string KnownIssues::list_json(const std::vector<Exclusion>& entries) const 
     return list.empty() ? "" : dump_json(list);
 }
 
-std::string shipped_hazards() {
-    KnownIssues shipped;
+KnownIssues KnownIssues::shipped() {
+    KnownIssues all;
     for (const auto& [name, text] : known_issue_files()) {
-        shipped.read(std::string(name), text);
+        all.read(std::string(name), text);
     }
-    return shipped.hazards();
+    return all;
+}
+
+std::string shipped_hazards() {
+    return KnownIssues::shipped().hazards();
+}
+
+bool KnownIssues::speaks_of(const RunFacts& run) const {
+    return std::ranges::any_of(files_, [&](const File& file) { return file.target.includes(run.arch, run.runtime); });
 }
 
 bool KnownIssues::holds_for(std::size_t file, const RunFacts& run) const {
@@ -272,6 +280,10 @@ void KnownIssues::read(const std::string& name, std::string_view text) {
             expected_.push_back(parse_expected(entry));
             expected_.back().file = files_.size();
             expected_conditions_.add(condition_of(entry));
+            if (condition_of(entry).find("message") != std::string::npos) {
+                undecided_conditions_.add(fmt::format("({}\n) IS NULL", condition_of(entry)));
+                undecided_entries_.push_back(expected_.size() - 1);
+            }
             if (expects_hazard(entry)) {
                 hazards_.push_back({condition_of(entry), expected_.back().label, files_.size(), expected_.back().ops});
             }
@@ -383,6 +395,48 @@ std::string KnownIssues::Entry::excess_in_size(const Result& result, const std::
         return "results are lost, and it has no max_lost";
     }
     return max_wrong && result.wrong > max_wrong ? fmt::format("more than max_wrong {} are wrong", *max_wrong) : "";
+}
+
+std::optional<std::vector<Interval>> KnownIssues::Entry::wrong_finite_inputs() const {
+    const bool has_normal = allows(input_classes, "normal");
+    if (has_normal && !input_intervals && !errors_by_input) {
+        return std::nullopt;
+    }
+    std::vector<Interval> wrong;
+    if (input_classes && allows(input_classes, "+0")) {
+        wrong.push_back({0, 0});
+    }
+    if (!has_normal) {
+        return wrong;
+    }
+    // Each of the two bounds holds all the wrong inputs.
+    for (const Interval& inputs : input_intervals.value_or(std::vector{Interval{}})) {
+        for (const ErrorBand& band :
+             errors_by_input.value_or(std::vector{ErrorBand{.inputs = Interval{}, .wrong = 1}})) {
+            const Interval both{std::max(inputs.low, band.inputs.low), std::min(inputs.high, band.inputs.high)};
+            if (band.wrong > 0 && both.low <= both.high) {
+                wrong.push_back(both);
+            }
+        }
+    }
+    return wrong;
+}
+
+std::vector<Expectation> KnownIssues::expectations(const Vector& vector, const RunFacts& run) const {
+    std::vector<Expectation> met;
+    const auto add = [&](const Entry& entry, bool is_certain) {
+        if (holds_for(entry.file, run) && allows(entry.ops, vector.op->name)) {
+            met.push_back({entry.label, is_certain, entry.wrong_finite_inputs()});
+        }
+    };
+    const Result failure{.status = Status::kFail};
+    for (const std::size_t index : expected_conditions_.holding(vector, run, failure)) {
+        add(expected_[index], true);
+    }
+    for (const std::size_t index : undecided_conditions_.holding(vector, run, failure)) {
+        add(expected_[undecided_entries_[index]], false);
+    }
+    return met;
 }
 
 void KnownIssues::apply(const Vector& vector, const RunFacts& run, Result& result) const {

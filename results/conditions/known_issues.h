@@ -15,6 +15,15 @@ namespace sweep {
 
 constexpr std::size_t kMaxKnownIssuesBytes = std::size_t{1} << 20U;
 
+// An expected failure whose condition a vector meets, before it has run.
+struct Expectation {
+    std::string label{};
+    // False if the condition also reads the result's message.
+    bool is_certain = true;
+    // The finite inputs, 0 or normal, that go wrong. Empty if the entry does not say.
+    std::optional<std::vector<Interval>> wrong_inputs{};
+};
+
 class KnownIssues {
 public:
     KnownIssues() = default;
@@ -39,9 +48,14 @@ public:
     // past an entry's bounds stays red, with a warning that says so. Regressions has the last word.
     void apply(const Vector& vector, const RunFacts& run, Result& result) const;
 
-private:
-    friend std::string shipped_hazards();
+    std::vector<Expectation> expectations(const Vector& vector, const RunFacts& run) const;
+    // Whether any of the files is for this target.
+    bool speaks_of(const RunFacts& run) const;
 
+    // All the files that are shipped in the program.
+    static KnownIssues shipped();
+
+private:
     using Names = std::optional<std::vector<std::string>>;
 
     struct File {
@@ -79,6 +93,7 @@ private:
         bool non_finite = false;
         bool flaky = false;
 
+        std::optional<std::vector<Interval>> wrong_finite_inputs() const;
         // Why the entry does not stretch to this failure; empty if it does.
         std::string excess_in_kind(const Result& result, const std::optional<Damage>& seen) const;
         std::string excess_in_size(const Result& result, const std::optional<Damage>& seen, const Vector& vector) const;
@@ -97,6 +112,9 @@ private:
     // Each condition has the index of its entry.
     ConditionList expected_conditions_{Condition::Scope::kResult};
     std::vector<Entry> expected_;
+    // For each entry whose condition names the message: that it is neither true nor false without one.
+    ConditionList undecided_conditions_{Condition::Scope::kResult};
+    std::vector<std::size_t> undecided_entries_;
     std::vector<Exclusion> hazards_;
     std::vector<std::string> warnings_;
     std::string fingerprint_;

@@ -11,6 +11,7 @@
 #include "results/reports/rates.h"
 #include "results/store/schema.h"
 #include "shard_spec/error.h"
+#include "sweeps/import/foreign_file.h"
 #include "sweeps/import/tt_metal_vectors.h"
 #include "sweeps/json/json_records.h"
 #include "sweeps/vector/vector_json.h"
@@ -106,8 +107,9 @@ Run import_results(const ImportRequest& request, const std::filesystem::path& da
     bool has_many_modules = request.files.size() > 1;
     for (const std::string& path : request.files) {
         for (const std::filesystem::path& file : json_files(path)) {
+            refuse_foreign_file(file);
             const TtMetalFile kind = tt_metal_file_kind(file);
-            if (kind == TtMetalFile::kTrace || kind == TtMetalFile::kOpList) {
+            if (kind == TtMetalFile::kTrace || kind == TtMetalFile::kOpList || kind == TtMetalFile::kTraceParams) {
                 throw InputError(file.string() +
                                  ": it holds calls and no results; run them with `sweep run --vectors`");
             }

@@ -6,6 +6,8 @@
 
 #include "results/exchange/export.h"
 #include "results/reports/rates.h"
+#include "results/store/call_sites_json.h"
+#include "sweeps/import/call_sites.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {
@@ -110,8 +112,10 @@ Case make_case(const Export& job, const StoredResult& stored) {
         test.message = valid_text(summary_of(result));
     }
     if (result.is_red()) {
-        test.body = valid_text(fmt::format("{}\nrerun: {}",
+        const std::string sites = name_call_sites(call_sites_of(result));
+        test.body = valid_text(fmt::format("{}{}\nrerun: {}",
                                            result.status == Status::kPass ? result.first_attempt : result.message,
+                                           sites.empty() ? "" : "\ncalled at: " + sites,
                                            rerun_line(job.run, stored.vector.id, job.database.getFilename())));
     }
     return test;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "results/store/call_sites_json.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -9,7 +10,7 @@ namespace {
 
 bool holds_json(std::string_view field) {
     return field == "worst" || field == "damage" || field == "error_curve" || field == "accuracy" ||
-           field == "first_attempt" || field == "kernels";
+           field == "first_attempt" || field == "kernels" || field == "call_sites";
 }
 
 template <typename Field>
@@ -74,6 +75,7 @@ Result parse_result(const Json& line) {
             from_value(name, *value, field);
         }
     });
+    result.call_sites = call_sites_json(call_sites_of(result));
     return result;
 }
 

@@ -165,7 +165,8 @@ void copy_part(Database& database, std::int64_t run, const Part& part) {
             result = {.status = Status::kCrash,
                       .stage = Stage::kOp,
                       .message = describe_new_stop(result.message),
-                      .blame = Blame::kOp};
+                      .blame = Blame::kOp,
+                      .call_sites = stored.result.call_sites};
         }
         result.output = result.output_key ? stored_output(*part.database, *result.output_key) : "";
         const VectorKey key = writer.add_vector(vector);

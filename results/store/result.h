@@ -120,6 +120,8 @@ struct Result {
     std::optional<std::int64_t> instructions_per_tile{};
     // The run that judged it, where `run --changed` did not run it again.
     std::optional<std::int64_t> carried_from{};
+    // JSON: where a recorded program made the call; see call_sites_json.h.
+    std::string call_sites{};
     // No column: that row's content, on its way to the database.
     std::string output{};
 
@@ -173,6 +175,7 @@ void for_each_field(SomeResult& result, Visit&& visit) {
     visit("kernels", result.kernels);
     visit("instructions_per_tile", result.instructions_per_tile);
     visit("carried_from", result.carried_from);
+    visit("call_sites", result.call_sites);
 }
 
 // "TT_FATAL at 0x1f: 12 of 64" becomes "TT_FATAL at N: N of N", so that one cause has one text. First line only.

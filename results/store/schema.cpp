@@ -187,6 +187,7 @@ ALTER TABLE results ADD output_key INTEGER;
 ALTER TABLE results ADD kernels INTEGER;
 ALTER TABLE results ADD instructions_per_tile INTEGER;
 ALTER TABLE results ADD carried_from INTEGER;
+ALTER TABLE results ADD call_sites INTEGER;
 )";
 
 // What takes a file to one version from the one before.

@@ -17,7 +17,8 @@ const UnaryOp* op_called(std::string_view name) {
             return &op;
         }
     }
-    return nullptr;
+    const auto by_function = std::ranges::find(catalogue(), name, &UnaryOp::function);
+    return by_function != catalogue().end() ? &*by_function : nullptr;
 }
 
 bool strip_ending(std::string_view& text, std::string_view ending) {

@@ -23,22 +23,73 @@ TtMetalRecord::Names input_field(std::string_view field, TtMetalRecord::Names ot
     return names;
 }
 
-// Each chip makes the whole call on a replicated tensor, so a vector can say that.
-void expect_on_one_chip(const std::optional<Json>& storage, const std::optional<Json>& placement) {
+void expect_on_device(const std::optional<Json>& storage) {
     if (storage && !dump_json(*storage).ends_with("DEVICE\"")) {
         throw UnsupportedRecord("a tensor that is not on the device");
     }
-    if (!placement || dump_json(*placement).find("PlacementShard") == std::string::npos) {
+}
+
+// Only `sweep record` and the tracer of 2025 see a tensor's tiles.
+void add_tiles(TtMetalRecord& record, Json& vector) {
+    if (const std::optional<Json> tile = record.take(input_field("tile"))) {
+        vector["tile"] = numbers_in(*tile);
+    }
+    if (record.take(input_field("transposed_tile")).value_or(false) == true) {
+        throw UnsupportedRecord("transposed tiles");
+    }
+    const std::optional<Json> padded = record.take(input_field("padded_shape"));
+    if (!padded) {
         return;
     }
-    for (const char* key : {"mesh_device_shape", "distribution_shape"}) {
-        if (const Json* mesh = optional_key(*placement, key)) {
-            if (const Json sides = numbers_in(*mesh); std::ranges::count(sides, Json(1)) == std::ssize(sides)) {
-                return;
-            }
+    const Extent tile = vector.contains("tile") ? parse_extent(vector["tile"], "tile", kTileSide) : kUsualTile;
+    std::vector<std::int64_t> least = parse_shape(vector["shape"]).dims;
+    least.insert(least.begin(), std::max<std::ptrdiff_t>(2 - std::ssize(least), 0), 1);
+    const auto round_up = [](std::int64_t& size, std::int64_t step) { size = (size + step - 1) / step * step; };
+    round_up(least.back(), tile.width);
+    round_up(least.at(least.size() - 2), tile.height);
+    if (*padded != Json(least)) {
+        vector["padded_shape"] = *padded;
+    }
+}
+
+// A vector has one of each for all of a call's tensors.
+void expect_like_input(TtMetalRecord& record, const std::string& tensor, const Json& vector, std::string_view what) {
+    expect_on_device(record.take({tensor + "_storage_type"}));
+    record.take({tensor + "_tensor_placement"});
+    record.take({tensor + "_padded_shape"});
+    const std::optional<Json> layout = record.take({tensor + "_layout"});
+    if (layout && vector["layout"] != layout_from_ttnn(*layout)) {
+        throw UnsupportedRecord(fmt::format("{} in another layout", what));
+    }
+    const std::optional<Json> tile = record.take({tensor + "_tile"});
+    if (record.take_flag(tensor + "_transposed_tile") || (tile && *tile != vector.value("tile", *tile))) {
+        throw UnsupportedRecord(fmt::format("{} with other tiles", what));
+    }
+}
+
+void add_gradient(TtMetalRecord& record, Json& vector) {
+    const std::optional<Json> shape = record.take({"grad_tensor_shape"});
+    if (!shape) {
+        return;
+    }
+    expect_like_input(record, "grad_tensor", vector, "a gradient");
+    const std::optional<Json> dtype = record.take({"grad_tensor_dtype"});
+    if (shape_from_ttnn(*shape) != vector["shape"] || (dtype && vector["dtype"] != dtype_from_ttnn(*dtype))) {
+        throw UnsupportedRecord("a gradient of another shape or dtype than the input's");
+    }
+    if (const std::optional<Json> config = record.take({"grad_tensor_memory_config"})) {
+        vector["grad_memory"] = memory_from_ttnn(*config);
+    }
+}
+
+Json scalar_types_of(const Json& params, const UnaryOp& op) {
+    Json types = Json::object();
+    for (const ScalarSpec& spec : op.scalars) {
+        if (const auto value = params.find(spec.name); spec.is_real() && value != params.end() && value->is_number()) {
+            types[std::string(spec.name)] = value->is_number_integer() ? "int" : "float";
         }
     }
-    throw UnsupportedRecord("a tensor spread over several chips");
+    return types;
 }
 
 // The arguments of create_sharded_memory_config_, as the sharded sweeps hold them.
@@ -89,8 +140,9 @@ Json input_from(TtMetalRecord& record) {
     if (!shape) {
         throw UnsupportedRecord("no input shape under a name that is known here");
     }
-    expect_on_one_chip(record.take(input_field("storage_type", {"storage_type"})),
-                       record.take(input_field("tensor_placement")));
+    expect_on_device(record.take(input_field("storage_type", {"storage_type"})));
+    // On a mesh, TT-NN gives a tensor the shape of one chip's part, and each chip makes the call on its own.
+    record.take(input_field("tensor_placement"));
     Json vector{{"shape", shape_from_ttnn(*shape)}, {"memory", "DRAM"}, {"layout", "TILE"}};
     std::optional<Json> dtype = record.take(input_field("dtype"));
     // Beside one of those names, `dtype` is the output's.
@@ -99,9 +151,7 @@ Json input_from(TtMetalRecord& record) {
     if (const std::optional<Json> layout = record.take(input_field("layout", {"layout"}))) {
         vector["layout"] = layout_from_ttnn(*layout);
     }
-    if (const std::optional<Json> tile = record.take(input_field("tile"))) {
-        vector["tile"] = numbers_in(*tile);
-    }
+    add_tiles(record, vector);
     if (optional_key(record.rest(), "sharding_strategy") != nullptr) {
         vector["memory"] = memory_from_spec(record);
     } else if (const std::optional<Json> config = record.take(input_field("memory_config"))) {
@@ -117,11 +167,7 @@ void add_output_tensor(TtMetalRecord& record, Json& vector) {
     }
     vector["output"] = name_of(OutputMode::kPreallocated);
     vector["output_shape"] = shape_from_ttnn(*shape);
-    expect_on_one_chip(record.take({"output_tensor_storage_type"}), record.take({"output_tensor_tensor_placement"}));
-    if (const auto layout = record.take({"output_tensor_layout"});
-        layout && vector["layout"] != layout_from_ttnn(*layout)) {
-        throw UnsupportedRecord("an output tensor in another layout");
-    }
+    expect_like_input(record, "output_tensor", vector, "an output tensor");
     if (const std::optional<Json> dtype = record.take({"output_tensor_dtype"})) {
         vector["output_dtype"] = dtype_from_ttnn(*dtype);
     }
@@ -181,7 +227,7 @@ void expect_one_tensor(TtMetalRecord& record) {
     }
     for (auto item = rest.begin(); item != rest.end(); ++item) {
         const std::string& name = item.key();
-        if (!item->is_null() && name != "output_tensor_shape" &&
+        if (!item->is_null() && !name.starts_with("output_tensor_") &&
             (name.ends_with("_shape") || name.starts_with("input_b_") || (name == "other" && item->is_array()))) {
             throw UnsupportedRecord("a second tensor");
         }
@@ -193,9 +239,16 @@ void expect_one_tensor(TtMetalRecord& record) {
 Vector vector_from_tt_metal(const Json& parameters, const TtMetalModule& module, ImportNotes& notes) {
     TtMetalRecord record(parameters);
     Json vector = input_from(record);
+    add_gradient(record, vector);
     expect_one_tensor(record);
     add_output(record, module, vector);
+    if (const std::optional<Json> fused = record.take({"fused"})) {
+        vector["fused"] = *fused;
+    }
     vector["params"] = take_params(record, module, notes);
+    if (Json types = scalar_types_of(vector["params"], *module.op); module.keeps_types && !types.empty()) {
+        vector["scalar_types"] = std::move(types);
+    }
     return parse_vector(vector, {.op = module.op});
 }
 

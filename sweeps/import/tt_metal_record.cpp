@@ -50,7 +50,9 @@ Json fields_of_tensor(const Json& tensor) {
             {"layout", field_at(tensor, {"layout"})},
             {"memory_config", field_at(tensor, {"memory_config"})},
             {"storage_type", field_at(tensor, {"storage_type"})},
-            {"tensor_placement", first_of("tensor_placement", "mesh_device")}};
+            {"tile", field_at(tensor, {"tile"})},
+            {"transposed_tile", field_at(tensor, {"transposed_tile"})},
+            {"padded_shape", field_at(tensor, {"padded_shape"})}};
 }
 
 // The tracer of 2025 printed C++'s TensorSpec. It shows a tile even for ROW_MAJOR, which only its alignment tells.

@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "sweeps/import/model_calls.h"
+#include "sweeps/import/traced_call.h"
 #include "sweeps/import/tt_metal_parameters.h"
+#include "sweeps/suites/within.h"
 
 namespace sweep {
 namespace {
@@ -21,6 +23,9 @@ public:
                 break;
             case TtMetalFile::kTrace:
                 read_trace();
+                break;
+            case TtMetalFile::kTraceParams:
+                read_trace_params();
                 break;
             case TtMetalFile::kOpList:
                 read_op_list();
@@ -59,9 +64,38 @@ private:
 
     void read_trace() {
         for_each_traced_call(file_, [&](const Json& call, std::string_view function, std::size_t line) {
-            offer(function, find_traced_function(function), line, true, selection_.take,
-                  [&] { return arguments_of_traced_call(call); });
+            // Its vectors have had their ids since before one could tell 2 from 2.0.
+            TracedCall traced{.function = std::string(function), .keeps_types = false};
+            try {
+                traced.arguments = arguments_of_traced_call(call);
+            } catch (const InputError&) {
+                // It is counted only if its op is wanted.
+                offer(function, find_traced_function(function), line, true, selection_.take,
+                      [&] { return arguments_of_traced_call(call); });
+                return;
+            }
+            offer_parts(traced, line, true);
         });
+    }
+
+    void read_trace_params() {
+        TracedCall call;
+        read_json_file(file_, kMaxDocumentBytes, [&](const Json& json) { call = parse_trace_params(json); });
+        within(file_.string(), [&] { offer_parts(call, 1, is_folder_); });
+    }
+
+    void offer_parts(const TracedCall& call, std::size_t line, bool has_many_ops) {
+        for (const CallPart& part : parts_of_call(call)) {
+            if (part.module.op == nullptr && part.obstacle.empty()) {
+                notes_.add_record_without_op(call.function);
+            } else if (is_chosen(part.module.op)) {
+                hand_over(line, has_many_ops, selection_.take, [&] { return part.vector(notes_); });
+            }
+        }
+    }
+
+    bool is_chosen(const UnaryOp* op) const {
+        return selection_.ops.empty() || std::ranges::count(selection_.ops, op) > 0;
     }
 
     void read_op_list() {
@@ -81,14 +115,15 @@ private:
                const VectorSink& take, const std::function<Json()>& parameters) {
         if (module.op == nullptr) {
             notes_.add_record_without_op(name);
-            return;
+        } else if (is_chosen(module.op)) {
+            hand_over(line, has_many_ops, take, [&] { return vector_from_tt_metal(parameters(), module, notes_); });
         }
-        if (!selection_.ops.empty() && std::ranges::count(selection_.ops, module.op) == 0) {
-            return;
-        }
+    }
+
+    void hand_over(std::size_t line, bool has_many_ops, const VectorSink& take, const std::function<Vector()>& make) {
         std::optional<Vector> vector;
         notes_.try_record(file_, line, has_many_ops ? BadRecords::kLeaveOut : BadRecords::kRefuse,
-                          [&] { vector = vector_from_tt_metal(parameters(), module, notes_); });
+                          [&] { vector = make(); });
         if (vector) {
             vector->seed = selection_.seed;
             take(std::move(*vector));
@@ -116,6 +151,9 @@ TtMetalFile tt_metal_file_kind(const std::filesystem::path& path) {
     };
     if (head.starts_with("[{") && has_key("Name") + has_key("InputSize") + has_key("Attributes") >= 2) {
         return TtMetalFile::kOpList;
+    }
+    if (head.starts_with('{') && has_key("operation_name") && (has_key("args") || has_key("operation_id"))) {
+        return TtMetalFile::kTraceParams;
     }
     if (!head.starts_with('{') || has_key("vector") || has_key("tests")) {
         return TtMetalFile::kNone;

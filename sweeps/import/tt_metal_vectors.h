@@ -1,4 +1,5 @@
-// tt-metal's files of calls: its sweeps' exported vectors, the model tracer's JSON and the per-model op lists.
+// tt-metal's files of calls: its sweeps' exported vectors, the model tracer's JSON, the per-model op lists,
+// and what TT-NN writes with --trace-params.
 // Everything here throws InputError.
 #pragma once
 
@@ -11,7 +12,7 @@
 
 namespace sweep {
 
-enum class TtMetalFile : std::uint8_t { kNone, kFolder, kManifest, kVectors, kTrace, kOpList };
+enum class TtMetalFile : std::uint8_t { kNone, kFolder, kManifest, kVectors, kTrace, kOpList, kTraceParams };
 
 // By how the file starts.
 TtMetalFile tt_metal_file_kind(const std::filesystem::path& path);

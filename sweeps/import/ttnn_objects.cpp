@@ -158,14 +158,11 @@ Json shape_from_ttnn(const Json& shape) {
         const std::size_t start = text.find('(') + 1;
         dims = parse_python_literal(text.substr(start, text.size() - 1 - start));
     }
-    if (std::ranges::count(as_array(dims, "shape"), Json(0)) > 0) {
-        throw UnsupportedRecord("an empty tensor", dump_json(dims));
-    }
-    for (const Json& dim : dims) {
+    for (const Json& dim : as_array(dims, "shape")) {
         if (!dim.is_number()) {
             throw UnsupportedRecord("a shape that is not a list of sizes", quote(dump_json(dims)));
         }
-        as_integer(dim, "a dimension of the shape", 1, std::numeric_limits<std::int64_t>::max());
+        as_integer(dim, "a dimension of the shape", 0, std::numeric_limits<std::int64_t>::max());
     }
     try {
         parse_shape(dims);

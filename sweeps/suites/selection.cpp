@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "kernels/ops/catalogue.h"
 #include "shard_spec/error.h"
 #include "sweeps/import/aten_table.h"
+#include "sweeps/import/foreign_file.h"
 #include "sweeps/import/tt_metal_vectors.h"
 #include "sweeps/suites/expansion.h"
 #include "sweeps/suites/within.h"
@@ -128,9 +130,10 @@ std::optional<Json> read_whole_document(const std::filesystem::path& path) {
 
 class Selector {
 public:
-    Selector(const Selection& selection, const VectorSink& take)
+    Selector(const Selection& selection, const VectorSink& take, CallSites* sites)
         : selection_(selection),
           take_(take),
+          sites_(sites),
           ops_(chosen_ops(selection)),
           overrides_(selection.params),
           suite_(load_suite(selection.suite)),
@@ -195,6 +198,7 @@ private:
     }
 
     void read_vectors(const std::filesystem::path& path) {
+        refuse_foreign_file(path);
         if (is_table(path)) {
             read_aten_table(read_file(path, kMaxTableBytes), path.string(),
                             [this](const TableRow& row) { take_row(row); });
@@ -228,19 +232,25 @@ private:
     // A line that names no op is taken once for each op that was chosen.
     void take_line(const Json& line) {
         const Json& fields = line.is_object() && line.contains("vector") ? line["vector"] : line;
+        const Json* listed = optional_key(line, "call_sites");
+        const std::vector<std::string> sites =
+            listed != nullptr ? parse_call_sites(*listed) : std::vector<std::string>{};
         if (ops_.empty() || (fields.is_object() && optional_key(fields, "op") != nullptr)) {
-            take_if_chosen(parse_vector(line, {nullptr, expansion_.seed, selection_.op_is_optional}));
+            take_if_chosen(parse_vector(line, {nullptr, expansion_.seed, selection_.op_is_optional}), sites);
             return;
         }
         for (const UnaryOp* op : ops_) {
-            take_if_chosen(parse_vector(line, {op, expansion_.seed}));
+            take_if_chosen(parse_vector(line, {op, expansion_.seed}), sites);
         }
     }
 
-    void take_if_chosen(Vector&& vector) {
+    void take_if_chosen(Vector&& vector, std::span<const std::string> sites = {}) {
         if (selection_.admits(vector)) {
             if (vector.op != nullptr) {
                 vector.params = overrides_.replace(*vector.op, vector.params);
+            }
+            if (sites_ != nullptr && !sites.empty()) {
+                add_call_sites((*sites_)[vector_id(vector)], sites);
             }
             take_(std::move(vector));
         }
@@ -248,6 +258,7 @@ private:
 
     const Selection& selection_;
     const VectorSink& take_;
+    CallSites* sites_;
     std::vector<const UnaryOp*> ops_;
     std::vector<Shape> shapes_;
     ScalarOverrides overrides_;
@@ -269,8 +280,8 @@ bool Selection::admits(const Vector& vector) const {
            (sharded == interleaved || sharded == vector.memory.sharding.has_value());
 }
 
-std::vector<std::string> select_vectors(const Selection& selection, const VectorSink& take) {
-    return Selector(selection, take).select();
+std::vector<std::string> select_vectors(const Selection& selection, const VectorSink& take, CallSites* sites) {
+    return Selector(selection, take, sites).select();
 }
 
 Criteria suite_criteria(const std::string& suite) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/judge/criteria.h"
+#include "sweeps/import/call_sites.h"
 #include "sweeps/vector/vector.h"
 
 namespace sweep {
@@ -38,7 +39,8 @@ struct Selection {
 // Legal and illegal vectors alike, in a fixed order; one may come twice. There may be none, which is no error.
 // Throws InputError, for a bad line of a file after the lines before it have been handed over.
 // Returns remarks for the user, on what a file held that was left out.
-std::vector<std::string> select_vectors(const Selection& selection, const VectorSink& take);
+// A vector's call sites are added to `sites` before it is handed over.
+std::vector<std::string> select_vectors(const Selection& selection, const VectorSink& take, CallSites* sites = nullptr);
 
 // The suite's tolerances and least PCCs. Throws InputError.
 Criteria suite_criteria(const std::string& suite);

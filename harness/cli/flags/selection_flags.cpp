@@ -9,6 +9,7 @@
 #include <unordered_set>
 #include "harness/process/stop.h"
 #include "kernels/ops/own_ops.h"
+#include "results/store/call_sites_json.h"
 #include "results/store/store.h"
 #include "shard_spec/error.h"
 #include "sweeps/vector/vector_json.h"
@@ -56,7 +57,7 @@ void SelectionFlags::declare(Flags& flags) {
     flags.add("--suite", selection.suite,
               "smoke, quick, nightly (the default), accuracy, special, exhaustive, float32, or a suite file");
     flags.add("--vectors", selection.vector_files,
-              "JSON Lines, a pytorch2.0_ttnn table, or tt-metal's vectors, trace or op list; may be repeated");
+              "JSON Lines, a recording, a pytorch2.0_ttnn table, or tt-metal's vectors, traces or op list; repeatable");
     flags.add("--vector", vector_ids, "The id of a stored vector, or a prefix of it; may be repeated");
     flags.add("--shape", selection.shapes, "A shape to sweep, such as 1,16,112,112; may be repeated");
     flags.add("--dtype", selection.dtypes, "Only this dtype; may be repeated");
@@ -126,7 +127,8 @@ std::unordered_set<VectorId> SelectionFlags::quick_ids(const Chip& chip) const {
 }
 
 SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::string& database, const RunFacts& run,
-                                                 const std::function<void(Vector&&, VectorId)>& take) const {
+                                                 const std::function<void(Vector&&, VectorId)>& take,
+                                                 CallSites* sites) const {
     if (!selection.names_vectors() && vector_ids.empty() && !stored_only) {
         throw InputError("say what to sweep: --op NAME, --all, --vectors FILE or --vector ID");
     }
@@ -156,22 +158,29 @@ SelectionFlags::Outcome SelectionFlags::for_each(const Chip& chip, const std::st
             take(std::move(vector), id);
         }
     };
-    if (!vector_ids.empty()) {
-        Database stored = open_database(database);
-        for (const std::string& prefix : vector_ids) {
-            offer(runnable_vector(find_vector(stored, prefix).json));
+    std::optional<Database> stored;
+    const auto open_stored = [&]() -> Database& { return stored ? *stored : stored.emplace(open_database(database)); };
+    const auto offer_stored = [&](const std::string& json) {
+        Vector vector = runnable_vector(json);
+        if (sites != nullptr && vector.stimulus.kind == Stimulus::Kind::kRecorded) {
+            const VectorId id = vector_id(vector);
+            add_call_sites((*sites)[id], stored_call_sites(open_stored(), id));
         }
+        offer(std::move(vector));
+    };
+    for (const std::string& prefix : vector_ids) {
+        offer_stored(find_vector(open_stored(), prefix).json);
     }
     if (stored_only) {
         for (const std::string& json : *stored_only) {
             if (selection.admits(parse_vector_text(json))) {
-                offer(runnable_vector(json));
+                offer_stored(json);
             }
         }
     } else if (selection.names_vectors()) {
         Selection on_chip = selection;
         on_chip.chip = &chip;
-        for (const std::string& remark : select_vectors(on_chip, offer)) {
+        for (const std::string& remark : select_vectors(on_chip, offer, sites)) {
             fmt::print(stderr, "note: {}\n", remark);
         }
     }

@@ -44,8 +44,9 @@ struct SelectionFlags {
 
     // Hands over each vector once. `database` is opened only for --vector. Throws InputError, perhaps after some
     // vectors have been handed over, so store nothing until it returns. A selection that holds nothing is no error.
+    // `sites` gets those of a file's line, or those that the database has for a stored vector.
     Outcome for_each(const Chip& chip, const std::string& database, const RunFacts& run,
-                     const std::function<void(Vector&&, VectorId)>& take) const;
+                     const std::function<void(Vector&&, VectorId)>& take, CallSites* sites = nullptr) const;
 };
 
 }  // namespace sweep

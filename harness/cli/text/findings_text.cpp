@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "results/reports/rates.h"
+#include "sweeps/import/call_sites.h"
 
 namespace sweep {
 namespace {
@@ -43,6 +44,7 @@ std::string format_finding(const Finding& finding, std::size_t number, const Run
     text += detail("failures", fmt::format("{}{}: {} of {}", describe_outcome(finding),
                                            in_transfer ? " (a transfer, not the op)" : "",
                                            counted(std::ssize(finding.members), "vector"), name_ops(finding.ops)));
+    text += detail("called at", name_call_sites(finding.call_sites));
     text += detail("blame", finding.blame ? name_of(*finding.blame) : "");
     text += detail("arguments", name_ops(finding.figures.arguments));
     text += detail("damage", finding.damage);

@@ -8,6 +8,8 @@
 
 #include "results/reports/rates.h"
 #include "results/reports/wording.h"
+#include "results/store/call_sites_json.h"
+#include "sweeps/import/call_sites.h"
 
 namespace sweep {
 namespace {
@@ -75,8 +77,9 @@ void Terminal::show(const Finished& finished) {
     std::string label(result.unstable ? "unstable" : name_of(result.status));
     std::ranges::transform(label, label.begin(),
                            [](char letter) { return letter == '_' ? letter : letter - 'a' + 'A'; });
-    print_line(fmt::format("{} {} {}  {}\n     rerun: {}", label, finished.task->vector().op->name,
-                           short_id(finished.task->id),
+    const std::string sites = printable(name_call_sites(call_sites_of(result)));
+    print_line(fmt::format("{} {} {}{}  {}\n     rerun: {}", label, finished.task->vector().op->name,
+                           short_id(finished.task->id), sites.empty() ? "" : " at " + sites,
                            result.unstable ? "failed, and then passed in a fresh worker" : printable(result.message),
                            rerun_line(run_, id_text(finished.task->id), database_)));
 }

@@ -1,0 +1,67 @@
+#include "sweeps/import/activation.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <string>
+
+#include "kernels/ops/catalogue.h"
+#include "kernels/ops/chain.h"
+#include "kernels/ops/stored_values.h"
+#include "sweeps/import/import_notes.h"
+#include "sweeps/import/python_literal.h"
+#include "sweeps/import/ttnn_objects.h"
+
+namespace sweep {
+namespace {
+
+// "UnaryWithParam(op_type=UnaryOpType::LEAKY_RELU, params=[0.1])" as ["UnaryOpType::LEAKY_RELU", 0.1].
+Json items_of_activation(const Json& json) {
+    if (json.is_array() && !json.empty()) {
+        return json;
+    }
+    const Json plain = plain_value(json);
+    const std::string& text = as_text(plain, "an activation");
+    const std::size_t type = text.find("op_type=");
+    if (type == std::string::npos) {
+        return Json::array({text});
+    }
+    const std::size_t list = text.find('[');
+    Json items =
+        list == std::string::npos ? Json::array() : parse_python_literal(text.substr(list, text.find(']') + 1 - list));
+    items.insert(items.begin(), text.substr(type, text.find_first_of(",)", type) - type));
+    return items;
+}
+
+}  // namespace
+
+Activation parse_activation(const Json& json) {
+    const Json items = items_of_activation(json);
+    NamedStep named{enum_name(plain_value(items[0]), "an activation")};
+    for (std::size_t index = 1; index < items.size(); ++index) {
+        const Json& item = items[index];
+        named.scalars.push_back(item.is_boolean() ? static_cast<double>(item.get<bool>())
+                                                  : as_number(item, "an activation's parameter"));
+    }
+    const auto step_of = [](const NamedStep& step) { return stored_value(store_chain({step})).steps.front(); };
+    ChainStep step{};
+    try {
+        step = step_of({named.name});
+        if (!named.scalars.empty() && named.scalars != step.arguments) {
+            step = step_of(named);
+        }
+    } catch (const InputError&) {
+        const std::string numbers = named.scalars.empty() ? "" : fmt::format("({})", fmt::join(named.scalars, ", "));
+        throw UnsupportedRecord(
+            fmt::format("the activation {}, which no vector can fuse", quote(named.name + numbers)));
+    }
+    Activation activation{&find_op(step.op)};
+    for (std::size_t slot = 0; slot < activation.op->scalars.size(); ++slot) {
+        if (!std::isnan(step.scalars.at(slot))) {
+            activation.params[std::string(activation.op->scalars[slot].name)] = step.arguments.at(slot);
+        }
+    }
+    return activation;
+}
+
+}  // namespace sweep
