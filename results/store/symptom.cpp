@@ -39,7 +39,7 @@ Result failed_attempt(const Result& result) {
     if (!result.unstable || is_failure(result.status)) {
         return result;
     }
-    Result first{.status = Status::kFail, .expected = result.expected};
+    Result first{.status = Status::kFail, .expected = result.expected, .call_sites = result.call_sites};
     const Json json = Json::parse(result.first_attempt, nullptr, false);
     const auto text = [&](const char* key) {
         return json.is_object() && json.contains(key) && json[key].is_string() ? json[key].get<std::string>() : "";

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "results/reports/accuracy_report.h"
+#include "results/store/call_sites_json.h"
 #include "results/store/damage_json.h"
+#include "sweeps/import/call_sites.h"
 
 namespace sweep {
 namespace {
@@ -172,6 +174,7 @@ FailureGroup summarise(const Members& failures) {
         by_look[{failure->symptom, failure->pattern()}].push_back(failure);
         ops.insert(failure->op());
         group.members.push_back(failure->key);
+        add_call_sites(group.call_sites, call_sites_of(failure->result));
     }
     const Members& usual =
         std::ranges::max_element(by_look, {}, [](const auto& entry) { return entry.second.size(); })->second;

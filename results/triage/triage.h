@@ -40,6 +40,8 @@ struct FailureGroup {
     std::optional<Blame> blame{};
     // Empty until Owners::assign finds one.
     std::string owner{};
+    // Where a recorded program makes the members' calls.
+    std::vector<std::string> call_sites{};
 };
 
 // The first of the runs, unbroken up to this one in its series, in which a finding's vectors failed.

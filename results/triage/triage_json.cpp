@@ -29,6 +29,7 @@ Json group_json(const FailureGroup& group, const Run& run, const std::string& da
             {"owner", text_or_null(group.owner)},
             {"expected", text_or_null(group.expected)},
             {"ops", group.ops},
+            {"call_sites", group.call_sites},
             {"example", group.example},
             {"rerun", rerun_line(run, group.example, database)}};
 }
