@@ -70,7 +70,7 @@ class RecordCommand final : public Command {
     // Returns the wait status to end with.
     int record() const {
         const RecorderFolder folder(!no_values_);
-        std::optional<Program> program;
+        std::optional<UserProgram> program;
         try {
             program.emplace(words_, folder.path());
         } catch (const std::system_error& error) {

@@ -24,7 +24,7 @@ struct SeenValues {
 
 // One distinct call of one line of one process.
 struct JournalCall {
-    TracedCall call{};
+    PythonCall call{};
     std::filesystem::path file{};
     std::int64_t line = 0;
     std::int64_t count = 0;

@@ -13,7 +13,7 @@
 
 namespace sweep {
 
-Program::Program(std::vector<std::string> words, const std::filesystem::path& python_folder) {
+UserProgram::UserProgram(std::vector<std::string> words, const std::filesystem::path& python_folder) {
     const char* inherited = std::getenv("PYTHONPATH");
     const std::string rest = inherited != nullptr && *inherited != '\0' ? std::string(":") + inherited : "";
     setenv("PYTHONPATH", (python_folder.string() + rest).c_str(), 1);
@@ -50,7 +50,7 @@ Program::Program(std::vector<std::string> words, const std::filesystem::path& py
     std::signal(SIGPIPE, SIG_IGN);
 }
 
-std::optional<int> Program::wait_for(std::chrono::seconds time) {
+std::optional<int> UserProgram::wait_for(std::chrono::seconds time) {
     const timespec limit{.tv_sec = time.count(), .tv_nsec = 0};
     for (;;) {
         if (int status = 0; waitpid(process_, &status, WNOHANG) == process_) {

@@ -12,11 +12,11 @@
 
 namespace sweep {
 
-class Program {
+class UserProgram {
 public:
     // `python_folder` goes first in its PYTHONPATH. From here on, a signal that would end this process is the
     // program's to answer. Throws std::system_error.
-    Program(std::vector<std::string> words, const std::filesystem::path& python_folder);
+    UserProgram(std::vector<std::string> words, const std::filesystem::path& python_folder);
 
     // Its wait status, if it ends in that time.
     std::optional<int> wait_for(std::chrono::seconds time);

@@ -22,8 +22,8 @@ MATMUL_KEYWORDS = frozenset({"activation", "program_config"})
 ACTIVATION_KEYWORDS = MATMUL_KEYWORDS.union(ACTIVATION_LISTS)
 # The shares of the process's time that reading may take: with the first reading of a call, and with a later one.
 FIRST_READ_SHARE, LATER_READ_SHARE = 0.06, 0.03
-# A program that is over in a moment is still read.
-FREE_SECONDS = 0.05
+# A younger process is taken to be this old. To import TT-NN, open a device and close it takes about as long.
+LEAST_AGE_SECONDS = 4.0
 # So that one large tensor cannot overrun the share.
 EXPECTED_SECONDS_PER_VALUE = 5e-9
 # A line of the program that makes more distinct calls than this is only slower to record.
@@ -145,11 +145,11 @@ class Recorder:
         return self.calls[key]
 
     def has_time_for(self, call: Call) -> bool:
-        age = time.perf_counter() - self.born
+        age = max(time.perf_counter() - self.born, LEAST_AGE_SECONDS)
         expected = call.size * EXPECTED_SECONDS_PER_VALUE
         if call.counters[1] == 0:
-            return self.read_seconds + expected <= FREE_SECONDS + FIRST_READ_SHARE * age
-        allowed = FREE_SECONDS + LATER_READ_SHARE * age - expected
+            return self.read_seconds + expected <= FIRST_READ_SHARE * age
+        allowed = LATER_READ_SHARE * age - expected
         # Each call has an equal part, or the one that follows a slow op would take all.
         return self.read_seconds <= allowed and call.read_seconds * len(self.calls) <= allowed
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -59,8 +61,6 @@ class ValueReader:
                 yield part.to_torch().double() if "INT" in str(tensor.dtype) else part.to_torch().float()
 
     def read(self, tensor: Any) -> Seen:
-        import numpy as np
-
         seen = Seen()
         unsigned = re.search(r"UINT(\d+)", str(tensor.dtype))
         for part in self.parts(tensor):

@@ -29,7 +29,7 @@ Json field_of(const Json& object, const char* key) {
     return value != nullptr ? *value : Json();
 }
 
-Json returned_tensor(const TracedCall& call) {
+Json returned_tensor(const PythonCall& call) {
     return call.result.is_array() && call.result.size() == 1 ? call.result[0] : call.result;
 }
 
@@ -58,7 +58,7 @@ Json with_input_first(const Json& arguments) {
     return moved;
 }
 
-CallPart whole_call(const TracedCall& call) {
+CallPart whole_call(const PythonCall& call) {
     CallPart part{find_traced_function(call.function), call.arguments};
     part.module.keeps_types = call.keeps_types;
     const bool is_gradient = part.module.op != nullptr && part.module.op->is_gradient();
@@ -74,7 +74,7 @@ CallPart whole_call(const TracedCall& call) {
 }
 
 // The two-tensor op is not ours to judge, so only the place of its output is kept of it.
-Json arguments_of_fused(const TracedCall& call, const std::string& tensor, bool is_first) {
+Json arguments_of_fused(const PythonCall& call, const std::string& tensor, bool is_first) {
     Json arguments{{"arg0", call.arguments[tensor]}, {"sub_core_grids", field_of(call.arguments, "sub_core_grids")}};
     if (call.function.ends_with('_') || field_of(call.arguments, "inplace") == true) {
         arguments["inplace"] = is_first;
@@ -111,7 +111,7 @@ Vector CallPart::vector(ImportNotes& notes) const {
     return vector_from_tt_metal(arguments, module, notes);
 }
 
-std::vector<CallPart> parts_of_call(const TracedCall& call) {
+std::vector<CallPart> parts_of_call(const PythonCall& call) {
     const std::string first = tensor_among(call.arguments, {"arg0", "input_tensor_a"});
     const std::string second = tensor_among(call.arguments, {"arg1", "input_tensor_b"});
     std::vector<CallPart> parts;
@@ -137,9 +137,9 @@ std::vector<CallPart> parts_of_call(const TracedCall& call) {
     return parts.empty() ? std::vector{whole_call(call)} : parts;
 }
 
-TracedCall parse_trace_params(const Json& file) {
+PythonCall parse_trace_params(const Json& file) {
     constexpr std::string_view kWhat = "a file of --trace-params";
-    TracedCall call{as_text(required_key(file, kWhat, "operation_name"), "operation_name"), field_of(file, "kwargs"),
+    PythonCall call{as_text(required_key(file, kWhat, "operation_name"), "operation_name"), field_of(file, "kwargs"),
                     field_of(file, "return_value")};
     if (!call.arguments.is_null() && !call.arguments.is_object()) {
         throw InputError("kwargs must be an object, not " + quote(dump_json(call.arguments)));

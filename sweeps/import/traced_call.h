@@ -11,7 +11,7 @@
 
 namespace sweep {
 
-struct TracedCall {
+struct PythonCall {
     // "ttnn.gelu"
     std::string function{};
     // By name: arg0, arg1, ... and the keywords.
@@ -37,9 +37,9 @@ struct CallPart {
 };
 
 // At least one. Throws nothing for arguments that it cannot read: CallPart::vector does.
-std::vector<CallPart> parts_of_call(const TracedCall& call);
+std::vector<CallPart> parts_of_call(const PythonCall& call);
 
 // From the content of one of the files that `--trace-params` makes TT-NN write. Throws InputError.
-TracedCall parse_trace_params(const Json& file);
+PythonCall parse_trace_params(const Json& file);
 
 }  // namespace sweep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "sweeps/import/tt_metal_record.h"
@@ -12,6 +13,9 @@
 
 namespace sweep {
 namespace {
+
+// Keys of a vector that tt-metal has no parameter for. They go by our names.
+constexpr std::array kOwnKeys{"fused", "grad_memory", "pad_value", "padded_shape", "scalar_types"};
 
 // Every name under which a record may hold this field of the op's input.
 TtMetalRecord::Names input_field(std::string_view field, TtMetalRecord::Names others = {}) {
@@ -240,11 +244,15 @@ Vector vector_from_tt_metal(const Json& parameters, const TtMetalModule& module,
     TtMetalRecord record(parameters);
     Json vector = input_from(record);
     add_gradient(record, vector);
+    for (const char* key : kOwnKeys) {
+        if (const std::optional<Json> value = record.take({key})) {
+            // What Python would spell otherwise is still the text that we wrote.
+            const bool is_json = value->is_string() && as_text(*value, key).starts_with('{');
+            vector[key] = is_json ? parse_json(as_text(*value, key)) : *value;
+        }
+    }
     expect_one_tensor(record);
     add_output(record, module, vector);
-    if (const std::optional<Json> fused = record.take({"fused"})) {
-        vector["fused"] = *fused;
-    }
     vector["params"] = take_params(record, module, notes);
     if (Json types = scalar_types_of(vector["params"], *module.op); module.keeps_types && !types.empty()) {
         vector["scalar_types"] = std::move(types);
@@ -287,6 +295,12 @@ Json tt_metal_parameters(const Vector& vector) {
     }
     if (vector.sub_core_grids) {
         parameters["sub_core_grids"] = grid_to_ttnn(*vector.sub_core_grids);
+    }
+    const Json keys = parse_json(canonical_json(vector));
+    for (const char* key : kOwnKeys) {
+        if (const Json* value = optional_key(keys, key)) {
+            parameters[key] = value->is_structured() ? Json(dump_json(*value)) : *value;
+        }
     }
     return parameters;
 }

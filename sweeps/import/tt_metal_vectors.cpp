@@ -65,7 +65,7 @@ private:
     void read_trace() {
         for_each_traced_call(file_, [&](const Json& call, std::string_view function, std::size_t line) {
             // Its vectors have had their ids since before one could tell 2 from 2.0.
-            TracedCall traced{.function = std::string(function), .keeps_types = false};
+            PythonCall traced{.function = std::string(function), .keeps_types = false};
             try {
                 traced.arguments = arguments_of_traced_call(call);
             } catch (const InputError&) {
@@ -79,12 +79,12 @@ private:
     }
 
     void read_trace_params() {
-        TracedCall call;
+        PythonCall call;
         read_json_file(file_, kMaxDocumentBytes, [&](const Json& json) { call = parse_trace_params(json); });
         within(file_.string(), [&] { offer_parts(call, 1, is_folder_); });
     }
 
-    void offer_parts(const TracedCall& call, std::size_t line, bool has_many_ops) {
+    void offer_parts(const PythonCall& call, std::size_t line, bool has_many_ops) {
         for (const CallPart& part : parts_of_call(call)) {
             if (part.module.op == nullptr && part.obstacle.empty()) {
                 notes_.add_record_without_op(call.function);

@@ -1,6 +1,7 @@
 """The calls that real models make: the model tracer's JSON, and the per-model op lists."""
 
 import json
+from pathlib import Path
 
 import pytest
 from tt_metal_files import generated, write
@@ -96,6 +97,12 @@ ND_SPEC = json.dumps({"shard_shape": [1, 32, 64], "grid": RANGES, "orientation":
         ("neg", {"arg0": None, "input_tensor": tensor(layout="Layout.ROW_MAJOR")}, {"layout": "ROW_MAJOR"}),
         ("neg", {"arg0": on_mesh("PlacementReplicate", "[1, 2]")}, {}),
         ("neg", {"arg0": on_mesh("PlacementShard(0)", "[1, 1]")}, {}),
+        ("neg", {"arg0": on_mesh("PlacementShard(2)", "[4, 8]")}, {}),
+        (
+            "multiply",
+            {"arg1": tensor(), "activations": [enum("UnaryOpType.SILU")]},
+            {"op": "silu", "fused": "output"},
+        ),
         (
             "neg",
             {"arg0": tensor(memory_config=memory("HEIGHT_SHARDED", "DRAM", SPEC))},
@@ -123,7 +130,6 @@ def test_a_traced_call_keeps_its_arguments(sweep, function, arguments, want):
         ({"activations": [enum("UnaryOpType.SILU")]}, "the argument 'activations'"),
         ({"dtype": enum("DataType.BFLOAT8_B")}, "a new output of another dtype"),
         ({"memory_config": memory("WIDTH_SHARDED")}, "a sharded memory config that has no shard spec"),
-        ({"arg0": on_mesh("PlacementShard(3)", "[1, 2]")}, "a tensor spread over several chips"),
         ({"arg0": tensor(layout="Layout.SPIRAL")}, "a value that cannot be read"),
     ],
 )
@@ -168,6 +174,38 @@ def test_a_malformed_trace_is_refused(sweep):
     ]:
         path.write_text(bad)
         assert cause in sweep("generate", "--vectors", path, status=2).stderr
+
+
+TRACE_PARAMS = Path(__file__).resolve().parents[1] / "data" / "trace-params"
+
+
+def test_the_files_of_trace_params_load_as_they_are(sweep):
+    shards = {"strategy": "WIDTH", "orientation": "ROW_MAJOR", "grid": {"x": 4, "y": 1}, "shard_shape": [32, 64]}
+    silu = PLAIN | {"op": "silu", "shape": [1, 1, 32, 256], "memory": shards}
+    softplus = silu | {"op": "softplus", "params": {"beta": 1, "threshold": 20}, "output_memory": "L1"}
+    assert generated(sweep, TRACE_PARAMS) == [silu, softplus, silu | {"fused": "input"}]
+    assert "'ttnn.to_memory_config'" in sweep("generate", "--vectors", TRACE_PARAMS).stderr
+    (single,) = TRACE_PARAMS.glob("*softplus*")
+    assert generated(sweep, single) == [softplus]
+    (sweep.folder / "cut.json").write_text(single.read_text()[:900])
+    assert "cut.json" in sweep("generate", "--vectors", "cut.json", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b'#dram = #ttnn.buffer_type<dram>\nmodule {\n  func.func @main() {\n    %0 = "ttnn.relu"', "MLIR"),
+        (b"OP CODE,OP TYPE,GLOBAL CALL COUNT\r\nUnaryDeviceOperation,tt_dnn_device,1\r\n", "the profiler's CSV"),
+        (b'[{"counter": 0, "node_type": "capture_start"}]', "a graph that ttnn.graph captured"),
+        (b"\x1f\x8b\x08\x00", "compressed data"),
+        ('{"op": "relu"}'.encode("utf-16"), "UTF-16 text"),
+        (b"\x08\x00\x00\x00TTNN", "binary data"),
+    ],
+)
+def test_a_file_of_another_kind_is_told_so(sweep, content, kind):
+    (sweep.folder / "dump").write_bytes(content)
+    for command in (["explain", "--vectors"], ["import"]):
+        assert f"dump: this is {kind}, which sweep does not read" in sweep(*command, "dump", status=2).stderr
 
 
 def op_list(sweep, folder, name, *attributes):

@@ -117,7 +117,6 @@ def test_what_no_vector_can_say_is_left_out_with_a_note(sweep):
             "output_memory_config": config({**json.loads(WIDTH_JSON), "buffer_type": 3})
         },
         "has no shard spec": {"input_memory_config": config({"buffer_type": 1, "memory_layout": 5})},
-        "an empty tensor": {"input_shape": "[0, 1]"},
         "a shape past the limits": {"input_shape": str([2] * 40)},
         "a second tensor": {"input_b_dtype": "DataType.INT32"},
         "the argument 'arg1'": {"arg1": 1},

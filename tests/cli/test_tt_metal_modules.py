@@ -34,7 +34,10 @@ MODULES = {
         ({"dims": [32, 32]}, "no input shape"),
     ],
     "eltwise.unary.clamp.clamp_pytorch2": [
-        ({"input_specs": {"shape": [0, 1], "max": 4.0}}, "an empty tensor"),
+        (
+            {"input_specs": {"shape": [0, 1], "max": 4.0}},
+            {"op": "clamp", "shape": [0, 1], "params": {"min": None, "max": 4}},
+        ),
         (
             {"input_specs": {"shape": [120], "min": 0.0}},
             {"op": "clamp", "shape": [120], "params": {"min": 0, "max": None}},
@@ -77,7 +80,7 @@ def test_each_vector_of_a_folder_is_read_as_it_is_or_counted(sweep):
     notes = sweep("generate", "--vectors", "vectors_export").stderr
     assert [reason for reason in [*REASONS, "summary.json"] if reason not in notes] == []
     assert notes.count("left out 1 of") == len(REASONS)
-    assert "an empty tensor (at vectors_export/eltwise.unary.clamp.clamp_pytorch2.json:3" in notes
+    assert "is known here (at vectors_export/eltwise.unary.abs.abs_output.json:" in notes
 
 
 def test_the_modules_of_other_ops_are_not_looked_at(sweep):
