@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <string>
+#include <vector>
 
 #include "kernels/ops/catalogue.h"
 #include "kernels/ops/chain.h"
@@ -33,6 +35,28 @@ Json items_of_activation(const Json& json) {
     return items;
 }
 
+Activation activation_named(const NamedStep& named) {
+    const auto step_of = [](const NamedStep& step) { return stored_value(store_chain({step})).steps.front(); };
+    ChainStep step = step_of({named.name});
+    Activation activation{&find_op(step.op)};
+    const std::vector<ScalarSpec>& specs = activation.op->scalars;
+    if (!named.scalars.empty() && named.scalars != step.arguments) {
+        // GELU's one number, like that of its kin, asks for the approximation.
+        const auto flag = std::ranges::find(specs, ScalarKind::kFlag, &ScalarSpec::kind);
+        if (flag != specs.end() && step.arguments == std::vector{0.0} && named.scalars == std::vector{1.0}) {
+            activation.params[std::string(flag->name)] = true;
+        } else {
+            step = step_of(named);
+        }
+    }
+    for (std::size_t slot = 0; slot < specs.size(); ++slot) {
+        if (!std::isnan(step.scalars.at(slot))) {
+            activation.params[std::string(specs[slot].name)] = step.arguments.at(slot);
+        }
+    }
+    return activation;
+}
+
 }  // namespace
 
 Activation parse_activation(const Json& json) {
@@ -43,25 +67,13 @@ Activation parse_activation(const Json& json) {
         named.scalars.push_back(item.is_boolean() ? static_cast<double>(item.get<bool>())
                                                   : as_number(item, "an activation's parameter"));
     }
-    const auto step_of = [](const NamedStep& step) { return stored_value(store_chain({step})).steps.front(); };
-    ChainStep step{};
     try {
-        step = step_of({named.name});
-        if (!named.scalars.empty() && named.scalars != step.arguments) {
-            step = step_of(named);
-        }
+        return activation_named(named);
     } catch (const InputError&) {
         const std::string numbers = named.scalars.empty() ? "" : fmt::format("({})", fmt::join(named.scalars, ", "));
         throw UnsupportedRecord(
             fmt::format("the activation {}, which no vector can fuse", quote(named.name + numbers)));
     }
-    Activation activation{&find_op(step.op)};
-    for (std::size_t slot = 0; slot < activation.op->scalars.size(); ++slot) {
-        if (!std::isnan(step.scalars.at(slot))) {
-            activation.params[std::string(activation.op->scalars[slot].name)] = step.arguments.at(slot);
-        }
-    }
-    return activation;
 }
 
 }  // namespace sweep

@@ -41,17 +41,7 @@ void add_tiles(TtMetalRecord& record, Json& vector) {
     if (record.take(input_field("transposed_tile")).value_or(false) == true) {
         throw UnsupportedRecord("transposed tiles");
     }
-    const std::optional<Json> padded = record.take(input_field("padded_shape"));
-    if (!padded) {
-        return;
-    }
-    const Extent tile = vector.contains("tile") ? parse_extent(vector["tile"], "tile", kTileSide) : kUsualTile;
-    std::vector<std::int64_t> least = parse_shape(vector["shape"]).dims;
-    least.insert(least.begin(), std::max<std::ptrdiff_t>(2 - std::ssize(least), 0), 1);
-    const auto round_up = [](std::int64_t& size, std::int64_t step) { size = (size + step - 1) / step * step; };
-    round_up(least.back(), tile.width);
-    round_up(least.at(least.size() - 2), tile.height);
-    if (*padded != Json(least)) {
+    if (const std::optional<Json> padded = record.take(input_field("padded_shape"))) {
         vector["padded_shape"] = *padded;
     }
 }

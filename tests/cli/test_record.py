@@ -64,6 +64,7 @@ def test_each_form_of_call_becomes_its_vector(sweep):
         ttnn.mul(x, Tensor([5]), input_tensor_a_activations=[ttnn.UnaryOpType.SILU])
         ttnn.mul(x, Tensor([5]), input_tensor_b_activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.LEAKY_RELU, 0.25)])
         ttnn.mul(x, x, activations=[ttnn.UnaryOpType.RELU])
+        ttnn.mul(x, x, activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.GELU, 1)])
         ttnn.mul(x, x)
     """
     assert "left out" not in record(sweep, program).stderr
@@ -84,6 +85,7 @@ def test_each_form_of_call_becomes_its_vector(sweep):
         recorded("silu", -1, 2, fused="input"),
         recorded("leaky_relu", 5, 5, fused="input", params={"negative_slope": 0.25}),
         recorded("relu", fused="output"),
+        recorded("gelu", fused="output", params={"fast_and_approximate_mode": True}),
     ]
     assert [call["vector"] for call in got[2:]] == want
     lines = sweep("explain", "--vectors", "calls.jsonl", "--json").stdout.splitlines()
