@@ -35,8 +35,22 @@ Json items_of_activation(const Json& json) {
     return items;
 }
 
+NamedStep named_step(const Json& json) {
+    const Json items = items_of_activation(json);
+    NamedStep named{enum_name(plain_value(items[0]), "an activation")};
+    for (std::size_t index = 1; index < items.size(); ++index) {
+        const Json& item = items[index];
+        named.scalars.push_back(item.is_boolean() ? static_cast<double>(item.get<bool>())
+                                                  : as_number(item, "an activation's parameter"));
+    }
+    return named;
+}
+
+ChainStep step_of(const NamedStep& step) {
+    return stored_value(store_chain({step})).steps.front();
+}
+
 Activation activation_named(const NamedStep& named) {
-    const auto step_of = [](const NamedStep& step) { return stored_value(store_chain({step})).steps.front(); };
     ChainStep step = step_of({named.name});
     Activation activation{&find_op(step.op)};
     const std::vector<ScalarSpec>& specs = activation.op->scalars;
@@ -60,13 +74,7 @@ Activation activation_named(const NamedStep& named) {
 }  // namespace
 
 Activation parse_activation(const Json& json) {
-    const Json items = items_of_activation(json);
-    NamedStep named{enum_name(plain_value(items[0]), "an activation")};
-    for (std::size_t index = 1; index < items.size(); ++index) {
-        const Json& item = items[index];
-        named.scalars.push_back(item.is_boolean() ? static_cast<double>(item.get<bool>())
-                                                  : as_number(item, "an activation's parameter"));
-    }
+    const NamedStep named = named_step(json);
     try {
         return activation_named(named);
     } catch (const InputError&) {
@@ -74,6 +82,14 @@ Activation parse_activation(const Json& json) {
         throw UnsupportedRecord(
             fmt::format("the activation {}, which no vector can fuse", quote(named.name + numbers)));
     }
+}
+
+Json chain_step_from_ttnn(const Json& json) {
+    const NamedStep named = named_step(json);
+    // A vector leaves out the numbers that only ask for the accurate form.
+    Json step = named.scalars == step_of({named.name}).arguments ? Json::array() : Json(named.scalars);
+    step.insert(step.begin(), named.name);
+    return step;
 }
 
 }  // namespace sweep

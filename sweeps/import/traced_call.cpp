@@ -60,7 +60,7 @@ Json with_input_first(const Json& arguments) {
 
 CallPart whole_call(const PythonCall& call) {
     CallPart part{find_traced_function(call.function), call.arguments};
-    part.module.keeps_types = call.keeps_types;
+    part.module.is_verbatim = call.is_verbatim;
     const bool is_gradient = part.module.op != nullptr && part.module.op->is_gradient();
     part.operand = tensor_among(call.arguments, {is_gradient ? "arg1" : "arg0", "input_tensor", "input_tensor_a"});
     if (is_gradient) {

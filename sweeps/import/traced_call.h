@@ -18,8 +18,8 @@ struct PythonCall {
     Json arguments{};
     // The tensor that it returned, or a list of one. Null if that is not known.
     Json result{};
-    // Whether its numbers are ints and floats as they were in Python.
-    bool keeps_types = true;
+    // See TtMetalModule.
+    bool is_verbatim = true;
 };
 
 // One unary op of a call: the function itself, or an activation that a two-tensor op was given.

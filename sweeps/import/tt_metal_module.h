@@ -13,8 +13,8 @@ struct TtMetalModule {
     // Each record holds all the arguments of a call and nothing else, so none may be ignored or made up.
     bool is_traced = false;
     OutputMode output = OutputMode::kNew;
-    // Its records tell an int from a float as the Python call did.
-    bool keeps_types = false;
+    // Its vectors tell an int from a float, and a scalar that is left out from one that is given its default.
+    bool is_verbatim = false;
 };
 
 // "eltwise.unary.hardswish.hardswish_sharded" or "model_traced.gelu_model_traced".

@@ -244,7 +244,7 @@ Vector vector_from_tt_metal(const Json& parameters, const TtMetalModule& module,
     expect_one_tensor(record);
     add_output(record, module, vector);
     vector["params"] = take_params(record, module, notes);
-    if (Json types = scalar_types_of(vector["params"], *module.op); module.keeps_types && !types.empty()) {
+    if (Json types = scalar_types_of(vector["params"], *module.op); module.is_verbatim && !types.empty()) {
         vector["scalar_types"] = std::move(types);
     }
     return parse_vector(vector, {.op = module.op});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/ops/catalogue.h"
+#include "sweeps/import/activation.h"
 #include "sweeps/vector/vector_json.h"
 
 namespace sweep {
@@ -60,11 +61,11 @@ void expect_nothing_left(const Json& rest, const TtMetalModule& module, ImportNo
 }
 
 // A traced call passed no value, which is not always the same as passing the one that we sweep by default.
-void add_unpassed(const UnaryOp& op, const ScalarSpec& spec, Json& params) {
+void add_unpassed(const TtMetalModule& module, const ScalarSpec& spec, Json& params) {
     if (!spec.optional && !spec.own_default) {
-        throw UnsupportedRecord(fmt::format("no value for {}'s {}", op.name, spec.name));
+        throw UnsupportedRecord(fmt::format("no value for {}'s {}", module.op->name, spec.name));
     }
-    if (spec.own_default != spec.default_value) {
+    if (module.is_verbatim || spec.own_default != spec.default_value) {
         params[std::string(spec.name)] = nullptr;
     }
 }
@@ -93,12 +94,18 @@ Json take_params(TtMetalRecord& record, const TtMetalModule& module, ImportNotes
     expect_nothing_left(record.rest(), module, notes);
     for (const ScalarSpec* spec : missing) {
         if (module.is_traced) {
-            add_unpassed(op, *spec, params);
+            add_unpassed(module, *spec, params);
         } else if (!spec->optional || params.empty()) {
             notes.add_default_scalar(op.name, spec->name);
         }
     }
     try {
+        for (const ScalarSpec& spec : op.scalars) {
+            if (const auto steps = params.find(spec.name);
+                spec.kind == ScalarKind::kChain && steps != params.end() && steps->is_array()) {
+                std::transform(steps->begin(), steps->end(), steps->begin(), chain_step_from_ttnn);
+            }
+        }
         parse_params(params, op);
     } catch (const InputError& error) {
         throw UnsupportedRecord(fmt::format("arguments that a vector of {} cannot hold", op.name), error.what());

@@ -65,7 +65,7 @@ private:
     void read_trace() {
         for_each_traced_call(file_, [&](const Json& call, std::string_view function, std::size_t line) {
             // Its vectors have had their ids since before one could tell 2 from 2.0.
-            PythonCall traced{.function = std::string(function), .keeps_types = false};
+            PythonCall traced{.function = std::string(function), .is_verbatim = false};
             try {
                 traced.arguments = arguments_of_traced_call(call);
             } catch (const InputError&) {

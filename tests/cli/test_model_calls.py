@@ -41,6 +41,10 @@ def enum(text):
     return {"type": text.split(".")[0], "repr": text}
 
 
+def with_param(text):
+    return {"type": "UnaryWithParam", "value": f"UnaryWithParam(op_type=UnaryOpType::{text})"}
+
+
 def trace(sweep, function, *calls):
     configurations = [{"arguments": call, "executions": [{"count": 2}]} for call in calls]
     operations = {function: {"configurations": configurations}}
@@ -79,6 +83,11 @@ ND_SPEC = json.dumps({"shard_shape": [1, 32, 64], "grid": RANGES, "orientation":
         ("leaky_relu", {"arg1": 0.2}, {"params": {"negative_slope": 0.2}}),
         ("gelu", {"fast_and_approximate_mode": True}, {"params": {"fast_and_approximate_mode": True}}),
         ("gelu", {"variant": enum("GeluVariant.Tanh")}, {"params": {"variant": "Tanh"}}),
+        (
+            "unary_chain",
+            {"arg1": [with_param("GELU, params=[0]"), with_param("LEAKY_RELU, params=[0.25]")]},
+            {"params": {"ops_chain": ["GELU", ["LEAKY_RELU", 0.25]]}},
+        ),
         ("logit", {}, {"params": {"eps": None}}),
         ("multiply", {"arg1": 0.125, "activations": [], "dtype": None}, {"params": {"scalar": 0.125}}),
         ("add_", {"arg1": 1}, {"op": "add", "params": {"scalar": 1}, "output": "in_place"}),

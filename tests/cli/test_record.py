@@ -32,7 +32,7 @@ def record(sweep, text, *flags, status=0, env=None):
 
 
 def recorded(op, *bounds, **keys):
-    return PLAIN | {"op": op, "stimulus": {"kind": "recorded"} | ({"range": list(bounds)} if bounds else {})} | keys
+    return PLAIN | {"op": op, "stimulus": {"kind": "recorded", "range": list(bounds)} if bounds else "recorded"} | keys
 
 
 def test_a_distinct_call_is_written_once_with_its_sites_count_and_range(sweep):
@@ -65,16 +65,16 @@ def test_each_form_of_call_becomes_its_vector(sweep):
         ttnn.mul(x, Tensor([5]), input_tensor_b_activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.LEAKY_RELU, 0.25)])
         ttnn.mul(x, x, activations=[ttnn.UnaryOpType.RELU])
         ttnn.mul(x, x, activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.GELU, 1)])
+        ttnn.softplus(x, beta=1.0)
         ttnn.mul(x, x)
     """
     assert "left out" not in record(sweep, program).stderr
     got = calls(sweep)
-    assert [{**call["vector"], "scalar_types": None} for call in got[:2]] == 2 * [
-        recorded("pow", -1, 2, params={"exponent": 2}, scalar_types=None)
-    ]
     assert got[2]["call_sites"] == ["model.py:3"]
     shards = {"strategy": "WIDTH", "orientation": "ROW_MAJOR", "grid": {"x": 2, "y": 1}, "shard_shape": [32, 32]}
     want = [
+        recorded("pow", -1, 2, params={"scalar": 2}, scalar_types={"scalar": "int"}),
+        recorded("pow", -1, 2, params={"scalar": 2}),
         recorded("multiply", -1, 2, params={"scalar": 0.5}),
         recorded("relu", -1, 2, output="in_place"),
         recorded("relu", -1, 2, output="preallocated"),
@@ -86,10 +86,9 @@ def test_each_form_of_call_becomes_its_vector(sweep):
         recorded("leaky_relu", 5, 5, fused="input", params={"negative_slope": 0.25}),
         recorded("relu", fused="output"),
         recorded("gelu", fused="output", params={"fast_and_approximate_mode": True}),
+        recorded("softplus", -1, 2, params={"beta": 1, "threshold": None}),
     ]
-    assert [call["vector"] for call in got[2:]] == want
-    lines = sweep("explain", "--vectors", "calls.jsonl", "--json").stdout.splitlines()
-    assert ["2.0" in json.loads(line)["python"].split("ttnn.pow")[1] for line in lines[:2]] == [False, True]
+    assert [call["vector"] for call in got] == want
 
 
 def test_a_call_that_no_vector_can_say_is_counted_and_named(sweep):
