@@ -86,6 +86,7 @@ Json arguments_of_fused(const PythonCall& call, const std::string& tensor, bool 
         arguments["memory_config"] = field_of(call.arguments, "memory_config");
     } else if (field_of(output, "original_shape") == call.arguments[tensor]["original_shape"]) {
         arguments["memory_config"] = field_of(output, "memory_config");
+        arguments["output_tensor"] = given;
     }
     return arguments;
 }

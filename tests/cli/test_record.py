@@ -63,7 +63,7 @@ def test_each_form_of_call_becomes_its_vector(sweep):
         ttnn.tanh_bw(Tensor([100], config=ttnn.L1_MEMORY_CONFIG), x, memory_config=ttnn.DRAM_MEMORY_CONFIG)
         ttnn.mul(x, Tensor([5]), input_tensor_a_activations=[ttnn.UnaryOpType.SILU])
         ttnn.mul(x, Tensor([5]), input_tensor_b_activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.LEAKY_RELU, 0.25)])
-        ttnn.mul(x, x, activations=[ttnn.UnaryOpType.RELU])
+        ttnn.mul(x, x, activations=[ttnn.UnaryOpType.RELU], output_tensor=Tensor([9]))
         ttnn.mul(x, x, activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.GELU, 1)])
         ttnn.softplus(x, beta=1.0)
         ttnn.mul(x, x)
@@ -84,7 +84,7 @@ def test_each_form_of_call_becomes_its_vector(sweep):
         recorded("tanh_bw", -1, 2, grad_memory="L1"),
         recorded("silu", -1, 2, fused="input"),
         recorded("leaky_relu", 5, 5, fused="input", params={"negative_slope": 0.25}),
-        recorded("relu", fused="output"),
+        recorded("relu", fused="output", output="preallocated"),
         recorded("gelu", fused="output", params={"fast_and_approximate_mode": True}),
         recorded("softplus", -1, 2, params={"beta": 1, "threshold": None}),
     ]
