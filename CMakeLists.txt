@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sweep VERSION 0.1.0 DESCRIPTION "A test harness for TT-NN's unary ops" LANGUAGES NONE)
+project(sweep VERSION 0.3.0 DESCRIPTION "A test harness for TT-NN's unary ops" LANGUAGES NONE)
 include(cmake/libraries.cmake)
 
 option(SWEEP_TESTS "Build the unit tests" OFF)

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/text/columns.h"
+#include "harness/investigate/subject.h"
 #include "results/reports/accuracy_report.h"
 #include "results/reports/rates_json.h"
 #include "results/reports/wording.h"
 #include "results/store/accuracy_json.h"
-#include "shard_spec/comma_list.h"
 
 namespace sweep {
 namespace {
@@ -63,22 +63,25 @@ class AccuracyCommand : public Command {
 public:
     void declare(Flags& flags) override {
         choice_.declare(flags);
-        flags.add("--op", ops_, "Only this op; repeat it, or give a list with commas");
+        flags.add_names("--op", ops_, "Only these ops");
         flags.add("--json", json_, "Write JSON");
     }
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
         const ReadTransaction reading(database);
-        const Run run = find_run(database, choice_.run);
-        const std::vector<AccuracyRow> rows =
-            accuracy_rows(database, run.number, split_at_commas(fmt::format("{}", fmt::join(ops_, ","))));
+        const Run run = choice_.find(database);
+        const std::vector<AccuracyRow> rows = accuracy_rows(database, run.number, ops_);
         if (json_) {
             Json list = Json::array();
             std::ranges::transform(rows, std::back_inserter(list), accuracy_row_json);
             fmt::print("{}\n", dump_json({{"run", run_json(run)}, {"accuracy", list}}));
         } else {
             fmt::print("{}", format_accuracy(run, rows));
+            const auto error_of = [](const AccuracyRow& row) { return row.result.max_ulp_error; };
+            if (!rows.empty()) {
+                suggest(choice_.command("show " + command_id(std::ranges::max(rows, {}, error_of).id), run));
+            }
         }
         return kExitOk;
     }
@@ -89,8 +92,9 @@ private:
     bool json_ = false;
 };
 
-const Registration<AccuracyCommand> kAccuracyCommand("accuracy",
-                                                     "Show a run's errors in ULPs, by op, dtype and scalars");
+const Registration<AccuracyCommand> kAccuracyCommand({"accuracy", Activity::kReading,
+                                                      "Show a run's errors in ULPs, by op, dtype and scalars",
+                                                      "--op tanh"});
 
 }  // namespace
 }  // namespace sweep

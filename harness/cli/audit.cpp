@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/flags/device_flags.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/selection_flags.h"
+#include "harness/cli/flags/trial_flags.h"
 #include "results/reports/rates.h"
 #include "results/reports/wording.h"
 
@@ -90,7 +92,7 @@ class AuditCommand final : public Command {
         Audit audit(worker, rules, samples_);
         selection_.for_each(rules.chip, choice_.database, facts,
                             [&](Vector&& vector, VectorId /*id*/) { audit.consider(vector); });
-        const std::vector<RuleAudit> audits = audit.run();
+        const std::vector<RuleAudit> audits = audit.run(progress_teller(worker));
         const Run run{
             .device = options.device, .platform = target.platform, .runtime = facts.runtime, .chip = options.chip};
         json_ ? print_json(run, audits) : print_text(run, audits);
@@ -129,8 +131,9 @@ class AuditCommand final : public Command {
     bool json_ = false;
 };
 
-const Registration<AuditCommand> kAudit("audit",
-                                        "Try invalid vectors on a device, to see whether the rules still hold");
+const Registration<AuditCommand> kAudit({"audit", Activity::kRunning,
+                                         "Try invalid vectors on a device, to see whether the rules still hold",
+                                         "--op softshrink"});
 
 }  // namespace
 }  // namespace sweep

@@ -4,9 +4,9 @@
 #include <csignal>
 
 #include <nlohmann/json.hpp>
-#include "harness/cli/command.h"
 #include "harness/cli/flags/device_flags.h"
 #include "harness/cli/flags/op_flags.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/investigate/bisection.h"
 #include "harness/investigate/subject.h"
 #include "harness/process/stop.h"
@@ -55,7 +55,7 @@ class BisectCommand final : public Command {
         stop_on_signals();
         std::signal(SIGPIPE, SIG_IGN);
         Database database = open_database(choice_.database);
-        subject_ = find_subject(database, id_, choice_.run);
+        subject_ = find_subject(database, id_, choice_.number(database));
         // Each interpreter is held to its own release's rules.
         subject_.run.settings.erase("runtime");
         ops_.read(subject_.run);
@@ -169,7 +169,9 @@ class BisectCommand final : public Command {
     Subject subject_;
 };
 
-const Registration<BisectCommand> kBisect("bisect", "Find the first release or commit at which a vector changes");
+const Registration<BisectCommand> kBisect({"bisect", Activity::kComparing,
+                                           "Find the first release or commit at which a vector changes",
+                                           "3fa9c1d2 --python old/bin/python new/bin/python"});
 
 }  // namespace
 }  // namespace sweep

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <nlohmann/json.hpp>
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/text/columns.h"
 #include "results/compare/side_by_side.h"
 #include "results/reports/rates.h"
@@ -14,7 +14,7 @@ namespace {
 
 class CompareCommand final : public Command {
     void declare(Flags& flags) override {
-        flags.add("RUN", numbers_, "The runs' numbers; by default the latest of each target and release", 1, INT32_MAX);
+        flags.add("RUN", names_, "The runs' numbers, tags or nights; by default the latest of each target and release");
         choice_.declare_database(flags);
         flags.add("--all", all_, "Also list the ops and findings on which the runs agree, and cut no list short");
         flags.add("--json", json_, "Write JSON");
@@ -22,9 +22,9 @@ class CompareCommand final : public Command {
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
-        std::vector<Run> runs = numbers_.empty() ? other_targets_of(database, find_run(database)) : std::vector<Run>{};
-        for (const std::int64_t number : numbers_) {
-            runs.push_back(find_run(database, number));
+        std::vector<Run> runs = names_.empty() ? other_targets_of(database, find_run(database)) : std::vector<Run>{};
+        for (const std::string& name : names_) {
+            runs.push_back(run_named(database, name));
         }
         if (runs.size() < 2) {
             throw InputError("name two or more runs to compare, as in: sweep compare 1 2");
@@ -35,6 +35,7 @@ class CompareCommand final : public Command {
         } else {
             print_rates(sides);
             print_findings(sides);
+            suggest(choice_.command(fmt::format("diff {} {}", runs.front().number, runs.back().number)));
         }
         if (sides.total.shared == 0) {
             fmt::print(stderr,
@@ -100,13 +101,14 @@ class CompareCommand final : public Command {
 
     static constexpr std::size_t kMostListed = 20;
 
-    std::vector<std::int64_t> numbers_;
+    std::vector<std::string> names_;
     RunChoice choice_;
     bool all_ = false;
     bool json_ = false;
 };
 
-const Registration<CompareCommand> kCompare("compare", "Set runs side by side, over the vectors that they share");
+const Registration<CompareCommand> kCompare({"compare", Activity::kComparing,
+                                             "Set runs side by side, over the vectors that they share", "1 2 3"});
 
 }  // namespace
 }  // namespace sweep

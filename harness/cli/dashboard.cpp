@@ -3,9 +3,7 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 
 namespace sweep {
 namespace {
@@ -19,8 +17,8 @@ public:
         flags.add("--out", folder_, "The folder to write the site into");
         flags.require("--out");
         choice_.declare(flags);
-        flags.add("--base", base_, "The run to compare with; by default the one that `sweep diff` takes", 1,
-                  std::numeric_limits<std::int32_t>::max());
+        flags.about(Purpose::kRuns)
+            .add_run("--base", base_, "The run to compare with; by default the one that `sweep diff` takes");
         flags.add("--owners", owners_, "A file of SQL conditions and their owners");
         flags.add("--nights", nights_, "How many runs the trends reach back over", 1, kMostNights);
     }
@@ -29,14 +27,15 @@ public:
         Database database = open_database(choice_.database);
         // One snapshot, so that the pages agree with each other while a run goes on writing.
         database.exec("BEGIN");
-        const Run run = find_run(database, choice_.run);
+        const Run run = choice_.find(database);
         const DashboardOptions options{.folder = folder_,
                                        .database = choice_.database,
                                        .nights = nights_,
-                                       .base = base_ ? std::optional(find_run(database, base_)) : std::nullopt,
+                                       .base = base_.empty() ? std::nullopt : std::optional(run_named(database, base_)),
                                        .owners = owners_};
-        fmt::print("Wrote the dashboard of run {} to {}\n", run.number,
-                   write_dashboard(database, run, options).string());
+        const std::string page = write_dashboard(database, run, options).string();
+        fmt::print("Wrote the dashboard of run {} to {}\n", run.number, page);
+        suggest("xdg-open " + shell_word(page));
         return kExitOk;
     }
 
@@ -44,12 +43,13 @@ private:
     RunChoice choice_;
     std::string folder_;
     std::string owners_;
-    std::optional<std::int64_t> base_;
+    std::string base_;
     std::int64_t nights_ = DashboardOptions{}.nights;
 };
 
-const Registration<DashboardCommand> kDashboard("dashboard",
-                                                "Write a static site with pass rates, trends and failures");
+const Registration<DashboardCommand> kDashboard({"dashboard", Activity::kReading,
+                                                 "Write a static site with pass rates, trends and failures",
+                                                 "--out site"});
 
 }  // namespace
 }  // namespace sweep

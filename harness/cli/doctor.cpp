@@ -186,6 +186,7 @@ class DoctorCommand final : public Command {
             }
         }
         fmt::print("\n{}\n", can_start ? "A run can start." : "A run cannot start until what is missing is mended.");
+        suggest((can_start ? "sweep run --op hardswish --suite smoke" : "sweep doctor") + typed_flags());
     }
 
     void print_json(bool can_start) const {
@@ -204,7 +205,9 @@ class DoctorCommand final : public Command {
     std::vector<Check> checks_;
 };
 
-const Registration<DoctorCommand> kDoctor("doctor", "Check what a real run needs, and say how to mend what is missing");
+const Registration<DoctorCommand> kDoctor({"doctor", Activity::kRunning,
+                                           "Check what a real run needs, and say how to mend what is missing",
+                                           "--simulator libttsim_wh.so"});
 
 }  // namespace
 }  // namespace sweep

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "harness/cli/command.h"
 #include "harness/cli/flags/rule_flags.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/text/core_picture.h"
 #include "harness/cli/text/known_text.h"
@@ -147,6 +147,9 @@ public:
         if (!sites.empty() || !known_files_.empty()) {
             conclude(known, on_card);
         }
+        if (!json_ && !sites.empty()) {
+            suggest("sweep run" + typed_flags());
+        }
         return kExitOk;
     }
 
@@ -181,8 +184,9 @@ private:
     std::vector<std::string> faulty_sites_;
 };
 
-const Registration<Explain> kExplain("explain",
-                                     "Without a device: each vector's shards, L1 use, broken rule and known faults");
+const Registration<Explain> kExplain({"explain", Activity::kModels,
+                                      "Without a device: each vector's shards, L1 use, broken rule and known faults",
+                                      "--vectors calls.jsonl"});
 
 }  // namespace
 }  // namespace sweep

@@ -1,6 +1,6 @@
 #include "results/exchange/export.h"
+#include "harness/cli/flags/run_flags.h"
 
-#include "harness/cli/command.h"
 #include "results/conditions/run_condition.h"
 #include "shard_spec/error.h"
 
@@ -21,7 +21,7 @@ public:
             throw InputError("--where does not go with --format markdown, which sums up a whole run");
         }
         Database database = open_database(choice_.database);
-        const Run run = find_run(database, choice_.run);
+        const Run run = choice_.find(database);
         if (!where_.empty()) {
             check_run_condition(database, run.number, where_);
         }
@@ -35,7 +35,9 @@ private:
     std::string where_;
 };
 
-const Registration<ExportCommand> kExport("export", "Write a run to standard output, for other tools");
+const Registration<ExportCommand> kExport({"export", Activity::kKeeping,
+                                           "Write a run to standard output, for other tools",
+                                           "--format junit > results.xml"});
 
 }  // namespace
 }  // namespace sweep

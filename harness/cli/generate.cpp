@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "harness/cli/command.h"
 #include "harness/cli/flags/rule_flags.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 
 namespace sweep {
@@ -34,7 +34,9 @@ private:
     bool legal_only_ = false;
 };
 
-const Registration<Generate> kGenerate("generate", "Print the vectors that `run` would take, as JSON Lines");
+const Registration<Generate> kGenerate({"generate", Activity::kRunning,
+                                        "Print the vectors that `run` would take, as JSON Lines",
+                                        "--op relu,neg --suite smoke"});
 
 }  // namespace
 }  // namespace sweep

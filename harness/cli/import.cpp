@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "results/reports/rates.h"
 #include "shard_spec/chip.h"
 
@@ -19,9 +19,9 @@ public:
         flags.add("--device", request_.run.device, "The device that ran, in place of what the files say");
         flags.add("--chip", request_.run.chip, "The chip, likewise");
         flags.add("--runtime", request_.run.runtime, "The runtime's version, likewise");
-        flags.add("--series", request_.run.series, "The label of the series, likewise");
-        flags.add("--night", request_.run.night, "A label for the night");
-        flags.add("--tag", request_.run.tags, "A tag for the run; may be repeated");
+        flags.about(Purpose::kLabels).add("--series", request_.run.series, "The label of the series, likewise");
+        flags.about(Purpose::kLabels).add("--night", request_.run.night, "A label for the night");
+        flags.about(Purpose::kLabels).add("--tag", request_.run.tags, "A tag for the run; may be repeated");
     }
 
     ExitStatus run() override {
@@ -35,6 +35,7 @@ public:
         for (const std::string& note : run_notes(database, run.number)) {
             fmt::print(stderr, "note: {}\n", note);
         }
+        suggest(choice_.command("report", run));
         return kExitOk;
     }
 
@@ -43,7 +44,9 @@ private:
     ImportRequest request_;
 };
 
-const Registration<ImportCommand> kImport("import", "Read results, our own or tt-metal's, as a new run");
+const Registration<ImportCommand> kImport({"import", Activity::kKeeping,
+                                           "Read results, our own or tt-metal's, as a new run",
+                                           "results.jsonl --tag upstream"});
 
 }  // namespace
 }  // namespace sweep

@@ -198,7 +198,7 @@ public:
         flags.add("--json", json_, "Write every field of every op as JSON");
         flags.add("--missing", missing_, "List the unary functions of the installed ttnn that the catalogue lacks");
         flags.add("--python", device_.python, "The interpreter that has ttnn, for --missing");
-        flags.add("--markdown", markdown_, "Write the table of docs/ops.md");
+        flags.about(Purpose::kTests).add("--markdown", markdown_, "Write the table of docs/ops.md");
     }
 
     ExitStatus run() override {
@@ -214,6 +214,7 @@ public:
             print_markdown(book_);
         } else {
             print_table(book_);
+            suggest("sweep run --op hardswish --suite smoke");
         }
         return kExitOk;
     }
@@ -226,7 +227,7 @@ private:
     bool markdown_ = false;
 };
 
-const Registration<ListCommand> kList("list", "List the ops");
+const Registration<ListCommand> kList({"list", Activity::kRunning, "List the ops", "--runtime 0.78"});
 
 }  // namespace
 }  // namespace sweep

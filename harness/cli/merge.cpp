@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "results/reports/rates.h"
 #include "results/triage/triage.h"
 
@@ -36,6 +36,9 @@ public:
             Database database = open_database(choice_.database, Access::kWrite);
             store_triage(database, merged.run.number);
         }
+        if (merged.gaps.empty()) {
+            suggest(choice_.command("report", merged.run));
+        }
         return merged.gaps.empty() ? kExitOk : kExitIncomplete;
     }
 
@@ -44,7 +47,8 @@ private:
     std::vector<std::string> files_;
 };
 
-const Registration<MergeCommand> kMerge("merge", "Join the partitions of a run into one run");
+const Registration<MergeCommand> kMerge({"merge", Activity::kKeeping, "Join the partitions of a run into one run",
+                                         "part-1.db part-2.db"});
 
 }  // namespace
 }  // namespace sweep

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "results/reports/rates.h"
 #include "shard_spec/error.h"
 
@@ -36,6 +36,7 @@ public:
                 fmt::print("a run is still going: it stays, as do unused vectors, and the file keeps its size\n");
             }
         }
+        suggest(choice_.command("runs"));
         return kExitOk;
     }
 
@@ -46,7 +47,8 @@ private:
     bool dry_run_ = false;
 };
 
-const Registration<PruneCommand> kPrune("prune", "Drop old runs, and free what only they used");
+const Registration<PruneCommand> kPrune({"prune", Activity::kKeeping, "Drop old runs, and free what only they used",
+                                         "--keep 30"});
 
 }  // namespace
 }  // namespace sweep

@@ -19,6 +19,7 @@
 #include "harness/record/recording.h"
 #include "results/exchange/output_file.h"
 #include "results/reports/wording.h"
+#include "results/store/runs.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
@@ -123,6 +124,11 @@ class RecordCommand final : public Command {
                 "or -S");
         }
         std::ranges::for_each(recording.remarks(), tell_of_recording);
+        if (recording.distinct_calls() > 0) {
+            std::fputs(
+                fmt::format("Next:\n  sweep explain --vectors {}\n", printable(shell_word(file().string()))).c_str(),
+                stderr);
+        }
     }
 
     std::string named_file_;
@@ -130,7 +136,9 @@ class RecordCommand final : public Command {
     std::vector<std::string> words_;
 };
 
-const Registration<RecordCommand> kRecord("record", "Run a program as it is, and write its unary calls as vectors");
+const Registration<RecordCommand> kRecord({"record", Activity::kModels,
+                                           "Run a program as it is, and write its unary calls as vectors",
+                                           "-- python model.py"});
 
 }  // namespace
 }  // namespace sweep

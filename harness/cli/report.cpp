@@ -4,10 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/text/report.h"
 #include "results/reports/combinations.h"
 #include "results/reports/rates_json.h"
+#include "results/store/progress.h"
 
 namespace sweep {
 namespace {
@@ -25,7 +26,7 @@ public:
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
-        const Run run = find_run(database, choice_.run);
+        const Run run = choice_.find(database);
         if (combinations_ && !json_) {
             const auto [judged, unjudged] = combinations_in(database, run.number);
             std::ranges::for_each(unjudged, [](const std::string& one) { fmt::print("not judged  {}\n", one); });
@@ -34,6 +35,9 @@ public:
         }
         fmt::print("{}",
                    json_ ? dump_json(report_json(database, run, query_)) + "\n" : format_report(database, run, query_));
+        if (!json_) {
+            suggest(choice_.command(totals_of(database, run.number).red > 0 ? "triage" : "dashboard --out site", run));
+        }
         return kExitOk;
     }
 
@@ -44,7 +48,7 @@ private:
     bool json_ = false;
 };
 
-const Registration<ReportCommand> kReport("report", "Show a run's pass rates");
+const Registration<ReportCommand> kReport({"report", Activity::kReading, "Show a run's pass rates", "--by dtype"});
 
 }  // namespace
 }  // namespace sweep

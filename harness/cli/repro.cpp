@@ -1,8 +1,8 @@
 // sweep repro: a stored vector as a standalone test.
 #include <fmt/core.h>
 
-#include "harness/cli/command.h"
 #include "harness/cli/flags/op_flags.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/repro_folder.h"
 #include "harness/cli/text/core_picture.h"
 #include "harness/investigate/script_values.h"
@@ -41,7 +41,7 @@ public:
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
-        Subject subject = find_subject(database, id_, choice_.run);
+        Subject subject = find_subject(database, id_, choice_.number(database));
         ops_.read(subject.run);
         if (subject.vector.op->origin != Origin::kCatalogue) {
             load_own_op(subject);
@@ -118,7 +118,9 @@ private:
     std::vector<std::string> after_;
 };
 
-const Registration<ReproCommand> kRepro("repro", "Write a vector as a pytest file that needs only torch and ttnn");
+const Registration<ReproCommand> kRepro({"repro", Activity::kCauses,
+                                         "Write a vector as a pytest file that needs only torch and ttnn",
+                                         "3fa9c1d2 --out repro"});
 
 }  // namespace
 }  // namespace sweep

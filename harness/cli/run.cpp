@@ -8,6 +8,7 @@
 #include "harness/cli/flags/change_flags.h"
 #include "harness/cli/flags/compile_flags.h"
 #include "harness/cli/flags/device_flags.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/cli/text/calls_text.h"
@@ -70,10 +71,13 @@ class RunCommand final : public Command {
                   "Vectors to try for the causes of a red run, or 0; by default as many as half of its time allows", 0,
                   10'000'000);
         flags.add("--perf", device_.options.perf, "Also time each op once its kernels are compiled");
-        flags.add("--night", request_.run.night, "A label that the partitions of one night share");
-        flags.add("--series", request_.run.series, "A label for a series of its own, apart from the other runs");
-        flags.add("--tag", request_.run.tags, "A label to store with the run");
-        flags.add("--commit", request_.run.git_commit, "The commit under test; by default the current folder's");
+        flags.about(Purpose::kLabels)
+            .add("--night", request_.run.night, "A label that the partitions of one night share");
+        flags.about(Purpose::kLabels)
+            .add("--series", request_.run.series, "A label for a series of its own, apart from the other runs");
+        flags.about(Purpose::kLabels).add("--tag", request_.run.tags, "A label to store with the run");
+        flags.about(Purpose::kLabels)
+            .add("--commit", request_.run.git_commit, "The commit under test; by default the current folder's");
     }
 
     ExitStatus run() override {
@@ -164,7 +168,7 @@ class RunCommand final : public Command {
     // With --changed, the selection is of that run's vectors, and what the flags leave open is as it was there.
     std::optional<Run> choose_base() {
         if (!change_.wanted) {
-            if (change_.base_number || change_.most_cost_percent) {
+            if (!change_.base_name.empty() || change_.most_cost_percent) {
                 throw InputError("--base and --fail-on-cost need --changed");
             }
             return std::nullopt;
@@ -302,6 +306,7 @@ class RunCommand final : public Command {
             fmt::print(stderr, "error: the selection held nothing that could run, so there is no verdict\n");
             return kExitNothingToRun;
         }
+        suggest(choice_.command(totals.red > 0 && sorted.failures == 0 ? "triage" : first_step(sorted), run));
         return totals.red > 0 ? kExitFailures : kExitOk;
     }
 
@@ -318,7 +323,8 @@ class RunCommand final : public Command {
     std::optional<std::int64_t> probes_;
 };
 
-const Registration<RunCommand> kRun("run", "Run vectors on a device, and record their verdicts");
+const Registration<RunCommand> kRun({"run", Activity::kRunning, "Run vectors on a device, and record their verdicts",
+                                     "--op hardswish --sharded"});
 
 }  // namespace
 }  // namespace sweep

@@ -1,11 +1,13 @@
-// sweep show: one vector, where its shards lie, and what each run made of it.
+// sweep show: one finding or one vector, where its shards lie, and what each run made of it.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sstream>
 
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/text/columns.h"
 #include "harness/cli/text/core_picture.h"
+#include "harness/cli/text/findings_text.h"
 #include "harness/investigate/subject.h"
 #include "results/dashboard/site.h"
 #include "results/reports/accuracy_report.h"
@@ -14,6 +16,8 @@
 #include "results/store/accuracy_json.h"
 #include "results/store/call_sites_json.h"
 #include "results/store/damage_json.h"
+#include "results/triage/stored_findings.h"
+#include "shard_spec/error.h"
 
 namespace sweep {
 namespace {
@@ -107,17 +111,47 @@ void print_cores(std::string_view title, const Placement& placement, const Run& 
 class ShowCommand : public Command {
 public:
     void declare(Flags& flags) override {
-        flags.add("ID", id_, "The vector's id, or the start of it");
+        flags.add("ID", id_, "A finding's id, or a vector's id or the start of it");
         flags.require("ID");
         choice_.declare(flags);
     }
 
     ExitStatus run() override {
         Database database = open_database(choice_.database);
-        Subject subject = find_subject(database, id_, choice_.run);
-        if (!choice_.run && !subject.history.empty()) {
+        if (id_.size() > 1 && id_[1] == '-') {
+            show_finding(database);
+            return kExitOk;
+        }
+        Subject subject = find_subject(database, id_, choice_.number(database));
+        if (choice_.name.empty() && !subject.history.empty()) {
             subject = find_subject(database, id_, subject.history.back().run);
         }
+        show_vector(database, subject);
+        const bool fails = subject.result && is_failure(subject.result->status);
+        suggest(fails ? choice_.command("repro " + command_id(subject.stored.id), subject.run)
+                      : rerun_line(subject.run, subject.stored.id, choice_.database));
+        return kExitOk;
+    }
+
+private:
+    // In the run that was named, or else the latest that has it stored, or else the latest.
+    void show_finding(Database& database) const {
+        const Run run =
+            choice_.name.empty() ? find_run(database, last_run_with_finding(database, id_)) : choice_.find(database);
+        const std::vector<Finding> findings = triage(database, run.number).findings;
+        const auto finding =
+            std::ranges::find_if(findings, [&](const Finding& one) { return equal_ignoring_case(one.id, id_); });
+        if (finding == findings.end()) {
+            throw InputError(
+                fmt::format("run {} has no finding {}; `sweep triage` lists them", run.number, quote(id_)));
+        }
+        fmt::print("{}\nOne of its vectors:\n",
+                   format_finding(*finding, finding - findings.begin() + 1, run, choice_.database));
+        show_vector(database, find_subject(database, finding->example, run.number));
+        suggest(choice_.command("ticket " + finding->id, run));
+    }
+
+    void show_vector(Database& database, const Subject& subject) const {
         const Vector& vector = subject.vector;
         fmt::print("{} {} {}\n", subject.stored.id, vector.op->name, describe(vector));
         print_field("vector", subject.stored.json);
@@ -136,15 +170,14 @@ public:
                     damage ? damage->cores : std::vector<Core>{});
 
         print_history(database, subject.history);
-        return kExitOk;
     }
 
-private:
     std::string id_;
     RunChoice choice_;
 };
 
-const Registration<ShowCommand> kShow("show", "Show one vector, its shards and its history");
+const Registration<ShowCommand> kShow({"show", Activity::kReading,
+                                       "Show one finding, or one vector with its shards and its history", "F-3fa9c1"});
 
 }  // namespace
 }  // namespace sweep

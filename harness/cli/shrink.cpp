@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/investigate/shrink.h"
 #include "results/reports/wording.h"
@@ -32,7 +33,7 @@ public:
 
     ExitStatus run() override {
         Database database = open_database(choice_.database, Access::kWrite);
-        Subject subject = find_subject(database, id_, choice_.run);
+        Subject subject = find_subject(database, id_, choice_.number(database));
         Worker& worker = flags_.open(database, subject.run, {std::string(subject.vector.op->name)});
         // A call takes milliseconds on the model, and up to a minute on a simulator.
         worker.allowance().set_budget({flags_.calls().value_or(worker.options().device == "model" ? 5000 : 200)});
@@ -133,7 +134,7 @@ private:
         if (alone) {
             fmt::print("rerun    {}\n", rerun_line(flags_.as_opened(), id_of(last), choice_.database));
         }
-        fmt::print("repro    {}\n", repro_line(shrunk));
+        suggest(repro_line(shrunk));
     }
 
     void print_json(const Shrunk& shrunk, std::int64_t calls, bool ran_out) const {
@@ -160,7 +161,8 @@ private:
     bool json_ = false;
 };
 
-const Registration<ShrinkCommand> kShrink("shrink", "Find the smallest vector or sequence that fails alike");
+const Registration<ShrinkCommand> kShrink({"shrink", Activity::kCauses,
+                                           "Find the smallest vector or sequence that fails alike", "3fa9c1d2"});
 
 }  // namespace
 }  // namespace sweep

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "harness/cli/command.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/cli/text/core_picture.h"
 #include "harness/investigate/shrink.h"
@@ -26,7 +26,7 @@ class TicketCommand final : public Command {
 
     ExitStatus run() override {
         Database database = open_database(choice_.database, no_device_ ? Access::kRead : Access::kWrite);
-        const Run run = find_run(database, choice_.run);
+        const Run run = choice_.find(database);
         const Triage sorted = triage(database, run.number);
         if (sorted.failures == 0) {
             fmt::print(stderr, "error: run {} has no failure\n", run.number);
@@ -131,7 +131,9 @@ class TicketCommand final : public Command {
     TrialFlags flags_;
 };
 
-const Registration<TicketCommand> kTicket("ticket", "Write a finding as a ticket, with a script that shows it");
+const Registration<TicketCommand> kTicket({"ticket", Activity::kCauses,
+                                           "Write a finding as a ticket, with a script that shows it",
+                                           "F-3fa9c1 > ticket.md"});
 
 }  // namespace
 }  // namespace sweep

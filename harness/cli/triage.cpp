@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <span>
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/trial_flags.h"
 #include "harness/cli/text/findings_text.h"
 #include "results/reports/rates.h"
@@ -35,7 +36,7 @@ public:
         }
         const Owners owners(owners_file_);
         Database database = open_database(choice_.database, probe_ ? Access::kWrite : Access::kRead);
-        const Run run = find_run(database, choice_.run);
+        const Run run = choice_.find(database);
         Triage sorted = triage(database, run.number);
         if (probe_ && sorted.failures > 0) {
             std::vector<std::string> ops;
@@ -69,6 +70,7 @@ public:
         if (notes.size() > most()) {
             fmt::print("\nand {} more notes\n", notes.size() - most());
         }
+        suggest(choice_.command(first_step(sorted), run));
         return kExitOk;
     }
 
@@ -97,7 +99,8 @@ private:
     std::string ticket_;
 };
 
-const Registration<TriageCommand> kTriage("triage", "Sort a run's failures into causes");
+const Registration<TriageCommand> kTriage({"triage", Activity::kCauses, "Sort a run's failures into causes",
+                                           "--write-known known.json"});
 
 }  // namespace
 }  // namespace sweep

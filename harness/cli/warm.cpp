@@ -6,6 +6,7 @@
 #include <csignal>
 #include "harness/cli/flags/compile_flags.h"
 #include "harness/cli/flags/device_flags.h"
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/flags/selection_flags.h"
 #include "harness/devices/target_chip.h"
 #include "harness/devices/ttnn/ttnn_process.h"
@@ -26,7 +27,7 @@ class WarmCommand final : public Command {
         device_.declare(flags);
         compile_.declare(flags);
         choice_.declare_database(flags);
-        flags.add("--jobs", jobs_, "The same as --compile-jobs", 1, 256);
+        flags.about(Purpose::kCompiling).add("--jobs", jobs_, "The same as --compile-jobs", 1, 256);
         flags.add("--known", known_files_, "A file whose skips are left out; repeatable");
     }
 
@@ -79,6 +80,9 @@ class WarmCommand final : public Command {
         if (!done.complaint.empty() || done.lost > 0) {
             throw MachineError("some kernels are left cold: " + (done.lost > 0 ? done.last_loss : done.complaint));
         }
+        if (!jobs_) {
+            suggest("sweep run" + typed_flags());
+        }
         return kExitOk;
     }
 
@@ -103,8 +107,16 @@ class WarmCommand final : public Command {
         CompileHelpers helpers(
             {count, options, CompileQueue::Extent::kWhole}, tasks, [] { return std::pair<std::size_t, std::size_t>(); },
             std::move(first));
+        constexpr double kSecondsBetweenLines = 15;
+        Clock::time_point next_line = in_seconds(kSecondsBetweenLines);
         while (helpers.progress().helpers_left > 0 && !stop_requested()) {
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
+            if (Clock::now() >= next_line) {
+                const auto left = static_cast<std::int64_t>(helpers.progress().tasks_left);
+                fmt::print(stderr, "{} of {} vectors\n", with_commas(std::ssize(plan) - left),
+                           with_commas(std::ssize(plan)));
+                next_line = in_seconds(kSecondsBetweenLines);
+            }
         }
         return helpers.progress();
     }
@@ -117,7 +129,9 @@ class WarmCommand final : public Command {
     std::vector<std::string> known_files_;
 };
 
-const Registration<WarmCommand> kWarm("warm", "Compile the kernels that a run will need, without a card");
+const Registration<WarmCommand> kWarm({"warm", Activity::kRunning,
+                                       "Compile the kernels that a run will need, without a card",
+                                       "--all --suite quick --chip n300"});
 
 }  // namespace
 }  // namespace sweep

@@ -20,7 +20,7 @@ class WorkerCommand final : public Command {
     DeviceOptions options_;
 };
 
-const Registration<WorkerCommand> kWorker("worker", "");
+const Registration<WorkerCommand> kWorker({"worker", Activity::kHidden, "Be the process of the built-in model", ""});
 
 }  // namespace
 }  // namespace sweep

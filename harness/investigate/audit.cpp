@@ -82,10 +82,11 @@ RuleAudit Audit::try_rule(const std::string& rule, const Candidates& candidates)
     return audit;
 }
 
-std::vector<RuleAudit> Audit::run() {
+std::vector<RuleAudit> Audit::run(const Teller& tell) {
     std::vector<RuleAudit> audits;
     for (const std::string_view name : rule_names()) {
         if (const auto found = candidates_.extract(std::string(name))) {
+            tell("Trying the rule " + found.key());
             audits.push_back(try_rule(found.key(), found.mapped()));
         } else if (!rules_.allowed.contains(name)) {
             const bool policy = std::ranges::count(tensor_policy_rules(), name, &TensorRule::name) > 0;
@@ -93,6 +94,7 @@ std::vector<RuleAudit> Audit::run() {
         }
     }
     for (const auto& [rule, candidates] : candidates_) {
+        tell("Trying the rule " + rule);
         audits.push_back(try_rule(rule, candidates));
     }
     return audits;

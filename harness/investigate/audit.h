@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "harness/investigate/investigation.h"
 #include "harness/trial/worker.h"
 #include "kernels/judge/expected.h"
 
@@ -37,7 +38,7 @@ public:
     // Keeps the vector if it is among the best for the rule that it breaks.
     void consider(const Vector& vector);
     // Every built-in rule that is switched on, in the order that they are tried, and then the user's.
-    std::vector<RuleAudit> run();
+    std::vector<RuleAudit> run(const Teller& tell);
 
 private:
     // Lower is better: other rules broken, which would hide this one; the less telling kind of work; cost; chance.

@@ -187,8 +187,9 @@ ALTER TABLE results ADD output_key INTEGER;
 ALTER TABLE results ADD kernels INTEGER;
 ALTER TABLE results ADD instructions_per_tile INTEGER;
 ALTER TABLE results ADD carried_from INTEGER;
-ALTER TABLE results ADD call_sites INTEGER;
 )";
+
+constexpr const char* kToFormat4 = "ALTER TABLE results ADD call_sites INTEGER";
 
 // What takes a file to one version from the one before.
 struct Migration {
@@ -198,7 +199,8 @@ struct Migration {
     const char* additions;
 };
 
-constexpr auto kMigrations = std::to_array<Migration>({{kToFormat2, kTriageTables}, {kToFormat3, kFormat3Tables}});
+constexpr auto kMigrations =
+    std::to_array<Migration>({{kToFormat2, kTriageTables}, {kToFormat3, kFormat3Tables}, {kToFormat4, ""}});
 
 }  // namespace
 

@@ -110,4 +110,11 @@ std::vector<Confirmation> earlier_confirmations(Database& database, const Run& r
     return all;
 }
 
+std::optional<std::int64_t> last_run_with_finding(Database& database, const std::string& id) {
+    SQLite::Statement query(
+        database, "SELECT run FROM findings WHERE id = ? COLLATE NOCASE AND title IS NOT NULL ORDER BY run DESC");
+    query.bind(1, id);
+    return query.executeStep() ? std::optional(query.getColumn(0).getInt64()) : std::nullopt;
+}
+
 }  // namespace sweep

@@ -18,4 +18,7 @@ bool has_current_findings(Database& database, std::int64_t run);
 // Those of the series' earlier runs of the very same code, the latest first.
 std::vector<Confirmation> earlier_confirmations(Database& database, const Run& run);
 
+// The latest run that has the finding stored, by its id in any letter case.
+std::optional<std::int64_t> last_run_with_finding(Database& database, const std::string& id);
+
 }  // namespace sweep

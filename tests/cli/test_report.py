@@ -45,7 +45,7 @@ def test_every_rate_has_its_numerator_and_denominator(stored):
         ["relu", "3/4", "75.0%", "0", "1", "1", "0"],
         ["total", "4/7", "57.1%", "2", "1", "2", "3"],
     ]
-    assert text.splitlines()[-1].startswith("4 of 7 passed (57.1%); 3 failed; 1 unstable")
+    assert text.splitlines()[-4].startswith("4 of 7 passed (57.1%); 3 failed; 1 unstable")
 
 
 def test_reasons_are_counted_and_cannot_steer_the_terminal(stored):
@@ -74,11 +74,11 @@ def test_groups_by_any_fact_in_the_order_of_its_values(stored):
 
 
 def test_a_condition_can_speak_of_the_result(stored):
-    assert stored("report", "--where", "red").stdout.splitlines()[-1].startswith("1 of 3 passed")
+    assert stored("report", "--where", "red").stdout.splitlines()[-4].startswith("1 of 3 passed")
 
 
 def test_a_condition_that_holds_nowhere_gives_no_rate(stored):
-    assert stored("report", "--where", "width = 7").stdout.endswith("No vector has a verdict\n")
+    assert stored("report", "--where", "width = 7").stdout.splitlines()[-4] == "No vector has a verdict"
 
 
 @pytest.mark.parametrize(

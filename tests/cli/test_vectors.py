@@ -270,7 +270,7 @@ def test_a_higher_count_another_group_or_another_spelling_keeps_the_other_vector
         (["--op", "frac", "--suite", "smok"], "did you mean 'smoke'"),
         (["--op", "frac", "--suite", "gone.json"], "cannot read gone.json"),
         (["--op", "frac", "--dtype", "float64"], "unknown dtype"),
-        (["--op", "frac", "--shape", "4,0"], "dimension of 0"),
+        (["--op", "frac", "--shape", "4,-1"], "dimension"),
         (["--op", "frac", "--shape", "99999,99999"], "too large"),
         (["--op", "frac", "--shape", "4,,4"], "whole number"),
         (["--shape", "4,4"], "--shape needs --op"),
@@ -294,7 +294,7 @@ def test_bad_flags_are_named_before_anything_is_printed(sweep, flags, cause):
     [
         ('{"op": "frac", "shape": [32', "malformed JSON"),
         (json.dumps(FRAC | {"dtyp": "float32"}), "did you mean 'dtype'"),
-        (json.dumps(FRAC | {"shape": [0, 32]}), "dimension"),
+        (json.dumps(FRAC | {"shape": [-1, 32]}), "dimension"),
         (json.dumps(FRAC | {"shape": [2**40, 32]}), "dimension"),
         (json.dumps(FRAC | {"shape": [2**20, 2**20]}), "too large"),
         (json.dumps(FRAC | {"memory": BLOCK | {"grid": {"y": 0, "x": 1}}}), "grid y"),

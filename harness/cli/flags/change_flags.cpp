@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "harness/cli/flags/run_flags.h"
 #include "harness/cli/text/diff_text.h"
 #include "harness/investigate/subject.h"
 #include "results/store/progress.h"
@@ -47,7 +48,7 @@ void declare_cost_gate(Flags& flags, std::optional<double>& percent) {
 void ChangeFlags::declare(Flags& flags) {
     flags.add("--changed", wanted,
               "Run again those of an earlier run's vectors whose code has changed, and say what got worse");
-    flags.add("--base", base_number, "With --changed: that run; by default the latest", 1, INT32_MAX);
+    flags.add_run("--base", base_name, "With --changed: that run; by default the latest");
     declare_cost_gate(flags, most_cost_percent);
 }
 
@@ -64,8 +65,8 @@ Run ChangeFlags::choose_base(const std::string& database, const Selection& selec
         throw InputError(no_base);
     }
     Database stored = open_database(database);
-    if (base_number) {
-        return find_run(stored, base_number);
+    if (!base_name.empty()) {
+        return run_named(stored, base_name);
     }
     std::vector<Run> runs = all_runs(stored);
     std::erase_if(runs, [&](const Run& run) {

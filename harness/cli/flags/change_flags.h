@@ -11,7 +11,7 @@ void declare_cost_gate(Flags& flags, std::optional<double>& percent);
 
 struct ChangeFlags {
     bool wanted = false;
-    std::optional<std::int64_t> base_number{};
+    std::string base_name{};
     std::optional<double> most_cost_percent{};
 
     void declare(Flags& flags);

@@ -41,10 +41,12 @@ std::int64_t parse_size(std::string_view text, std::string_view source) {
 }  // namespace
 
 void CompileFlags::declare(Flags& flags) {
-    flags.add("--compile-jobs", helpers_, "Helpers that compile kernels ahead; by default one for each spare core", 0,
-              256);
-    flags.add("--cache-limit", limit_,
-              "The size that the kernel cache is pruned to; by default $SWEEP_CACHE_LIMIT or 10G");
+    flags.about(Purpose::kCompiling)
+        .add("--compile-jobs", helpers_, "Helpers that compile kernels ahead; by default one for each spare core", 0,
+             256);
+    flags.about(Purpose::kCompiling)
+        .add("--cache-limit", limit_,
+             "The size that the kernel cache is pruned to; by default $SWEEP_CACHE_LIMIT or 10G");
 }
 
 void CompileFlags::check() {

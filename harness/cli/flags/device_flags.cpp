@@ -33,24 +33,32 @@ std::string canonical_list(const std::vector<std::string>& lists, std::string_vi
 }  // namespace
 
 void DeviceFlags::declare(Flags& flags) {
-    flags.add("--python", options.python, "The interpreter that has ttnn; by default $SWEEP_PYTHON or python3");
+    flags.about(Purpose::kDevice)
+        .add("--python", options.python, "The interpreter that has ttnn; by default $SWEEP_PYTHON or python3");
     declare_without_python(flags);
 }
 
 void DeviceFlags::declare_without_python(Flags& flags) {
-    flags.add("--device", options.device,
-              "ttnn, or model (no hardware runs); by default ttnn if the interpreter has it");
-    flags.add_file("--simulator", options.simulator, "Run TT-NN on this libttsim.so, and not on a card");
-    flags.add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
-    flags.add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
-    flags.add("--timeout", options.timeout_seconds,
-              "Seconds for one vector; by default they suit the device, op and size", 0.001, 1e7);
-    flags.add("--reset-command", options.reset_command,
-              "Run on a card that has hung or is wedged; by default $TT_SMI_RESET_COMMAND");
-    flags.add("--verdict", verdict, "elements (the default), or pcc to judge as tt-metal does");
-    flags.add("--runtime", options.runtime, "The TT-NN version whose rules hold; by default the device's");
-    flags.add("--allow", allowed_rules, "Switch a rule off");
-    flags.add("--fault", faults, "Plant a fault in the model");
+    flags.about(Purpose::kDevice)
+        .add("--device", options.device,
+             "ttnn, or model (no hardware runs); by default ttnn if the interpreter has it");
+    flags.about(Purpose::kDevice)
+        .add_file("--simulator", options.simulator, "Run TT-NN on this libttsim.so, and not on a card");
+    flags.about(Purpose::kDevice)
+        .add("--chip", options.chip, "The chip that vectors are made for; by default the one that opens");
+    flags.about(Purpose::kCards)
+        .add("--device-id", device_ids, "The card to open; repeat it for a worker on each", 0, 4095);
+    flags.about(Purpose::kCards)
+        .add("--timeout", options.timeout_seconds,
+             "Seconds for one vector; by default they suit the device, op and size", 0.001, 1e7);
+    flags.about(Purpose::kCards)
+        .add("--reset-command", options.reset_command,
+             "Run on a card that has hung or is wedged; by default $TT_SMI_RESET_COMMAND");
+    flags.about(Purpose::kRules).add("--verdict", verdict, "elements (the default), or pcc to judge as tt-metal does");
+    flags.about(Purpose::kRules)
+        .add("--runtime", options.runtime, "The TT-NN version whose rules hold; by default the device's");
+    flags.about(Purpose::kRules).add("--allow", allowed_rules, "Switch a rule off");
+    flags.about(Purpose::kTests).add("--fault", faults, "Plant a fault in the model");
 }
 
 void DeviceFlags::heed(const KnownIssues& known) {

@@ -4,6 +4,7 @@
 #include "harness/cli/command.h"
 #include "harness/devices/device_options.h"
 #include "results/conditions/known_issues.h"
+#include "results/store/runs.h"
 
 namespace sweep {
 

@@ -7,10 +7,12 @@
 namespace sweep {
 
 void RuleFlags::declare(Flags& flags) {
-    flags.add("--chip", chip,
-              "n150, n300, n300-8x7, p100, blackhole (a p150 or p300), blackhole-12x10 or blackhole-13x10");
-    flags.add("--runtime", runtime, "The TT-NN version whose rules apply; by default the newest");
-    flags.add("--allow", allowed, "Switch a rule off, by its name; may be repeated");
+    flags.about(Purpose::kRules)
+        .add("--chip", chip,
+             "n150, n300, n300-8x7, p100, blackhole (a p150 or p300), blackhole-12x10 or blackhole-13x10");
+    flags.about(Purpose::kRules)
+        .add("--runtime", runtime, "The TT-NN version whose rules apply; by default the newest");
+    flags.about(Purpose::kRules).add("--allow", allowed, "Switch a rule off, by its name; may be repeated");
 }
 
 RuleBook RuleFlags::resolve() const {

@@ -49,24 +49,26 @@ SelectionFlags::Outcome parse_partition(std::string_view text) {
 }  // namespace
 
 void SelectionFlags::declare(Flags& flags) {
-    flags.add("--op", selection.ops, "An op, by its TT-NN or its ATen name, or any function of ttnn; may be repeated");
-    ops.declare(flags);
-    flags.add("--all", selection.all, "Every op");
-    flags.add("--sharded", selection.sharded, "Sharded inputs");
-    flags.add("--interleaved", selection.interleaved, "Inputs interleaved in DRAM and L1; with neither flag, both");
-    flags.add("--suite", selection.suite,
+    Flags usual = flags.about(Purpose::kVectors);
+    usual.add_names("--op", selection.ops, "Ops, by their TT-NN or ATen names, or any function of ttnn");
+    usual.add("--all", selection.all, "Every op");
+    usual.add("--suite", selection.suite,
               "smoke, quick, nightly (the default), accuracy, special, exhaustive, float32, or a suite file");
-    flags.add("--vectors", selection.vector_files,
+    usual.add("--sharded", selection.sharded, "Sharded inputs");
+    usual.add("--interleaved", selection.interleaved, "Inputs interleaved in DRAM and L1; with neither flag, both");
+    usual.add("--vectors", selection.vector_files,
               "JSON Lines, a recording, a pytorch2.0_ttnn table, or tt-metal's vectors, traces or op list; repeatable");
-    flags.add("--vector", vector_ids, "The id of a stored vector, or a prefix of it; may be repeated");
-    flags.add("--shape", selection.shapes, "A shape to sweep, such as 1,16,112,112; may be repeated");
-    flags.add("--dtype", selection.dtypes, "Only this dtype; may be repeated");
-    flags.add("--layout", selection.layouts, "Only this layout, TILE or ROW_MAJOR; may be repeated");
-    flags.add("--param", selection.params, "A scalar of the op, as NAME=VALUE; may be repeated");
-    flags.add("--seed", selection.seed, "Changes shapes and data", 0, kMaxSeed);
-    flags.add("--where", where, "Only the vectors that meet this SQL condition over `facts`");
-    flags.add("--partition", partition, "K/N: only the Kth of N parts");
-    flags.add("--split", split, "What --partition splits by: id (the default), or tensor, so that parts compile less");
+    usual.add("--seed", selection.seed, "Changes shapes and data", 0, kMaxSeed);
+    Flags more = flags.about(Purpose::kMoreVectors);
+    more.add("--vector", vector_ids, "The id of a stored vector, or a prefix of it; may be repeated");
+    more.add("--shape", selection.shapes, "A shape to sweep, such as 1,16,112,112; may be repeated");
+    more.add_names("--dtype", selection.dtypes, "Only these dtypes");
+    more.add_names("--layout", selection.layouts, "Only these layouts: TILE or ROW_MAJOR");
+    more.add("--param", selection.params, "A scalar of the op, as NAME=VALUE; may be repeated");
+    more.add("--where", where, "Only the vectors that meet this SQL condition over `facts`");
+    more.add("--partition", partition, "K/N: only the Kth of N parts");
+    more.add("--split", split, "What --partition splits by: id (the default), or tensor, so that parts compile less");
+    ops.declare(more);
 }
 
 void SelectionFlags::read_ops(bool may_select) {

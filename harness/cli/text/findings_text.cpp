@@ -35,6 +35,31 @@ std::string describe_first_seen(const FirstSeen& first, const Run& run) {
                        first.commit.empty() ? "" : ", commit " + first.commit.substr(0, kIdDigits));
 }
 
+// Two lines.
+std::string format_briefly(const Finding& finding, std::size_t number, const Run& run) {
+    const std::string_view age = !finding.expected.empty()              ? "expected, "
+                                 : finding.first_seen.run == run.number ? "new, "
+                                                                        : "";
+    return fmt::format("{:>2}. {}\n    {}, {}{}, {}{}: {}\n", number, printable(finding.title), finding.id, age,
+                       counted(std::ssize(finding.members), "vector"),
+                       finding.standing == Standing::kGuess ? "a guess" : name_of(finding.standing),
+                       finding.owner.empty() ? "" : ", " + printable(finding.owner), printable(finding.condition));
+}
+
+std::string format_groups(const std::vector<FailureGroup>& groups, std::size_t most) {
+    std::string text;
+    for (const FailureGroup& group : std::span(groups).first(std::min(most, groups.size()))) {
+        const std::string& look = group.damage.empty() ? group.message : group.damage;
+        text += fmt::format("   {} {}{}, such as {} ({}){}{}\n", with_commas(std::ssize(group.members)),
+                            describe_outcome(group), group.expected.empty() ? "" : ", expected",
+                            group.example.substr(0, kIdDigits), name_ops(group.ops), look.empty() ? "" : ": ",
+                            printable(look));
+    }
+    return groups.size() > most ? text + fmt::format("   and {} more kinds\n", groups.size() - most) : text;
+}
+
+}  // namespace
+
 std::string format_finding(const Finding& finding, std::size_t number, const Run& run, const std::string& database) {
     const bool in_transfer = finding.status == Status::kFail && finding.stage.value_or(Stage::kOp) != Stage::kOp;
     std::string text = fmt::format("{}. {}\n", number, printable(finding.title));
@@ -62,30 +87,18 @@ std::string format_finding(const Finding& finding, std::size_t number, const Run
     return text + detail("rerun", rerun_line(run, finding.example, database));
 }
 
-// Two lines.
-std::string format_briefly(const Finding& finding, std::size_t number, const Run& run) {
-    const std::string_view age = !finding.expected.empty()              ? "expected, "
-                                 : finding.first_seen.run == run.number ? "new, "
-                                                                        : "";
-    return fmt::format("{:>2}. {}\n    {}, {}{}, {}{}: {}\n", number, printable(finding.title), finding.id, age,
-                       counted(std::ssize(finding.members), "vector"),
-                       finding.standing == Standing::kGuess ? "a guess" : name_of(finding.standing),
-                       finding.owner.empty() ? "" : ", " + printable(finding.owner), printable(finding.condition));
-}
-
-std::string format_groups(const std::vector<FailureGroup>& groups, std::size_t most) {
-    std::string text;
-    for (const FailureGroup& group : std::span(groups).first(std::min(most, groups.size()))) {
-        const std::string& look = group.damage.empty() ? group.message : group.damage;
-        text += fmt::format("   {} {}{}, such as {} ({}){}{}\n", with_commas(std::ssize(group.members)),
-                            describe_outcome(group), group.expected.empty() ? "" : ", expected",
-                            group.example.substr(0, kIdDigits), name_ops(group.ops), look.empty() ? "" : ": ",
-                            printable(look));
+std::string first_step(const Triage& triage) {
+    const auto is_red = [](const FailureGroup& group) { return group.expected.empty(); };
+    if (const auto finding = std::ranges::find_if(triage.findings, is_red); finding != triage.findings.end()) {
+        return "ticket " + finding->id;
     }
-    return groups.size() > most ? text + fmt::format("   and {} more kinds\n", groups.size() - most) : text;
+    for (const auto& [groups, command] : {std::pair(&triage.unexplained, "show "), {&triage.unstable, "shrink "}}) {
+        if (const auto group = std::ranges::find_if(*groups, is_red); group != groups->end()) {
+            return command + group->example.substr(0, kIdDigits);
+        }
+    }
+    return "dashboard --out site";
 }
-
-}  // namespace
 
 std::string format_warnings(const std::vector<WarningGroup>& warnings, std::size_t most) {
     std::string text = warnings.empty() ? "" : "Warnings:\n";
@@ -114,7 +127,7 @@ std::string format_findings(const Triage& triage, const Run& run, const std::str
     }
     if (!in_full) {
         const std::size_t rest = triage.findings.size() - std::min(most, triage.findings.size());
-        text += fmt::format("{}`sweep triage --all` has each in full, and `sweep ticket 1` writes up the first\n",
+        text += fmt::format("{}`sweep triage --all` has each in full, and `sweep show ID` has one\n",
                             rest > 0 ? fmt::format("and {} more; ", rest) : "");
     }
     most = most == SIZE_MAX ? most : kMostInFull;
