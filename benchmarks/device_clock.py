@@ -31,7 +31,7 @@ def main() -> None:
         record.write_text(json.dumps({"seconds": seconds, "cpu_seconds": cpu_seconds, "cache": cache}))
         close_device(device)
 
-    # A helper only compiles.
+    # A precompiler only compiles.
     if sys.argv[3:4] != ["compile"]:
         ttnn.from_torch, ttnn.to_torch, ttnn.close_device = upload, download, close
     sys.argv, sys.path[0] = sys.argv[2:], str(Path(script).parent)

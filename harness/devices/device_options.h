@@ -38,7 +38,7 @@ struct DeviceOptions {
     std::optional<double> timeout_seconds{};
     bool perf = false;
     Criteria criteria{};
-    // For a helper, which compiles its jobs and launches none: the card to compile for, such as "n300-8x8", or
+    // For a precompiler, which compiles its jobs and launches none: the card to compile for, such as "n300-8x8", or
     // empty for the one that opened last.
     std::optional<std::string> compile_for{};
 };

@@ -42,7 +42,7 @@ import torch
 import ttnn
 )";
 
-constexpr std::string_view kTestHelpers = R"(
+constexpr std::string_view kTestFunctions = R"(
 
 def setup_module():
     global device
@@ -66,7 +66,7 @@ def load(name, shape, dtype):
     return torch.frombuffer(data[:split], dtype=dtype).reshape(shape), low, high
 )";
 
-constexpr std::string_view kReadHelper = R"(
+constexpr std::string_view kReadFunction = R"(
 
 def read(tensor):
     """PyTorch may hold an unsigned integer's bits in a signed type."""
@@ -75,7 +75,7 @@ def read(tensor):
     return values % span if span else values
 )";
 
-constexpr std::string_view kCheckHelper = R"(
+constexpr std::string_view kCheckFunction = R"(
 
 def check(tensor, low, high):
     got = read(tensor)
@@ -300,8 +300,8 @@ std::string inline_script(const ScriptPlan& plan) {
         "{}import torch\nimport ttnn\n{}{}{}\n\ndevice = "
         "ttnn.open_device(device_id=0)\n\n{}ttnn.close_device(device)\n",
         body.find("math.") != std::string::npos || body.find("check(") != std::string::npos ? "import math\n\n" : "",
-        python_import(*plan.subject.vector.op), kReadHelper,
-        body.find("check(") == std::string::npos ? "" : kCheckHelper, body);
+        python_import(*plan.subject.vector.op), kReadFunction,
+        body.find("check(") == std::string::npos ? "" : kCheckFunction, body);
 }
 
 std::string repro_test(const ScriptPlan& plan, const std::string& simulator) {
@@ -318,7 +318,7 @@ std::string repro_test(const ScriptPlan& plan, const std::string& simulator) {
     }
     const std::string_view code = worker_files().at("simulator.py");
     text += fmt::format(kImports, code.substr(code.find("\nimport ") + 1), python_path(simulator));
-    text += fmt::format("{}{}{}{}", python_import(*vector.op), kTestHelpers, kReadHelper, kCheckHelper);
+    text += fmt::format("{}{}{}{}", python_import(*vector.op), kTestFunctions, kReadFunction, kCheckFunction);
     std::string before;
     std::vector<std::string> tests;
     for (const auto& [name, body] :

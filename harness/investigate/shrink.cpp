@@ -119,7 +119,7 @@ Vectors shrink_steps(const Vector& start, std::span<const Reduction> passes, con
 }
 
 Shrunk shrink_vector(Worker& worker, const Vector& vector, const Result& failure, const std::string& condition) {
-    // Kept for confirming the answer.
+    // Kept for trying the answer in a fresh process.
     constexpr std::int64_t kSpareCalls = 2;
     Allowance& allowance = worker.allowance();
     const Condition within(condition, Condition::Scope::kVector);

@@ -109,7 +109,7 @@ void tell_choice(const std::map<VectorId, BaseResult>& results, const std::funct
 }  // namespace
 
 ChangedCode::ChangedCode(Database& database, const Run& base, const Run& run, Plan& plan, Worker& worker,
-                         const HelperOptions& helpers, const std::function<void(const std::string&)>& tell)
+                         const HelperOptions& precompilers, const std::function<void(const std::string&)>& tell)
     : base_(base) {
     std::map<VectorId, BaseResult> results = read_base(database, base, plan);
     const std::string for_all = change_to_all(base, run);
@@ -130,7 +130,7 @@ ChangedCode::ChangedCode(Database& database, const Run& base, const Run& run, Pl
             traced.push_back({&result.vector, &*result.kernels});
         }
     }
-    const KernelCheck check(traced, worker, helpers, tell);
+    const KernelCheck check(traced, worker, precompilers, tell);
     for (auto& [id, result] : results) {
         result.reason = result.reason.empty() && result.kernels ? check.change_in(*result.kernels) : result.reason;
     }

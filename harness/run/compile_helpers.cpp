@@ -24,12 +24,12 @@ std::string compile_target(const Chip& chip) {
     return fmt::format("{}-{}x{}", board == "blackhole" ? "p150" : board, chip.grid_x, chip.grid_y);
 }
 
-Answer compile_call(WorkerProcess& helper, const Vector& vector) {
+Answer compile_call(WorkerProcess& precompiler, const Vector& vector) {
     // No kernel depends on the values.
     HostTensor zeros{nullptr, vector.dtype, vector.shape.elements()};
     const std::vector<std::byte> bytes(zeros.bytes());
     zeros.data = bytes.data();
-    return helper.call({.vector = vector, .input = zeros});
+    return precompiler.call({.vector = vector, .input = zeros});
 }
 
 CompileHelpers::CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,

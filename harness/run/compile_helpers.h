@@ -22,7 +22,7 @@ std::string compile_target(const Target& target);
 std::string compile_target(const Chip& chip);
 
 // One call, on a process that was started with `compile_for`.
-Answer compile_call(WorkerProcess& helper, const Vector& vector);
+Answer compile_call(WorkerProcess& precompiler, const Vector& vector);
 
 class CompileHelpers {
 public:
@@ -32,18 +32,18 @@ public:
         std::int64_t ready = 0;
         // The runtime threw or the simulator stopped, as they will in the run.
         std::int64_t refused = 0;
-        // The helper died or hung, or the kernel does not build.
+        // The precompiler died or hung, or the kernel does not build.
         std::int64_t lost = 0;
         std::string last_loss{};
         std::size_t tasks_left = 0;
         std::size_t helpers_left = 0;
-        // Why the last helper to give up did so.
+        // Why the last precompiler to give up did so.
         std::string complaint{};
     };
     // How many tasks the workers have taken from the front, and from the back.
     using Taken = std::function<std::pair<std::size_t, std::size_t>()>;
 
-    // They start at once. `first` may be a helper that is already open. No error of theirs is thrown.
+    // They start at once. `first` may be a precompiler that is already open. No error of theirs is thrown.
     CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
                    std::unique_ptr<WorkerProcess> first = nullptr);
     // Kills those that are still at work.

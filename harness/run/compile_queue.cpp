@@ -8,7 +8,7 @@
 namespace sweep {
 namespace {
 
-// How far to look for a task whose kernels no other helper is compiling.
+// How far to look for a task whose kernels no other precompiler is compiling.
 constexpr std::size_t kMostPassedOver = 2048;
 
 VectorId id_without_values(Vector call) {

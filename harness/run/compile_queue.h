@@ -1,4 +1,4 @@
-// Which call a helper compiles next. It is not safe for threads by itself.
+// Which call a precompiler compiles next. It is not safe for threads by itself.
 #pragma once
 
 #include <map>
@@ -13,8 +13,8 @@ namespace sweep {
 
 class CompileQueue {
 public:
-    // A helper that is just ahead of a worker is caught up, and then one waits for the other. So it leaves the worker
-    // this many tasks to compile for itself, as long as there are others.
+    // A precompiler that is just ahead of a worker is caught up, and then one waits for the other. So it leaves the
+    // worker this many tasks to compile for itself, as long as there are others.
     static constexpr std::size_t kLead = 8;
 
     enum class Extent : std::uint8_t {
@@ -27,14 +27,14 @@ public:
     // In the order of the run.
     CompileQueue(std::span<const Task* const> tasks, Criteria criteria, Extent extent);
 
-    // Workers have taken so many tasks from each end, which need no helper any more.
+    // Workers have taken so many tasks from each end, which need no precompiler any more.
     void follow(std::size_t front, std::size_t back);
 
     // The calls of one task that nobody has been given: its own, and those that judging it takes. Empty at the end.
     std::vector<Vector> take();
     // Whatever came of it.
     void finish(const Vector& call);
-    // The tasks that neither a worker nor a helper has taken.
+    // The tasks that neither a worker nor a precompiler has taken.
     std::size_t size() const { return open_.size(); }
 
 private:

@@ -22,7 +22,7 @@ bool is_named_for(std::string_view file, std::string_view op) {
 
 }  // namespace
 
-KernelCheck::KernelCheck(std::vector<TracedCall> calls, Worker& worker, const HelperOptions& helpers,
+KernelCheck::KernelCheck(std::vector<TracedCall> calls, Worker& worker, const HelperOptions& precompilers,
                          std::function<void(const std::string&)> tell)
     : calls_(std::move(calls)), tell_(std::move(tell)), next_line_(in_seconds(kSecondsBetweenCounts)) {
     look_at_sources(worker);
@@ -41,7 +41,7 @@ KernelCheck::KernelCheck(std::vector<TracedCall> calls, Worker& worker, const He
         tell_(fmt::format("The sources of {} of {} have changed{}; compiling those", touched_,
                           counted(std::ssize(all), "kernel"),
                           edited_.empty() ? "" : fmt::format(" (saved lately: {})", fmt::join(edited_, ", "))));
-        compile_touched(helpers);
+        compile_touched(precompilers);
     }
 }
 
@@ -74,31 +74,31 @@ void KernelCheck::look_at_sources(Worker& worker) {
     }
 }
 
-void KernelCheck::compile_touched(const HelperOptions& helpers) {
+void KernelCheck::compile_touched(const HelperOptions& precompilers) {
     // A file's name decides nothing, but the ops that the latest is named for are the likeliest to have changed.
     std::ranges::stable_sort(calls_, {}, [&](const TracedCall& call) {
         return std::ranges::find_if(
                    edited_, [&](const std::string& file) { return is_named_for(file, call.vector->op->name); }) -
                edited_.begin();
     });
-    // A helper takes seconds to open, so each must have a few kernels to compile.
-    const std::size_t count = std::min(helpers.count, (touched_ + 3) / 4);
+    // A precompiler takes seconds to open, so each must have a few kernels to compile.
+    const std::size_t count = std::min(precompilers.count, (touched_ + 3) / 4);
     std::vector<std::jthread> threads;
     threads.reserve(count);
     for (std::size_t index = 0; index < count; ++index) {
         threads.emplace_back([&] {
             try {
-                const std::unique_ptr<WorkerProcess> helper = make_ttnn_process(helpers.device);
-                helper->open();
+                const std::unique_ptr<WorkerProcess> precompiler = make_ttnn_process(precompilers.device);
+                precompiler->open();
                 for (std::vector<std::string> claimed; const TracedCall* call = take(claimed);) {
-                    compile(*helper, *call, claimed);
+                    compile(*precompiler, *call, claimed);
                 }
-                helper->close();
+                precompiler->close();
             } catch (const Interrupted&) {
                 // It is thrown again below.
             } catch (const std::exception& error) {
                 const std::scoped_lock lock(mutex_);
-                tell_("note: a helper could not compile: " + printable(error.what()));
+                tell_("note: a precompiler could not compile: " + printable(error.what()));
             }
         });
     }
@@ -127,11 +127,11 @@ const TracedCall* KernelCheck::take(std::vector<std::string>& claimed) {
     return claimed.empty() ? nullptr : &calls_[next_ - 1];
 }
 
-void KernelCheck::compile(WorkerProcess& helper, const TracedCall& call, const std::vector<std::string>& claimed) {
-    LoadedKernels found = compile_call(helper, *call.vector).kernels.value_or(LoadedKernels{});
+void KernelCheck::compile(WorkerProcess& precompiler, const TracedCall& call, const std::vector<std::string>& claimed) {
+    LoadedKernels found = compile_call(precompiler, *call.vector).kernels.value_or(LoadedKernels{});
     const auto is_found = [&](const std::string& folder) { return found.contains(folder); };
     if (!is_plain(*call.vector) && !std::ranges::all_of(claimed, is_found)) {
-        found.merge(compile_call(helper, twin_of(*call.vector)).kernels.value_or(LoadedKernels{}));
+        found.merge(compile_call(precompiler, twin_of(*call.vector)).kernels.value_or(LoadedKernels{}));
     }
     const std::scoped_lock lock(mutex_);
     for (const auto& [folder, print] : found) {

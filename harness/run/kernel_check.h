@@ -17,7 +17,7 @@ class KernelCheck {
 public:
     // Looks at the kernels' sources, and compiles each kernel whose sources have changed, once. `tell` gets lines for
     // people who wait, among them each op as soon as it is known to have changed. Throws Interrupted or MachineError.
-    KernelCheck(std::vector<TracedCall> calls, Worker& worker, const HelperOptions& helpers,
+    KernelCheck(std::vector<TracedCall> calls, Worker& worker, const HelperOptions& precompilers,
                 std::function<void(const std::string&)> tell);
 
     // Why a call that loaded these must run again; empty if it need not.
@@ -28,9 +28,9 @@ public:
 private:
     bool is_touched(const std::string& folder, const KernelPrint& then) const;
     void look_at_sources(Worker& worker);
-    void compile_touched(const HelperOptions& helpers);
+    void compile_touched(const HelperOptions& precompilers);
     const TracedCall* take(std::vector<std::string>& claimed);
-    void compile(WorkerProcess& helper, const TracedCall& call, const std::vector<std::string>& claimed);
+    void compile(WorkerProcess& precompiler, const TracedCall& call, const std::vector<std::string>& claimed);
 
     std::vector<TracedCall> calls_;
     std::function<void(const std::string&)> tell_;

@@ -45,8 +45,8 @@ void RunLoop::work() {
             collect();
         } else if (!suspects_.empty()) {
             settle();
-        } else if (!unconfirmed_.empty() || worker_.device().needs_reset() || running_alone_) {
-            confirm_verdicts();
+        } else if (!unchecked_.empty() || worker_.device().needs_reset() || running_alone_) {
+            check_device();
         } else if (worker_.device().is_in_the_way()) {
             worker_.close();
         } else if (!wait_for_tasks()) {
@@ -65,7 +65,7 @@ bool RunLoop::wait_for_tasks() {
 
 bool RunLoop::must_pause() const {
     return !suspects_.empty() || worker_.device().needs_reset() || running_alone_ || worker_.device().is_in_the_way() ||
-           unconfirmed_.size() + under_way_.size() >= kHealthCheckInterval;
+           unchecked_.size() + under_way_.size() >= kHealthCheckInterval;
 }
 
 void RunLoop::feed() {
@@ -76,7 +76,7 @@ void RunLoop::feed() {
         }
         if (const auto struck = strikes_.find(task); struck != strikes_.end() && struck->second >= kStrikesToRunAlone) {
             running_alone_ = true;
-            if (!under_way_.empty() || !unconfirmed_.empty()) {
+            if (!under_way_.empty() || !unchecked_.empty()) {
                 schedule_.give_back({&task, 1}, end_);
                 return;
             }
@@ -106,7 +106,7 @@ void RunLoop::collect() {
 }
 
 void RunLoop::settle() {
-    bool confirmed = false;
+    bool is_checked = false;
     while (!suspects_.empty()) {
         Suspect& suspect = suspects_.front();
         // A simulator that stops on everything has no limit, but is sick.
@@ -117,17 +117,17 @@ void RunLoop::settle() {
             was_lost || (has_verdict(suspect.result.status) && worker_.why_held_back(suspect.result).empty() &&
                          schedule_.wants_retry(*suspect.task, suspect.result));
         if (worker_.device().needs_reset() ||
-            (!confirmed && (again || is_limit || running_alone_ || doubtful_ + 1 >= kStreak))) {
-            if (!confirm_verdicts()) {
+            (!is_checked && (again || is_limit || running_alone_ || doubtful_ + 1 >= kStreak))) {
+            if (!check_device()) {
                 return;
             }
-            confirmed = true;
+            is_checked = true;
         }
         finish(suspect.task, again ? retry(suspect) : blamed(suspect.trial));
         suspects_.pop_front();
         // The health check came after the attempts of all these suspects, so it speaks for them.
-        if (confirmed) {
-            unconfirmed_.clear();
+        if (is_checked) {
+            unchecked_.clear();
             doubtful_ = 0;
         }
     }
@@ -155,19 +155,19 @@ Result RunLoop::retry(Suspect& suspect) {
 
 void RunLoop::finish(const Task* task, Result result) {
     schedule_.observe(task->vector(), result);
-    unconfirmed_.push_back({task, result.status});
+    unchecked_.push_back({task, result.status});
     doubtful_ += is_failure(result.status) ? 1 : 0;
     events_.push(Finished{task, std::move(result)});
 }
 
-bool RunLoop::confirm_verdicts() {
+bool RunLoop::check_device() {
     const Worker::Health health = worker_.examine();
     const bool alone = std::exchange(running_alone_, false);
     if (std::string complaint = worker_.device().take_complaint(); !complaint.empty()) {
         events_.push(Note{std::move(complaint)});
     }
     if (health == Worker::Health::kHealthy) {
-        unconfirmed_.clear();
+        unchecked_.clear();
         doubtful_ = 0;
         return true;
     }
@@ -194,7 +194,7 @@ bool RunLoop::confirm_verdicts() {
 
 std::vector<const Task*> RunLoop::withdraw() {
     std::vector<const Task*> tasks;
-    for (const Withdrawn& withdrawn : std::exchange(unconfirmed_, {})) {
+    for (const Withdrawn& withdrawn : std::exchange(unchecked_, {})) {
         events_.push(withdrawn);
         tasks.push_back(withdrawn.task);
     }

@@ -32,7 +32,7 @@ private:
     Result retry(Suspect& suspect);
     void finish(const Task* task, Result result);
     // False if the device was sick, and the verdicts since the last good health check have been withdrawn.
-    bool confirm_verdicts();
+    bool check_device();
     std::vector<const Task*> withdraw();
     bool wait_for_tasks();
     bool must_pause() const;
@@ -45,7 +45,7 @@ private:
     // Failures that wait for their health check, retry and control.
     std::deque<Suspect> suspects_;
     // The results since the last good health check, and how many of them a sick device could have given.
-    std::vector<Withdrawn> unconfirmed_;
+    std::vector<Withdrawn> unchecked_;
     std::size_t doubtful_ = 0;
     // How often each task has been withdrawn. One that has twice is run alone, with a health check after it.
     std::map<const Task*, int> strikes_;

@@ -133,7 +133,7 @@ private:
 
     // Returns whether every device was lost.
     bool drive(Schedule& schedule, std::span<const Task* const> tasks, std::list<Worker>& workers) {
-        std::optional<CompileHelpers> helpers;
+        std::optional<CompileHelpers> precompilers;
         EventQueue queue(workers.size());
         std::atomic<std::size_t> lost = 0;
         std::vector<std::jthread> loops;
@@ -151,14 +151,15 @@ private:
                 });
             }
             while (std::optional<std::vector<Event>> events = queue.take()) {
-                // A run that finds all its kernels ready is spared the helpers.
-                if (!helpers && request_.helpers.count > 0 && std::ranges::any_of(*events, had_to_compile)) {
-                    helpers.emplace(request_.helpers, tasks, [&] { return schedule.taken(); });
+                // A run that finds all its kernels ready is spared the precompilers.
+                if (!precompilers && request_.helpers.count > 0 && std::ranges::any_of(*events, had_to_compile)) {
+                    precompilers.emplace(request_.helpers, tasks, [&] { return schedule.taken(); });
                 }
                 record(std::move(*events));
             }
-            if (const std::string complaint = helpers ? helpers->progress().complaint : ""; !complaint.empty()) {
-                record({Note{"a helper stopped compiling ahead, which costs only time: " +
+            if (const std::string complaint = precompilers ? precompilers->progress().complaint : "";
+                !complaint.empty()) {
+                record({Note{"a precompiler stopped compiling ahead, which costs only time: " +
                              complaint.substr(0, complaint.find('\n'))}});
             }
         } catch (const std::exception&) {

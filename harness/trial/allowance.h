@@ -9,7 +9,7 @@
 
 namespace sweep {
 
-// For probes. No probe starts once any of these is used up.
+// For calls beside a run's own vectors. None starts once any of these is used up.
 struct Budget {
     std::int64_t calls = std::numeric_limits<std::int64_t>::max();
     Clock::time_point deadline = Clock::time_point::max();

@@ -45,7 +45,7 @@ Standard standard_for(const Vector& vector, const Criteria& criteria) {
     const DType dtype = judged_dtype(vector.input_spec());
     const Tolerance tolerance =
         is_sharp ? op.accuracy_limit(dtype, vector.params) : op.tolerance_for(dtype, vector.params);
-    return {.rule = criteria.rule,
+    return {.method = criteria.rule,
             .tolerance = find_in(criteria.tolerances, op.name).value_or(tolerance),
             .least_pcc = find_in(criteria.least_pcc, op.name),
             .measures_accuracy = is_sharp,

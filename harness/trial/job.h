@@ -8,7 +8,7 @@
 namespace sweep {
 
 struct Standard {
-    VerdictRule rule = VerdictRule::kElements;
+    VerdictRule method = VerdictRule::kElements;
     Tolerance tolerance{};
     std::optional<double> least_pcc{};
     // The output's accuracy is measured, also outside the op's documented domain.

@@ -21,7 +21,7 @@ constexpr int kResetsBeforeGivingUp = 2;
 
 std::atomic<std::int64_t> last_worker_number{0};
 
-const Result kOutOfBudget{.message = "the budget for probes is spent", .not_run_cause = NotRunCause::kBudget};
+const Result kOutOfBudget{.message = "the budget of calls is spent", .not_run_cause = NotRunCause::kBudget};
 
 }  // namespace
 
@@ -217,13 +217,13 @@ Result Worker::spend_on(const Vector& vector) {
 
 Result Worker::probe(const Vector& vector) {
     const VectorId id = vector_id(vector);
-    if (const auto known = probed_.find(id); known != probed_.end()) {
+    if (const auto known = tried_.find(id); known != tried_.end()) {
         return known->second;
     }
     if (const std::optional<Rejection> rejection = allowance().rejection_of(vector)) {
         return invalid_result(*rejection);
     }
-    return allowance().has_calls() ? probed_[id] = spend_on(vector) : kOutOfBudget;
+    return allowance().has_calls() ? tried_[id] = spend_on(vector) : kOutOfBudget;
 }
 
 Result Worker::probe_afresh(const std::vector<Vector>& vectors) {

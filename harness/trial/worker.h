@@ -54,7 +54,7 @@ public:
     void settle_blame(Trial& trial) { examiner_.settle_blame(trial); }
     // `run`, with the blame settled. The vector need not be legal.
     Result try_vector(const Vector& vector, Work work = Work::kOp);
-    // A vector of our own making, within the allowance: `invalid` or `not_run` beyond it. A second probe of one vector
+    // `try_vector` within the allowance, and `invalid` or `not_run` beyond it. Asking again about one vector
     // costs no call.
     Result probe(const Vector& vector);
     // The last one's result, in a process that has run nothing else. They may break a rule, as a stored failure can.
@@ -96,7 +96,7 @@ private:
     std::optional<Target> target_;
     std::optional<Allowance> allowance_;
     std::optional<Exclusions> hazards_;
-    std::map<VectorId, Result> probed_;
+    std::map<VectorId, Result> tried_;
     // On a card, the calls that judging must not make, since they or their like have hung it.
     std::set<VectorId> hung_;
     std::deque<Pending> under_way_;

@@ -53,7 +53,7 @@ struct LaneFigures {
 template <DType Format>
 std::optional<Screened> screen_as(const Expected& expected, const HostTensor& got, const Tolerance& tolerance,
                                   Origins origins, std::int64_t first, std::int64_t count) {
-    // Float arithmetic must never clear an element that the exact rule would not.
+    // Float arithmetic must never clear an element that the exact test would not.
     constexpr double kMargin = 1 - 0x1p-20;
     const double units_in_scale = 1 << fraction_bits(got.dtype);
     const auto per_scale = splat(allowed_units(Format, tolerance) / units_in_scale * kMargin);

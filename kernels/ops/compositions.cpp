@@ -104,7 +104,7 @@ void add_compositions(Family& ops) {
         .tolerance = kCancellation,
         .tolerance_reason = kCancellationReason,
         .wider_limit = horner_limit,
-        .wider_limit_reason = "Horner's rule rounds twice for each degree, and near a root its terms cancel.",
+        .wider_limit_reason = "Horner's method rounds twice for each degree, and near a root its terms cancel.",
         .reference = [](double x, const Scalars& s) { return run_horner(x, s, std::identity{}); },
         .rounded_reference = [](double x, const Scalars& s,
                                 DType dtype) { return run_horner(x, s, std::bind_front(round_to, dtype)); },

@@ -67,7 +67,7 @@ struct Result {
     std::optional<std::int64_t> wrong{};
     // Wrong elements with a NaN or an infinity on either side, which the largest errors cannot show.
     std::optional<std::int64_t> wrong_non_finite{};
-    // What tt-metal's rule would have said.
+    // What tt-metal's PCC test would have said.
     std::optional<bool> pcc_pass{};
     // JSON: index, input, got and want of the worst wrong element.
     std::string worst{};

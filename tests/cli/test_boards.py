@@ -97,7 +97,7 @@ def test_a_refused_call_leaves_no_mark(host):
     assert len(marks(host)) == before + 1
 
 
-@pytest.mark.parametrize("plan", [{"never_builds": ["relu"]}, {"helper": "dies"}])
+@pytest.mark.parametrize("plan", [{"never_builds": ["relu"]}, {"precompiler": "dies"}])
 def test_warm_fails_if_a_kernel_is_left_cold(host, plan):
     host.choose([relu(64)])
     assert "left cold: relu" in warm(host, "--chip", "n150", status=3, **plan).stderr

@@ -107,10 +107,10 @@ def test_what_cannot_be_traced_runs_everything_and_says_so(author):
     assert author.ran_again() == set(OPS)
 
 
-def test_a_helper_that_dies_leaves_no_op_out(author):
+def test_a_precompiler_that_dies_leaves_no_op_out(author):
     author.base()
     author.edit("relu", "step wrong")
-    author.ask(status=1, helper="dies")
+    author.ask(status=1, precompiler="dies")
     assert "relu" in author.ran_again()
 
 

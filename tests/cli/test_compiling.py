@@ -1,4 +1,4 @@
-"""The shared kernel cache, its limit, and the helpers that compile ahead, with the stand-in's compiler."""
+"""The shared kernel cache, its limit, and the precompilers that compile ahead, with the stand-in's compiler."""
 
 import fcntl
 import json
@@ -21,22 +21,22 @@ def readers_in_cache(host):
     return set(host.sweep.folder.glob("sweep/*/**/kernels/reader/*"))
 
 
-def test_helpers_compile_ahead_on_a_mock_and_no_kernel_is_compiled_twice(host):
+def test_precompilers_compile_ahead_on_a_mock_and_no_kernel_is_compiled_twice(host):
     choose_shards(host, 50)
     flags = ["--compile-jobs", 2, "--device-id", 0, "--device-id", 1]
-    output = host.run(*flags, cards=2, compiles=0.3, awaits_helper=True).stdout
+    output = host.run(*flags, cards=2, compiles=0.3, awaits_precompiler=True).stdout
     assert host.results() == []
     assert set(Counter(compiled_by(host)).values()) == {1}
-    assert compiled_by(host, "helper")
+    assert compiled_by(host, "precompiler")
     assert sorted(host.record("opened")) == ["0", "1"]
     assert all("of the card" in json.loads(descriptor) for descriptor in host.record("mocks"))
     assert len([call for call in host.record("calls") if call.startswith("relu")]) == 50
     ready = len(host.results("kernels_ready"))
-    assert 0 < ready <= len(compiled_by(host, "helper"))
+    assert 0 < ready <= len(compiled_by(host, "precompiler"))
     assert f"{ready} of 50 vectors found their kernels ready" in output
 
 
-def test_a_second_run_starts_no_helper_and_an_edited_kernel_is_compiled_again(host):
+def test_a_second_run_starts_no_precompiler_and_an_edited_kernel_is_compiled_again(host):
     choose_shards(host, 6)
     assert "0 of 6 vectors found" in host.run("--compile-jobs", 0, compiles=0).stdout
     assert "6 of 6 vectors found" in host.run("--compile-jobs", 1, compiles=0).stdout
@@ -44,7 +44,7 @@ def test_a_second_run_starts_no_helper_and_an_edited_kernel_is_compiled_again(ho
     assert "0 of 6 vectors found" in host.run("--compile-jobs", 0, compiles=0, source="edited").stdout
 
 
-def test_workers_of_an_old_release_keep_their_own_kernels_and_get_no_helper(host):
+def test_workers_of_an_old_release_keep_their_own_kernels_and_get_no_precompiler(host):
     choose_shards(host, 12)
     host.run("--compile-jobs", 1, "--device-id", 0, "--device-id", 1, cards=2, compiles=0.03, version="0.59.0")
     assert sum(kernel.startswith("heaviside") for kernel in compiled_by(host)) == 2
@@ -52,9 +52,9 @@ def test_workers_of_an_old_release_keep_their_own_kernels_and_get_no_helper(host
 
 
 @pytest.mark.parametrize("fate", ["dies", "hangs"])
-def test_a_run_outlives_its_helpers(host, fate):
+def test_a_run_outlives_its_precompilers(host, fate):
     choose_shards(host, 16)
-    host.run("--compile-jobs", 1, "--timeout", 4, compiles=0.15, helper=fate, awaits_helper=True)
+    host.run("--compile-jobs", 1, "--timeout", 4, compiles=0.15, precompiler=fate, awaits_precompiler=True)
     assert host.record("mocks")
     assert (host.results(), host.record("opened")) == ([], ["0"])
     assert not any(is_alive(int(pid)) for pid in host.record("hung"))

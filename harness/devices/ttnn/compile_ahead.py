@@ -1,4 +1,4 @@
-"""How a helper makes the runtime compile a call. Releases differ, so it is found out by trying."""
+"""How a precompiler makes the runtime compile a call. Releases differ, so it is found out by trying."""
 
 from __future__ import annotations
 

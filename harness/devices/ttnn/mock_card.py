@@ -43,7 +43,7 @@ boards: [[{{board_id: {BOARD_TYPES["n300"] << 36}}}, {{board_type: n300}}, {{chi
 
 
 class CannotCompileError(Exception):
-    """Why no helper can stand in for the device."""
+    """Why no precompiler can stand in for the device."""
 
 
 def is_slow_dispatch() -> bool:

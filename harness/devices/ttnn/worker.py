@@ -1,6 +1,6 @@
 """The ttnn device's process: it opens one device, and answers requests on descriptor 3 until that closes.
 
-With `compile` in place of a device id it is a helper: it opens no card, and its calls are made only to compile them.
+With `compile` in place of a device id it is a precompiler: it opens no card, and only compiles its calls.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ def local_id(ttnn: Any, device_id: int) -> int:
     return device_id if count > 1 else 0
 
 
-def leave_no_trace(scratch: Path, is_helper: bool) -> None:
+def leave_no_trace(scratch: Path, is_precompiler: bool) -> None:
     """No open port, and temporary files only in `scratch`, which goes with the workspace."""
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(exist_ok=True)
@@ -46,16 +46,16 @@ def leave_no_trace(scratch: Path, is_helper: bool) -> None:
     # The runtime starts Open MPI, whose TCP transport listens on every interface.
     os.environ.setdefault("OMPI_MCA_btl", "^tcp")
     # A user may want the inspector of the process that has the device.
-    if is_helper or "TT_METAL_INSPECTOR_RPC" not in os.environ:
+    if is_precompiler or "TT_METAL_INSPECTOR_RPC" not in os.environ:
         os.environ["TT_METAL_INSPECTOR_RPC"] = "0"
-    if is_helper:
+    if is_precompiler:
         # A mock has its card's id, and would add to that card's memory figures in /dev/shm.
         os.environ["TT_METAL_SHM_TRACKING_DISABLED"] = "1"
 
 
 def main() -> None:
     faulthandler.enable()
-    is_helper, folder = sys.argv[1] == "compile", Path(sys.argv[2])
+    is_precompiler, folder = sys.argv[1] == "compile", Path(sys.argv[2])
     channel = socket.socket(fileno=CHANNEL)
     channel.set_inheritable(False)
 
@@ -63,7 +63,7 @@ def main() -> None:
         channel.sendall(json.dumps({"event": event, **fields}, ensure_ascii=False).encode(errors="replace") + b"\n")
 
     say("starting")
-    leave_no_trace(folder / "scratch", is_helper)
+    leave_no_trace(folder / "scratch", is_precompiler)
     # For KernelTrace. The runtime reads its settings as it is imported.
     os.environ["TT_METAL_INSPECTOR_LOG_RUNTIME_ENTRIES"] = "1"
     find_ttnn()
@@ -90,13 +90,13 @@ def main() -> None:
     release, module = target.release(), Path(ttnn.__file__)
     shared = shared_folder(folder.parent, module.parent, release)
     cache = SharedCache(shared) if can_share(release, target.commit, module, shared, folder / "scratch") else None
-    if is_helper and not cache:
+    if is_precompiler and not cache:
         say("unavailable", message=f"TT-NN {release} cannot compile ahead: its processes could not share a cache")
         return
     os.chdir(folder)
     card = descriptor = ""
     try:
-        if is_helper and target.platform() == "card":
+        if is_precompiler and target.platform() == "card":
             card, descriptor = mock_card.choose(shared, os.environ.get("SWEEP_COMPILE_FOR", ""))
             mock_card.use(descriptor, folder)
         elif target.platform() == "mock":
@@ -109,10 +109,10 @@ def main() -> None:
     elif os.environ.get("TT_VISIBLE_DEVICES") == "":
         say("unavailable", message="no card is visible")
         return
-    trace = KernelTrace(folder, is_helper)
+    trace = KernelTrace(folder, is_precompiler)
     try:
         with cache.opening(descriptor) if cache else contextlib.nullcontext():
-            device = target.open_chip(0 if is_helper else local_id(ttnn, int(sys.argv[1])))
+            device = target.open_chip(0 if is_precompiler else local_id(ttnn, int(sys.argv[1])))
     except Exception as error:
         say("unavailable", message=with_advice(describe_error(error)))
         return
@@ -128,7 +128,7 @@ def main() -> None:
         greeting["compiled_keys"] = str(cache.keys_folder(name))
         if greeting["platform"] == "card" and (descriptor := target.descriptor()):
             mock_card.keep_descriptor(cache.folder, name, descriptor)
-    if cache and is_helper:
+    if cache and is_precompiler:
         try:
             mock_card.check_grid(card, name)
             compiling = find_method(device, cache, greeting["compiled_keys"], greeting["host_fingerprint"])

@@ -12,7 +12,8 @@ Its records and its cards' locks are in the folder STAND_IN_STATE. STAND_IN hold
     capture_skips               Ops whose program a capture makes, and only a launch compiles
     keeps_kernels               False for one in which each process compiles all again
     mock_refuses, never_builds  Ops that a mock refuses; ops whose kernel has an error
-    helper, awaits_helper       A helper "dies" or "hangs"; calls are slow until a helper is up
+    precompiler                 Each precompiler "dies" or "hangs"
+    awaits_precompiler          Calls are slow until a precompiler is up
     drops_activations           `add` ignores its activations
     gradient                    `tanh_bw` takes it "misplaced", or leaves it "overwritten"
     faults                      A list, such as [{"act": "wrong_bit", "op": "relu", "plain": false}]
@@ -341,28 +342,28 @@ if "compiles" in PLAN:
 
 
 def compile_kernels(name, tensor, scalars):
-    is_helper = bool(CAPTURES) or tensor.device.is_mock
-    if is_helper and name in PLAN.get("mock_refuses", []):
+    is_precompiler = bool(CAPTURES) or tensor.device.is_mock
+    if is_precompiler and name in PLAN.get("mock_refuses", []):
         raise RuntimeError("the mock's grid is too small")
     if CAPTURES and not PLAN.get("capture_compiles", True):
         return
     if name in PLAN.get("never_builds", []):
         subprocess.run(["true"], check=True)
         raise RuntimeError("trisc1 build failed")
-    if is_helper and name == "relu" and PLAN.get("helper") == "dies":
+    if is_precompiler and name == "relu" and PLAN.get("precompiler") == "dies":
         os.kill(os.getpid(), signal.SIGBUS)
-    if is_helper and name == "relu" and PLAN.get("helper") == "hangs":
+    if is_precompiler and name == "relu" and PLAN.get("precompiler") == "hangs":
         note("hung", os.getpid())
         time.sleep(600)
-    # On a loaded host a short run could end before its first helper is up.
-    if PLAN.get("awaits_helper") and not (STATE / "mocks").exists():
+    # On a loaded host a short run could end before its first precompiler is up.
+    if PLAN.get("awaits_precompiler") and not (STATE / "mocks").exists():
         time.sleep(1)
     place = tensor.shape if tensor.config.is_sharded() else tensor.config.buffer_type.name
     source = PLAN.get("source", "") + ("" if PLAN.get("keeps_kernels", True) else str(os.getpid()))
     kernels = {name: " ".join(map(str, [tensor.dtype, *scalars.values()])), "reader": (tensor.dtype, place)}
     for kernel, settings in kernels.items():
         if compiler.build(kernel, settings, source, PLAN["compiles"]):
-            note("compiled", f"{'helper' if is_helper else 'worker'} {kernel} {settings}")
+            note("compiled", f"{'precompiler' if is_precompiler else 'worker'} {kernel} {settings}")
 
 
 def compute(function, tensor, output, acts):
