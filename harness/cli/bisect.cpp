@@ -77,7 +77,7 @@ class BisectCommand final : public Command {
                 !why.empty()) {
                 throw InputError(why);
             }
-            step.result = worker.probe(vector);
+            step.result = worker.try_within_budget(vector);
         } catch (const InputError& error) {
             step.result.message = error.what();
         } catch (const MachineError& error) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdlib>
 #include <map>
 
 #include "results/reports/wording.h"
@@ -189,7 +190,9 @@ void register_command(const CommandHelp& help, std::unique_ptr<Command> command)
 }
 
 void suggest(std::string_view command) {
-    fmt::print("\nNext:\n  {}\n", printable(command));
+    if (std::getenv("SWEEP_NO_NEXT") == nullptr) {
+        fmt::print("\nNext:\n  {}\n", printable(command));
+    }
 }
 
 std::string typed_flags() {

@@ -134,7 +134,8 @@ class RunCommand final : public Command {
         std::optional<ChangedCode> changed;
         if (base) {
             changed.emplace(database, *base, wanted, plan, first,
-                            HelperOptions{checking_helpers(), request_.helpers.device}, [](const std::string& line) {
+                            PrecompilerOptions{checking_precompilers(), request_.precompilers.device},
+                            [](const std::string& line) {
                                 fmt::print("{}\n", printable(line));
                                 std::fflush(stdout);
                             });
@@ -163,7 +164,9 @@ class RunCommand final : public Command {
     bool is_sliced() const { return !change_.wanted && equal_ignoring_case(selection_.selection.suite, "float32"); }
 
     // No worker is busy while the kernels are checked.
-    std::size_t checking_helpers() const { return request_.helpers.device.compile_for ? compile_.helpers(0) : 0; }
+    std::size_t checking_precompilers() const {
+        return request_.precompilers.device.compile_for ? compile_.precompilers(0) : 0;
+    }
 
     // With --changed, the selection is of that run's vectors, and what the flags leave open is as it was there.
     std::optional<Run> choose_base() {
@@ -238,8 +241,8 @@ class RunCommand final : public Command {
         }
         request_.hints.compiled_keys = target.compiled_keys;
         if (target.extensions.contains("compile")) {
-            request_.helpers = {compile_.helpers(pool.workers().size()), options};
-            request_.helpers.device.compile_for = compile_target(target);
+            request_.precompilers = {compile_.precompilers(pool.workers().size()), options};
+            request_.precompilers.device.compile_for = compile_target(target);
         }
         Run& run = request_.run;
         run.device = options.device;
@@ -261,7 +264,7 @@ class RunCommand final : public Command {
         run.seed = selection_.selection.seed;
         run.host = host_name();
         run.git_commit = run.git_commit.empty() ? current_commit() : run.git_commit;
-        const bool by_pcc = options.criteria.rule == VerdictRule::kPcc;
+        const bool by_pcc = options.criteria.method == VerdictMethod::kPcc;
         run.selection = outcome.selection_hash + (by_pcc ? "-pcc" : "");
         run.partition_index = outcome.partition_index;
         run.partition_count = outcome.partition_count;

@@ -75,7 +75,7 @@ private:
         if (const std::string why = worker.why_held_back(stored, subject.run.platform); !why.empty()) {
             return give_up("is held back, since " + why);
         }
-        const Result alone = worker.probe_afresh({subject.vector});
+        const Result alone = worker.try_afresh({subject.vector});
         if (is_failure(alone.status)) {
             if (is_failure(stored.status) && !same_symptom(symptom_of(stored), symptom_of(alone))) {
                 fmt::print(stderr, "warning: run {} had {}, but alone it gives {}; shrinking that\n",
@@ -91,7 +91,7 @@ private:
         if (earlier.empty()) {
             return give_up("passes");
         }
-        const auto test = [&](const std::vector<Vector>& vectors) { return worker.probe_afresh(vectors); };
+        const auto test = [&](const std::vector<Vector>& vectors) { return worker.try_afresh(vectors); };
         if (std::optional<Shrunk> sequence = shrink_sequence(test, earlier, subject.vector)) {
             return sequence;
         }

@@ -105,10 +105,10 @@ class TicketCommand final : public Command {
     // A smaller vector outside the condition would show another fault.
     static void shrink(Database& database, Worker& worker, const std::string& condition, Subject& subject) {
         // The script of such a vector already holds one input alone.
-        if (tries_values(subject.vector.stimulus)) {
+        if (tries_values(subject.vector.stimulus) && twin_fails_too(subject.result.value_or(Result{}).blame)) {
             return;
         }
-        const Result alone = worker.probe_afresh({subject.vector});
+        const Result alone = worker.try_afresh({subject.vector});
         if (!is_failure(alone.status)) {
             fmt::print(stderr, "warning: {}, so the ticket has the stored result\n",
                        alone.not_run_cause == NotRunCause::kBudget ? "no call is left for shrinking"

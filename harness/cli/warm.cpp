@@ -11,8 +11,8 @@
 #include "harness/devices/target_chip.h"
 #include "harness/devices/ttnn/ttnn_process.h"
 #include "harness/process/stop.h"
-#include "harness/run/compile_helpers.h"
 #include "harness/run/order.h"
+#include "harness/run/precompilers.h"
 #include "harness/trial/allowance.h"
 #include "harness/trial/examiner.h"
 #include "results/conditions/known_issues.h"
@@ -62,7 +62,7 @@ class WarmCommand final : public Command {
             return kExitNothingToRun;
         }
         options.compile_for = compile_target(target);
-        const CompileHelpers::Progress done = compile(plan, options, std::move(first));
+        const Precompilers::Progress done = compile(plan, options, std::move(first));
         compile_.prune();
         fmt::print("{} vectors for {} on TT-NN {}: {} calls compiled, {} were ready, {} were refused, {} were lost\n",
                    with_commas(std::ssize(plan)),
@@ -98,27 +98,27 @@ class WarmCommand final : public Command {
         return plan;
     }
 
-    CompileHelpers::Progress compile(const Plan& plan, const DeviceOptions& options,
-                                     std::unique_ptr<WorkerProcess> first) const {
+    Precompilers::Progress compile(const Plan& plan, const DeviceOptions& options,
+                                   std::unique_ptr<WorkerProcess> first) const {
         std::vector<const Task*> tasks;
         std::ranges::transform(plan, std::back_inserter(tasks), [](const Task& task) { return &task; });
         order_for_reuse(tasks);
-        const std::size_t count = jobs_ ? *jobs_ : std::max<std::size_t>(1, compile_.helpers(0));
-        CompileHelpers helpers(
+        const std::size_t count = jobs_ ? *jobs_ : std::max<std::size_t>(1, compile_.precompilers(0));
+        Precompilers precompilers(
             {count, options, CompileQueue::Extent::kWhole}, tasks, [] { return std::pair<std::size_t, std::size_t>(); },
             std::move(first));
         constexpr double kSecondsBetweenLines = 15;
         Clock::time_point next_line = in_seconds(kSecondsBetweenLines);
-        while (helpers.progress().helpers_left > 0 && !stop_requested()) {
+        while (precompilers.progress().precompilers_left > 0 && !stop_requested()) {
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
             if (Clock::now() >= next_line) {
-                const auto left = static_cast<std::int64_t>(helpers.progress().tasks_left);
+                const auto left = static_cast<std::int64_t>(precompilers.progress().tasks_left);
                 fmt::print(stderr, "{} of {} vectors\n", with_commas(std::ssize(plan) - left),
                            with_commas(std::ssize(plan)));
                 next_line = in_seconds(kSecondsBetweenLines);
             }
         }
-        return helpers.progress();
+        return precompilers.progress();
     }
 
     SelectionFlags selection_;

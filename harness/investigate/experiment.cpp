@@ -96,7 +96,7 @@ private:
                 return false;
             }
             plan_.on_probe();
-            const Result result = worker_.probe(vector);
+            const Result result = worker_.try_within_budget(vector);
             if (used_.insert(id_text(vector_id(vector))).second) {
                 record(observations_.add(vector), vector, result);
             }
@@ -227,11 +227,11 @@ private:
         const Vector vector = candidates_.at(row).vector;
         const bool should_fail = cause_ != nullptr && is_inside(row);
         plan_.on_probe();
-        Result result = worker_.probe(vector);
+        Result result = worker_.try_within_budget(vector);
         // What an earlier call left behind can make a sound vector fail.
         if (cause_ != nullptr && !should_fail && strikes(result) && result.status != Status::kTimeout &&
             !has_failed_afresh_) {
-            const Result again = worker_.probe_afresh({vector});
+            const Result again = worker_.try_afresh({vector});
             has_failed_afresh_ = strikes(again) && !has_passed_afresh_;
             has_passed_afresh_ |= again.status == Status::kPass;
             result = again;

@@ -130,13 +130,13 @@ Shrunk shrink_vector(Worker& worker, const Vector& vector, const Result& failure
     std::ranges::copy(toward_one_tile(), std::back_inserter(passes));
     Vectors steps = shrink_steps(vector, passes, allowance.rules().chip, [&](const Vector& offer) {
         return !allowance.rejection_of(offer) && within.holds(offer) && allowance.has_calls(kSpareCalls + 1) &&
-               is_alike(worker.probe(offer));
+               is_alike(worker.try_within_budget(offer));
     });
     // The steps shared a worker, so one may have failed only through the harm that an earlier one did.
     allowance.set_budget(
         {std::min(allowance.budget().calls, std::ssize(steps)), Clock::time_point::max(), allowance.budget().hangs});
     for (; steps.size() > 1; steps.pop_back()) {
-        if (const Result alone = worker.probe_afresh({steps.back()}); is_alike(alone)) {
+        if (const Result alone = worker.try_afresh({steps.back()}); is_alike(alone)) {
             return {{steps.back()}, alone};
         }
     }

@@ -109,7 +109,7 @@ void tell_choice(const std::map<VectorId, BaseResult>& results, const std::funct
 }  // namespace
 
 ChangedCode::ChangedCode(Database& database, const Run& base, const Run& run, Plan& plan, Worker& worker,
-                         const HelperOptions& precompilers, const std::function<void(const std::string&)>& tell)
+                         const PrecompilerOptions& precompilers, const std::function<void(const std::string&)>& tell)
     : base_(base) {
     std::map<VectorId, BaseResult> results = read_base(database, base, plan);
     const std::string for_all = change_to_all(base, run);

@@ -11,7 +11,7 @@ class ChangedCode {
 public:
     // `plan` has vectors of `base`, and keeps those that cannot carry their results over to `run`.
     ChangedCode(Database& database, const Run& base, const Run& run, Plan& plan, Worker& worker,
-                const HelperOptions& precompilers, const std::function<void(const std::string&)>& tell);
+                const PrecompilerOptions& precompilers, const std::function<void(const std::string&)>& tell);
 
     // Once `run` is stored. The caller holds a WriteTransaction.
     void carry_over(Database& database, const Run& run, const KnownIssues& known, const RunFacts& facts) const;

@@ -22,7 +22,7 @@ bool is_named_for(std::string_view file, std::string_view op) {
 
 }  // namespace
 
-KernelCheck::KernelCheck(std::vector<TracedCall> calls, Worker& worker, const HelperOptions& precompilers,
+KernelCheck::KernelCheck(std::vector<TracedCall> calls, Worker& worker, const PrecompilerOptions& precompilers,
                          std::function<void(const std::string&)> tell)
     : calls_(std::move(calls)), tell_(std::move(tell)), next_line_(in_seconds(kSecondsBetweenCounts)) {
     look_at_sources(worker);
@@ -74,7 +74,7 @@ void KernelCheck::look_at_sources(Worker& worker) {
     }
 }
 
-void KernelCheck::compile_touched(const HelperOptions& precompilers) {
+void KernelCheck::compile_touched(const PrecompilerOptions& precompilers) {
     // A file's name decides nothing, but the ops that the latest is named for are the likeliest to have changed.
     std::ranges::stable_sort(calls_, {}, [&](const TracedCall& call) {
         return std::ranges::find_if(

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "harness/run/compile_helpers.h"
+#include "harness/run/precompilers.h"
 #include "harness/trial/worker.h"
 
 namespace sweep {
@@ -17,7 +17,7 @@ class KernelCheck {
 public:
     // Looks at the kernels' sources, and compiles each kernel whose sources have changed, once. `tell` gets lines for
     // people who wait, among them each op as soon as it is known to have changed. Throws Interrupted or MachineError.
-    KernelCheck(std::vector<TracedCall> calls, Worker& worker, const HelperOptions& precompilers,
+    KernelCheck(std::vector<TracedCall> calls, Worker& worker, const PrecompilerOptions& precompilers,
                 std::function<void(const std::string&)> tell);
 
     // Why a call that loaded these must run again; empty if it need not.
@@ -28,7 +28,7 @@ public:
 private:
     bool is_touched(const std::string& folder, const KernelPrint& then) const;
     void look_at_sources(Worker& worker);
-    void compile_touched(const HelperOptions& precompilers);
+    void compile_touched(const PrecompilerOptions& precompilers);
     const TracedCall* take(std::vector<std::string>& claimed);
     void compile(WorkerProcess& precompiler, const TracedCall& call, const std::vector<std::string>& claimed);
 

@@ -133,7 +133,7 @@ private:
 
     // Returns whether every device was lost.
     bool drive(Schedule& schedule, std::span<const Task* const> tasks, std::list<Worker>& workers) {
-        std::optional<CompileHelpers> precompilers;
+        std::optional<Precompilers> precompilers;
         EventQueue queue(workers.size());
         std::atomic<std::size_t> lost = 0;
         std::vector<std::jthread> loops;
@@ -152,8 +152,8 @@ private:
             }
             while (std::optional<std::vector<Event>> events = queue.take()) {
                 // A run that finds all its kernels ready is spared the precompilers.
-                if (!precompilers && request_.helpers.count > 0 && std::ranges::any_of(*events, had_to_compile)) {
-                    precompilers.emplace(request_.helpers, tasks, [&] { return schedule.taken(); });
+                if (!precompilers && request_.precompilers.count > 0 && std::ranges::any_of(*events, had_to_compile)) {
+                    precompilers.emplace(request_.precompilers, tasks, [&] { return schedule.taken(); });
                 }
                 record(std::move(*events));
             }

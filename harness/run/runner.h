@@ -4,9 +4,9 @@
 #include <functional>
 #include <list>
 
-#include "harness/run/compile_helpers.h"
 #include "harness/run/events.h"
 #include "harness/run/order.h"
+#include "harness/run/precompilers.h"
 #include "harness/trial/worker.h"
 #include "results/conditions/known_issues.h"
 #include "results/store/runs.h"
@@ -30,7 +30,7 @@ struct RunRequest {
     // With a budget: no vector starts after this.
     std::optional<Clock::time_point> deadline{};
     BudgetHints hints{};
-    HelperOptions helpers{};
+    PrecompilerOptions precompilers{};
     // For --changed: stores the results that are not run again, in the transaction that makes the run.
     std::function<void(const Run&)> carry_over{};
     // Stored with the results.

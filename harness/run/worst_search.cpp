@@ -66,7 +66,7 @@ void search_around_worst(Database& database, const Run& run, Worker& worker, con
     for (int round = 0; round < kSearchesForEachCall; ++round) {
         for (auto& [name, call] : calls) {
             const std::optional<Vector> vector = call.next();
-            Result result = vector ? worker.probe(*vector) : Result{};
+            Result result = vector ? worker.try_within_budget(*vector) : Result{};
             if (!has_verdict(result.status)) {
                 continue;
             }

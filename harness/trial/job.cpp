@@ -39,13 +39,13 @@ Vector identity_like(const Vector& vector) {
 
 Standard standard_for(const Vector& vector, const Criteria& criteria) {
     const UnaryOp& op = *vector.op;
-    const bool by_elements = criteria.rule == VerdictRule::kElements;
+    const bool by_elements = criteria.method == VerdictMethod::kElements;
     const bool is_sharp = by_elements && (vector.stimulus.kind == Stimulus::Kind::kRecorded ||
                                           (is_plain(vector) && vector.stimulus != Stimulus{}));
     const DType dtype = judged_dtype(vector.input_spec());
     const Tolerance tolerance =
         is_sharp ? op.accuracy_limit(dtype, vector.params) : op.tolerance_for(dtype, vector.params);
-    return {.method = criteria.rule,
+    return {.method = criteria.method,
             .tolerance = find_in(criteria.tolerances, op.name).value_or(tolerance),
             .least_pcc = find_in(criteria.least_pcc, op.name),
             .measures_accuracy = is_sharp,

@@ -8,7 +8,7 @@
 namespace sweep {
 
 struct Standard {
-    VerdictRule method = VerdictRule::kElements;
+    VerdictMethod method = VerdictMethod::kElements;
     Tolerance tolerance{};
     std::optional<double> least_pcc{};
     // The output's accuracy is measured, also outside the op's documented domain.

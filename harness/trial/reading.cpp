@@ -105,7 +105,7 @@ bool keeps_output(const Job& job) {
 void hold_against_reference(const Job& job, Expected expected, const HostTensor& got, const PlatformTraits& traits,
                             Reading& reading, Result& figures) {
     const Standard& standard = job.standard;
-    const bool by_elements = standard.method == VerdictRule::kElements;
+    const bool by_elements = standard.method == VerdictMethod::kElements;
     Judgement judgement = judge(expected, got, standard.tolerance);
     reading.strays = judgement.wrong > 0;
     const double tt_metal_pcc = judgement.tt_metal_pcc;

@@ -181,7 +181,7 @@ bool put_first_other_damage(const Reading& reading, const Standard& standard, bo
         found = true;
     };
     const Account& account = reading.account;
-    const bool by_elements = standard.method == VerdictRule::kElements;
+    const bool by_elements = standard.method == VerdictMethod::kElements;
     if (input_changed) {
         put_first(kInputChangedPattern, reading.input_change->words, reading.input_change->damage->cores);
     }

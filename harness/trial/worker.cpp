@@ -215,7 +215,7 @@ Result Worker::spend_on(const Vector& vector) {
     return result;
 }
 
-Result Worker::probe(const Vector& vector) {
+Result Worker::try_within_budget(const Vector& vector) {
     const VectorId id = vector_id(vector);
     if (const auto known = tried_.find(id); known != tried_.end()) {
         return known->second;
@@ -226,7 +226,7 @@ Result Worker::probe(const Vector& vector) {
     return allowance().has_calls() ? tried_[id] = spend_on(vector) : kOutOfBudget;
 }
 
-Result Worker::probe_afresh(const std::vector<Vector>& vectors) {
+Result Worker::try_afresh(const std::vector<Vector>& vectors) {
     for (const Vector& vector : vectors) {
         if (const std::optional<Rejection> skip = allowance().skip_of(vector)) {
             return invalid_result(*skip);

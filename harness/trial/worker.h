@@ -56,9 +56,9 @@ public:
     Result try_vector(const Vector& vector, Work work = Work::kOp);
     // `try_vector` within the allowance, and `invalid` or `not_run` beyond it. Asking again about one vector
     // costs no call.
-    Result probe(const Vector& vector);
+    Result try_within_budget(const Vector& vector);
     // The last one's result, in a process that has run nothing else. They may break a rule, as a stored failure can.
-    Result probe_afresh(const std::vector<Vector>& vectors);
+    Result try_afresh(const std::vector<Vector>& vectors);
     // Python that opens the device itself, and makes calls like the vector's. Empty if this device cannot run it.
     std::optional<Account> run_script(const Vector& vector, const std::string& script);
     // A request of the ttnn worker's that makes no call, as JSON.

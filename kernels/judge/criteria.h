@@ -10,12 +10,12 @@
 
 namespace sweep {
 
-enum class VerdictRule : std::uint8_t { kElements, kPcc };
+enum class VerdictMethod : std::uint8_t { kElements, kPcc };
 template <>
-inline constexpr auto kNames<VerdictRule> = std::to_array<std::string_view>({"elements", "pcc"});
+inline constexpr auto kNames<VerdictMethod> = std::to_array<std::string_view>({"elements", "pcc"});
 
 struct Criteria {
-    VerdictRule rule = VerdictRule::kElements;
+    VerdictMethod method = VerdictMethod::kElements;
     // From a suite, by op name.
     std::map<std::string, Tolerance, std::less<>> tolerances{};
     std::map<std::string, double, std::less<>> least_pcc{};

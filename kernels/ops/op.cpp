@@ -35,7 +35,9 @@ double UnaryOp::answer(double x, const Scalars& given) const {
         return x;
     }
     if (is_gradient()) {
-        return incoming_gradient(static_cast<float>(x)) * derivative({x, given});
+        // A slope may be too large even for a double.
+        const double gradient = incoming_gradient(static_cast<float>(x));
+        return gradient == 0 ? 0 : gradient * derivative({x, given});
     }
     return reference != nullptr ? reference(x, given) : kNone;
 }

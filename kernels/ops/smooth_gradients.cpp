@@ -89,7 +89,7 @@ void add_power_gradients(Family& ops) {
     using enum Slope;
     add_gradient(ops, {"exp_bw", "exp", kProduct, true, "input_grad"}, [](const Point& p) { return std::exp(p.x); });
     add_gradient(ops, {.name = "exp2_bw", .takes_blocks = true},
-                 [](const Point& p) { return std::exp2(p.x) * std::numbers::ln2; });
+                 [](const Point& p) { return p.rounded(std::exp2(p.x)) * std::numbers::ln2; });
     add_gradient(ops, {"expm1_bw", "expm1", kCancels, true}, [](const Point& p) { return std::exp(p.x); });
     add_gradient(ops, {"log_bw"}, [](const Point& p) { return 1 / p.x; });
     add_gradient(ops, {"log10_bw"}, [](const Point& p) { return std::numbers::log10e / p.x; });
@@ -120,7 +120,7 @@ void add_power_gradients(Family& ops) {
         .positional = true;
     add_gradient(ops, {"reciprocal_bw"}, [](const Point& p) { return -1 / (p.x * p.x); });
     add_gradient(ops, {"rsqrt_bw", "rsqrt", kProduct, true, "input_grad"},
-                 [](const Point& p) { return -0.5 / (p.x * std::sqrt(p.x)); });
+                 [](const Point& p) { return -0.5 * std::pow(1 / std::sqrt(p.x), 3); });
     add_gradient(ops, {"sqrt_bw", "sqrt", kProduct, true, "input_grad", kAboveZero},
                  [](const Point& p) { return 0.5 / std::sqrt(p.x); });
     add_gradient(ops, {.name = "square_bw", .takes_blocks = true}, [](const Point& p) { return 2 * p.x; });

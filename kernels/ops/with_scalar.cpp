@@ -48,6 +48,7 @@ UnaryOp extreme_named(std::string_view name, std::string_view alias, ScalarRefer
         .knees = knee_at_scalar,
         .tolerance_reason = kSelectsReason,
         .promotes = true,
+        .ignores_scalar_type = true,
         .reference = reference,
     };
 }

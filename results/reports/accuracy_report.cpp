@@ -149,7 +149,7 @@ std::string describe_params(std::string_view json) {
     const Json params = parse_json(json);
     std::vector<std::string> words;
     for (const auto& item : params.items()) {
-        words.push_back(item.key() + "=" + dump_json(item.value()));
+        words.push_back(item.key() + "=" + (item.value().is_null() ? "None" : dump_json(item.value())));
     }
     return fmt::format("{}", fmt::join(words, ", "));
 }

@@ -16,7 +16,7 @@ inline bool twin_fails_too(std::optional<Blame> blame) {
 
 // Its stimulus is there to find the inputs that an op gets wrong, so the tensor's shape is beside the point.
 inline bool tries_values(const Stimulus& stimulus) {
-    return stimulus.covers_dtype() || stimulus.mixes_special_values();
+    return stimulus.covers_dtype() || stimulus.mixes_special_values() || stimulus.kind == Stimulus::Kind::kRecorded;
 }
 
 struct Failure {

@@ -166,9 +166,9 @@ void give_grad_memory(Vector& vector, std::size_t /*level*/, Random& random) {
 }
 
 bool is_worth_fusing(const UnaryOp& op, DType dtype) {
-    // Alone, TT-NN runs these by its two-tensor kernels, which round in another way. So they have no twin.
-    constexpr auto kBinaryWhenAlone = levels_named("add", "multiply", "rsub", "subtract");
-    return can_be_fused(op, op.default_scalars(), dtype) && std::ranges::count(kBinaryWhenAlone, op.name) == 0;
+    // Alone, TT-NN runs these by other kernels, which round in another way. So they have no twin.
+    constexpr auto kOthersWhenAlone = levels_named("add", "multiply", "pow", "rsub", "subtract");
+    return can_be_fused(op, op.default_scalars(), dtype) && std::ranges::count(kOthersWhenAlone, op.name) == 0;
 }
 
 bool has_whole_scalar(const UnaryOp& op, DType /*dtype*/) {

@@ -47,6 +47,10 @@ void expect_full_nightly(const std::string& op, const Chip& chip, std::int64_t s
 
 TEST(Nightly, EveryOpHas768LegalShardedVectorsInEveryCombination) {
     for (const UnaryOp& op : catalogue()) {
+        // Gradients differ only in their dtypes and in whether they take ROW_MAJOR.
+        if (op.is_gradient() && op.name != "tanh_bw" && op.name != "neg_bw") {
+            continue;
+        }
         const bool is_old = !RuleBook{.runtime = "0.59"}.check(
             {.op = &op, .params = op.default_scalars(), .shape = {{32, 32}}, .dtype = op.dtypes[0]});
         expect_full_nightly(std::string(op.name), chips().front(), 0, is_old ? "0.59" : newest_release().version);

@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* kDefaultCacheLimit = "10G";
 // Each holds torch and TT-NN in memory, and starts up to five compilers at once.
-constexpr std::size_t kMostHelpersByDefault = 16;
+constexpr std::size_t kMostPrecompilersByDefault = 16;
 
 // "500M", "1.5 GB" or "10GiB", all in powers of 1024. Only 0 needs no unit.
 std::int64_t parse_size(std::string_view text, std::string_view source) {
@@ -42,8 +42,8 @@ std::int64_t parse_size(std::string_view text, std::string_view source) {
 
 void CompileFlags::declare(Flags& flags) {
     flags.about(Purpose::kCompiling)
-        .add("--compile-jobs", helpers_, "Helpers that compile kernels ahead; by default one for each spare core", 0,
-             256);
+        .add("--compile-jobs", precompilers_,
+             "Precompilers that compile kernels ahead; by default one for each spare core", 0, 256);
     flags.about(Purpose::kCompiling)
         .add("--cache-limit", limit_,
              "The size that the kernel cache is pruned to; by default $SWEEP_CACHE_LIMIT or 10G");
@@ -58,9 +58,9 @@ void CompileFlags::check() {
     limit_bytes_ = parse_size(limit_, source);
 }
 
-std::size_t CompileFlags::helpers(std::size_t workers) const {
+std::size_t CompileFlags::precompilers(std::size_t workers) const {
     const std::size_t cores = usable_cores();
-    return helpers_.value_or(std::min(cores - std::min(cores, workers), kMostHelpersByDefault));
+    return precompilers_.value_or(std::min(cores - std::min(cores, workers), kMostPrecompilersByDefault));
 }
 
 void CompileFlags::prune() const {

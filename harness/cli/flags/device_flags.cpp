@@ -89,7 +89,8 @@ DeviceOptions DeviceFlags::resolve() const {
     rules.push_back(kHazardRule);
     resolved.allow = canonical_list(allowed_rules, "rule", rules);
     resolved.device_id = device_ids.empty() ? 0 : device_ids.front();
-    resolved.criteria.rule = verdict.empty() ? VerdictRule::kElements : parse_name<VerdictRule>("verdict", verdict);
+    resolved.criteria.method =
+        verdict.empty() ? VerdictMethod::kElements : parse_name<VerdictMethod>("verdict", verdict);
     if (const char* command = std::getenv("TT_SMI_RESET_COMMAND")) {
         resolved.card_reset_command = command;
     }

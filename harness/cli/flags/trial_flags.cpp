@@ -41,7 +41,7 @@ Worker& TrialFlags::open(Database& database, const Run& run, const std::vector<s
     opened_.settings["fault"] = options.fault;
     opened_.settings["allow"] = options.allow;
     opened_.settings["runtime"] = options.runtime;
-    opened_.settings["verdict"] = options.criteria.rule == VerdictRule::kPcc ? "pcc" : "";
+    opened_.settings["verdict"] = options.criteria.method == VerdictMethod::kPcc ? "pcc" : "";
     return *worker_;
 }
 

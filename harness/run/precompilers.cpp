@@ -1,4 +1,4 @@
-#include "harness/run/compile_helpers.h"
+#include "harness/run/precompilers.h"
 
 #include <fmt/core.h>
 
@@ -32,12 +32,12 @@ Answer compile_call(WorkerProcess& precompiler, const Vector& vector) {
     return precompiler.call({.vector = vector, .input = zeros});
 }
 
-CompileHelpers::CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
-                               std::unique_ptr<WorkerProcess> first)
+Precompilers::Precompilers(const PrecompilerOptions& options, std::span<const Task* const> tasks, Taken taken,
+                           std::unique_ptr<WorkerProcess> first)
     : options_(options.device), taken_(std::move(taken)), queue_(tasks, options.device.criteria, options.extent) {
     const auto [front, back] = taken_();
     queue_.follow(front, back);
-    const std::size_t count = progress_.helpers_left = std::min(options.count, queue_.size());
+    const std::size_t count = progress_.precompilers_left = std::min(options.count, queue_.size());
     for (std::size_t index = 0; index < count; ++index) {
         threads_.emplace_back([this, process = std::exchange(first, nullptr)](std::stop_token token) mutable {
             stop_thread_with(std::move(token));
@@ -51,18 +51,18 @@ CompileHelpers::CompileHelpers(const HelperOptions& options, std::span<const Tas
             }
             const std::scoped_lock lock(mutex_);
             progress_.complaint = complaint.empty() ? progress_.complaint : complaint;
-            --progress_.helpers_left;
+            --progress_.precompilers_left;
         });
     }
 }
 
-CompileHelpers::~CompileHelpers() {
+Precompilers::~Precompilers() {
     for (std::jthread& thread : threads_) {
         thread.request_stop();
     }
 }
 
-void CompileHelpers::serve(std::unique_ptr<WorkerProcess> process) {
+void Precompilers::serve(std::unique_ptr<WorkerProcess> process) {
     // Opening takes seconds, after which the workers are somewhere else.
     process->open();
     int losses = 0;
@@ -79,14 +79,14 @@ void CompileHelpers::serve(std::unique_ptr<WorkerProcess> process) {
     process->close();
 }
 
-std::vector<Vector> CompileHelpers::take() {
+std::vector<Vector> Precompilers::take() {
     const auto [front, back] = taken_();
     const std::scoped_lock lock(mutex_);
     queue_.follow(front, back);
     return queue_.take();
 }
 
-Account CompileHelpers::compile(WorkerProcess& process, const Vector& call) {
+Account Precompilers::compile(WorkerProcess& process, const Vector& call) {
     Account account = compile_call(process, call).account;
     // A composite op may compile one kernel before its next is refused. A kernel that does not build is tried each
     // time.
@@ -111,7 +111,7 @@ Account CompileHelpers::compile(WorkerProcess& process, const Vector& call) {
     return account;
 }
 
-CompileHelpers::Progress CompileHelpers::progress() {
+Precompilers::Progress Precompilers::progress() {
     const std::scoped_lock lock(mutex_);
     progress_.tasks_left = queue_.size();
     return progress_;

@@ -10,7 +10,7 @@
 
 namespace sweep {
 
-struct HelperOptions {
+struct PrecompilerOptions {
     std::size_t count = 0;
     // With `compile_for` set.
     DeviceOptions device{};
@@ -24,7 +24,7 @@ std::string compile_target(const Chip& chip);
 // One call, on a process that was started with `compile_for`.
 Answer compile_call(WorkerProcess& precompiler, const Vector& vector);
 
-class CompileHelpers {
+class Precompilers {
 public:
     // Counts calls, of which a vector may take several, or share another's.
     struct Progress {
@@ -36,7 +36,7 @@ public:
         std::int64_t lost = 0;
         std::string last_loss{};
         std::size_t tasks_left = 0;
-        std::size_t helpers_left = 0;
+        std::size_t precompilers_left = 0;
         // Why the last precompiler to give up did so.
         std::string complaint{};
     };
@@ -44,10 +44,10 @@ public:
     using Taken = std::function<std::pair<std::size_t, std::size_t>()>;
 
     // They start at once. `first` may be a precompiler that is already open. No error of theirs is thrown.
-    CompileHelpers(const HelperOptions& options, std::span<const Task* const> tasks, Taken taken,
-                   std::unique_ptr<WorkerProcess> first = nullptr);
+    Precompilers(const PrecompilerOptions& options, std::span<const Task* const> tasks, Taken taken,
+                 std::unique_ptr<WorkerProcess> first = nullptr);
     // Kills those that are still at work.
-    ~CompileHelpers();
+    ~Precompilers();
 
     Progress progress();
 
