@@ -39,7 +39,7 @@ void Audit::consider(const Vector& vector) {
 }
 
 void Audit::consider(const Vector& vector, Work work) {
-    const Vector tensor{.shape = vector.shape, .dtype = vector.dtype, .layout = vector.layout, .memory = vector.memory};
+    const Vector tensor = vector.tensor();
     const Vector& subject = work == Work::kOp ? vector : tensor;
     const std::vector<Rejection> broken = broken_rules(rules_, subject);
     std::string rule;

@@ -55,7 +55,8 @@ Answer Twins::shared(const Vector& vector, const HostTensor& input, const Ask& a
                                     .stimulus = {Stimulus::Kind::kExhaustive},
                                     .scalar_types = vector.scalar_types}
                            : without_shape(vector);
-    const VectorId key = vector_id(twin);
+    // The id itself is that of a twin of rank 0, whose one element has no neighbours in its block.
+    const VectorId key = ~vector_id(twin);
     HostTensor output{nullptr, twin.result_dtype(), is_table ? kTableElements : input.elements};
     // A call may make us forget the earlier ones, if it takes a new process.
     while (std::ssize(outputs_[key]) < output.bytes()) {

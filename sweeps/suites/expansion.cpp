@@ -120,7 +120,7 @@ std::vector<Scalars> scalars_of(ScalarChoice choice, const UnaryOp& op, DType dt
         (choice == ScalarChoice::kMixed && random.one_in(2))) {
         return {op.default_scalars()};
     }
-    if (choice != ScalarChoice::kEach) {
+    if (choice != ScalarChoice::kEach && choice != ScalarChoice::kRetyped) {
         return {random.pick(op.other_scalars)};
     }
     std::vector<Scalars> each{op.default_scalars()};
@@ -187,16 +187,9 @@ std::vector<Vector> tensors_of(const Group& group, const UnaryOp& op, const Reci
 }
 
 // TT-NN may take another path for 2 than for 2.0. A gradient's scalars are all converted to float before it starts.
-std::vector<Vector> with_other_types(Vector vector, Random& random) {
+bool give_other_type(Vector& vector, Random& random) {
     factors().at(static_cast<std::size_t>(Factor::kRetyped)).give(vector, 1, random);
-    std::vector<Vector> all;
-    for (const Scalars& params : scalars_of(ScalarChoice::kEach, *vector.op, vector.dtype, random)) {
-        vector.params = params;
-        if (!vector.op->is_gradient() && !scalar_types_json(vector).empty()) {
-            all.push_back(vector);
-        }
-    }
-    return all;
+    return !vector.op->is_gradient() && !scalar_types_json(vector).empty();
 }
 
 void expand_group(const Expansion& expansion, const Group& group, const UnaryOp& op, const VectorSink& take) {
@@ -215,13 +208,11 @@ void expand_group(const Expansion& expansion, const Group& group, const UnaryOp&
                 vector.seed = expansion.seed;
                 for (const Scalars& params : scalars_of(group.scalars, op, dtype, draw.fork(kScalars))) {
                     vector.params = params;
+                    if (group.scalars == ScalarChoice::kRetyped && !give_other_type(vector, random)) {
+                        continue;
+                    }
                     if (!expansion.suite.legal_only || counts_as_legal(vector, expansion.chip)) {
                         take_with_stimuli(expansion.suite, group.stimuli, vector, take);
-                    }
-                }
-                if (group.scalars == ScalarChoice::kHard) {
-                    for (const Vector& other : with_other_types(vector, random)) {
-                        take_with_stimuli(expansion.suite, group.stimuli, other, take);
                     }
                 }
             }

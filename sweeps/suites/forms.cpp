@@ -51,11 +51,15 @@ private:
         }
         // A large tensor is just past both of its thresholds.
         const bool large = size == Size::kLarge;
-        const std::int64_t down = large ? 4 : random_.between(2, 8);
+        // A wrong stride past the padding shows only in a second row of tiles, or a second batch.
+        const bool strided = forms_.get<bool>(Factor::kOwnPadding);
+        const std::int64_t down = large || strided ? 4 : random_.between(2, 8);
         Extent last{down * unit_.height,
                     ((large ? kTileElements / unit_.width : 0) + random_.between(2, 8)) * unit_.width};
-        const std::int64_t rank = random_.between(2, 4);
-        if (rank > 2) {
+        const std::int64_t rank = random_.between(strided ? 3 : 2, 4);
+        if (strided) {
+            last.height = 2 * unit_.height;
+        } else if (rank > 2) {
             // A policy rule wants a ROW_MAJOR tensor's width to be a multiple of its height.
             last.height = tiled ? unit_.height * random_.divisor_of(down) : std::gcd(last.height, last.width);
         }

@@ -13,10 +13,10 @@
 
 namespace sweep {
 
-enum class ScalarChoice : std::uint8_t { kMixed, kDefault, kOther, kEach, kHard };
+enum class ScalarChoice : std::uint8_t { kMixed, kDefault, kOther, kEach, kHard, kRetyped };
 template <>
 inline constexpr auto kNames<ScalarChoice> = std::to_array<std::string_view>({"mixed", "default", "other", "each",
-                                                                              "hard"});
+                                                                              "hard", "retyped"});
 
 // The combinations of forms, calls in pairs for the program cache, calls that the runtime should refuse, and sizes at
 // which kernels change their path.

@@ -152,7 +152,7 @@ Json grid_call(const Sharding& sharding) {
     return {{"function", "CoreGrid"}, {"keywords", {{"y", bounds.rows()}, {"x", bounds.columns()}}}};
 }
 
-// For what the helper cannot say: ND shards, shards in DRAM, tiles of another size, and more padding.
+// For what the helper cannot say: ND shards, shards in DRAM, and tiles of another size.
 Json spelt_out_config(const Placement& placement) {
     const Sharding& sharding = placement.sharding();
     const Json buffer = ttnn_name(fmt::format("BufferType.{}", name_of(placement.memory.buffer)));
@@ -170,8 +170,8 @@ Json spelt_out_config(const Placement& placement) {
 }
 
 bool helper_can_say(const Placement& placement) {
-    return !placement.is_sharded() || (!placement.is_nd() && placement.memory.buffer == Buffer::kL1 &&
-                                       placement.tile == kUsualTile && placement.extra_padding == Extent{});
+    return !placement.is_sharded() ||
+           (!placement.is_nd() && placement.memory.buffer == Buffer::kL1 && placement.tile == kUsualTile);
 }
 
 }  // namespace

@@ -82,11 +82,22 @@ def test_a_vector_that_passes_has_nothing_to_shrink(sweep):
     assert "passes" in sweep("shrink", run_in_order(sweep, [LARGE], status=0), status=4).stderr
 
 
+def first_stage(sweep, victim, db):
+    """Where its first attempt failed, or None."""
+    [row] = sweep.sql(
+        "SELECT coalesce(first_attempt ->> 'stage', stage) AS stage FROM facts WHERE id = ?", victim, db=db
+    )
+    return row["stage"]
+
+
 @pytest.mark.bulk
 @pytest.mark.parametrize(("fault", "status"), [("stale-program", "fail"), ("late-crash", "crash"), ("leak", None)])
 def test_the_shortest_sequence_needs_each_of_its_vectors(sweep, fault, status):
     plant(
-        sweep, fault, ops=["frac"], flags=("--where", "l1_bytes > 60000") if fault == "leak" else ("--partition", "1/6")
+        sweep,
+        fault,
+        ops=["frac"],
+        flags=("--where", "l1_bytes > 60000") if fault == "leak" else ("--partition", "1/6"),
     )
     victim = triage(sweep)["unstable"][0]["example"]
     found = shrink(sweep, victim)
@@ -98,7 +109,9 @@ def test_the_shortest_sequence_needs_each_of_its_vectors(sweep, fault, status):
     assert ids(sweep, "unstable", "whole.db") == {victim}
     for left_out in range(len(earlier)):
         rest = earlier[:left_out] + earlier[left_out + 1 :]
-        run_in_order(sweep, [*rest, found["vector"]], "--fault", fault, status=0)
+        run_in_order(sweep, [*rest, found["vector"]], "--fault", fault, "--db", f"{left_out}.db", status=None)
+        # With less leaked, the input may fit and the output not, which is another failure.
+        assert first_stage(sweep, victim, f"{left_out}.db") != first_stage(sweep, victim, "whole.db")
 
     source = repro(sweep, *shlex.split(found["repro"])[2:])[".py"].read_text()
     assert source.count("def run_earlier_") == len(earlier)
@@ -158,7 +171,10 @@ def test_show_marks_the_wrong_shard_and_lists_the_history(sweep):
     printed = sweep("show", key[:8], "--run", 1).stdout
     rows = [line.split("|")[1].split()[:4] for line in printed.splitlines() if line.startswith("  y")]
     assert rows[:3] == [["0", "1", "2", "."], ["3", "4", "*5", "."], [".", ".", ".", "."]]
-    assert re.fullmatch(r".* model +n150 +fail at op .*\n.* model +n150 +pass +0 ULP\n", printed.split("History\n")[1])
+    assert re.fullmatch(
+        r".* model +n150 +fail at op .*\n.* model +n150 +pass +0 ULP\n",
+        printed.split("History\n")[1].split("\nNext:")[0],
+    )
     assert "*" not in sweep("show", key).stdout
 
 

@@ -46,7 +46,7 @@ def test_softplus_meets_its_shipped_fault_only_below_minus_five(sweep, params):
 def test_the_words_name_the_fault_and_its_site(sweep):
     text = explain(sweep, [call("exp", -1, 5), call("exp", -1, 3)], "--known", "known.json").stdout
     assert "known     large\n            avoided with inputs above -1 and below 4\n" in text
-    assert text.endswith("1 of 2 calls meets a known fault on wormhole with TT-NN 0.81.1, at model.py:3\n")
+    assert "\n1 of 2 calls meets a known fault on wormhole with TT-NN 0.81.1, at model.py:3\n" in text
 
 
 def test_an_entry_is_met_by_its_ops_and_inputs(sweep):

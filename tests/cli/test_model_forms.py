@@ -1,6 +1,7 @@
 """The forms that a model's calls have: padding, sizes, fused ops, gradients and the types of scalars."""
 
 import json
+import math
 import re
 import subprocess
 import sys
@@ -107,6 +108,7 @@ def test_an_op_meets_each_new_form_alone_and_among_others(sweep, ops, seed):
     vectors = [one for one in generated(sweep, *flags, "--suite", "quick", "--seed", seed) if one["op"] == "elu"]
     assert {one.get("fused") for one in vectors} == {None, "input", "output"}
     assert any("padded_shape" in one and "pad_value" in one for one in vectors)
+    assert all(one["shape"][-2] > 32 and math.prod(one["shape"][:-2]) > 1 for one in vectors if "padded_shape" in one)
     assert any(0 in one["shape"] for one in vectors)
     assert any(one.get("scalar_types") == {"alpha": "int"} for one in vectors)
     rows = [one["memory"] for one in vectors if one["layout"] == "ROW_MAJOR" and isinstance(one["memory"], dict)]

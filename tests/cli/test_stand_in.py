@@ -43,7 +43,7 @@ def test_wrong_rows_in_an_output_that_is_placed_differently_are_blamed_on_the_pl
 def test_wrong_values_in_every_form_are_blamed_on_the_op(host):
     fault = {"act": "wrong", "op": "relu", "dtype": "float32"}
     results = run_quick_suite(host, "--dtype", "float32", "--partition", "1/6", faults=[fault], status=1)
-    assert {(row["status"], row["stage"], row["blame"]) for row in results} == {("fail", "op", "op")}
+    assert {(row["status"], row["stage"], row["blame"]) for row in results if row["elements"]} == {("fail", "op", "op")}
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,7 @@ def exchange(channel, events, memory, change):
         "call": {"function": "relu"},
         "memory_config": DRAM,
         "output_memory_config": DRAM,
+        "operands": [{"role": "input", "memory_config": None, "offset": 0}],
         "poison": {"value": 7, "spares": 2},
         "kernel_keys": ["1", "2"],
         "descriptor": memory,

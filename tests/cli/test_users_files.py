@@ -40,7 +40,7 @@ def pinned(sweep, version, journal):
 
 
 @pytest.mark.parametrize("journal", ["wal", "delete"])
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_reading_changes_no_byte_and_leaves_no_file(sweep, version, journal):
     file = pinned(sweep, version, journal)
     [failed, *_] = [row["id"] for row in sweep.sql("SELECT id FROM facts WHERE status = 'fail'", db=file)]
@@ -89,7 +89,7 @@ def test_what_a_killed_writer_left_is_read_and_stays(sweep, journal, script, lef
 
 
 def test_a_reader_sees_what_a_live_writer_has_committed_without_a_copy(sweep):
-    file = pinned(sweep, 3, "wal")
+    file = pinned(sweep, 4, "wal")
     with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as writer:
         writer.execute("INSERT INTO notes VALUES (2, 'still going')")
         assert "still going" in sweep("report", "--db", file, env={"TMPDIR": sweep.folder / "none"}).stdout
