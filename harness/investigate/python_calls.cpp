@@ -44,11 +44,11 @@ std::string gradient_values() {
     return fmt::format(
         "# Each input has its own incoming gradient, picked by its bits.\n"
         "bits = values.to(torch.float32).view(torch.int32).to(torch.int64) % 2**32\n"
+        "is_ordinary = (bits // 2**23 % 256 > 0) & (bits // 2**23 % 256 < 254)\n"
         "slopes = torch.as_tensor([{}]).to(torch.float32)[bits * {} % 2**32 // 2**28]\n"
-        "slopes[((slopes == 0) & (bits % 2**20 == 0)) | ((bits // 2**23 % 256 + 2) % 256 < 3)] = 1\n"
-        "slopes = (slopes.view(torch.int32) + (slopes != 0) * ((bits // 2**23 % 256 + 2) % 256 > 2) * (bits % "
-        "2**16)).to(torch.int32)\n"
-        "slopes = slopes.view(torch.float32).to(values.dtype)\n",
+        "slopes[~is_ordinary | ((slopes == 0) & (bits % 2**20 == 0))] = 1\n"
+        "low_bits = (is_ordinary & (slopes != 0)) * (bits % 2**16)\n"
+        "slopes = (slopes.view(torch.int32) + low_bits).to(torch.int32).view(torch.float32).to(values.dtype)\n",
         fmt::join(kGradientValues, ", "), kGradientHash);
 }
 

@@ -151,13 +151,14 @@ std::vector<const UnaryOp*> Designs::takers_of(const Forms& forms) const {
          std::to_array<bool (*)(const UnaryOp&)>({takes_every_form, [](const UnaryOp& op) { return !op.is_gradient(); },
                                                   [](const UnaryOp&) { return true; }})) {
         std::ranges::copy_if(ops_, std::back_inserter(takers), [&](const UnaryOp* op) {
-            const bool has_dtype = op->takes(dtype) || (!dtypes_.empty() && is_preferred != takes_every_form);
-            return is_preferred(*op) && has_dtype && forms.suits(*op);
+            return is_preferred(*op) && op->takes(dtype) && forms.suits(*op);
         });
         if (!takers.empty()) {
-            break;
+            return takers;
         }
     }
+    // The user may have named a dtype that no op takes.
+    std::ranges::copy_if(ops_, std::back_inserter(takers), [&](const UnaryOp* op) { return forms.suits(*op); });
     return takers;
 }
 
