@@ -84,6 +84,9 @@ std::vector<double> OtherAnswers::to(double input, double want) const {
     for (const double seen : seen_as(input)) {
         const double answer = op.answer(seen, exact_);
         answers.push_back(answer);
+        if (std::isfinite(seen) && op.has_rounded_answer()) {
+            answers.push_back(op.rounded_answer(seen, exact_, working));
+        }
         if (std::isinf(seen) && std::isnan(answer)) {
             answers.push_back(limit_toward(seen, op, exact_).value_or(answer));
         }

@@ -21,10 +21,10 @@ bool may_end_in(const Finding& finding, Status status) {
     return finding.status == status || !finding.other_outcomes.empty();
 }
 
-// SQL for a failure that could be one of the finding's.
+// SQL for a failure that could be one of the finding's. What is red now and was excused before is news.
 std::string fails_like(const Finding& finding) {
     return fmt::format(
-        "{} AND {}",
+        "{} AND {} AND {}", finding.expected.empty() ? "expected IS NULL" : "1",
         finding.other_outcomes.empty() ? fmt::format("status = '{}'", name_of(finding.status)) : "status != 'pass'",
         finding.blame ? fmt::format("coalesce(blame, '{0}') = '{0}'", name_of(*finding.blame)) : "1");
 }
@@ -79,7 +79,9 @@ private:
         if (heir.id.empty() && !ended_.contains(&heir) && old.blame == heir.blame && may_end_in(heir, old.status) &&
             taken_.insert(old.id).second) {
             heir.id = old.id;
-            heir.first_seen = old.first_seen;
+            if (old.expected.empty() || !heir.expected.empty()) {
+                heir.first_seen = old.first_seen;
+            }
         }
     }
 

@@ -65,11 +65,15 @@ void write_findings(Database& database, std::int64_t run, const std::vector<Find
 }
 
 std::vector<Finding> read_findings(Database& database, std::int64_t run) {
-    std::map<std::string, std::vector<VectorKey>> members;
-    SQLite::Statement member(
-        database, fmt::format("SELECT finding, vector_key FROM finding_members WHERE run = {} ORDER BY 2", run));
+    std::map<std::string, FailureGroup> groups;
+    SQLite::Statement member(database,
+                             fmt::format("SELECT finding, vector_key, expected FROM finding_members LEFT JOIN "
+                                         "results USING (run, vector_key) WHERE run = {} ORDER BY 2",
+                                         run));
     while (member.executeStep()) {
-        members[member.getColumn(0).getString()].push_back(member.getColumn(1).getInt64());
+        FailureGroup& group = groups[member.getColumn(0).getString()];
+        group.members.push_back(member.getColumn(1).getInt64());
+        group.expected = member.getColumn(2).getString();
     }
     SQLite::Statement row(
         database, fmt::format("SELECT id, condition, status, blame, first_run, first_time, first_commit, title, "
@@ -83,7 +87,8 @@ std::vector<Finding> read_findings(Database& database, std::int64_t run) {
                  one.first_seen.commit, one.title, one.standing, one.evidence, one.words, one.phrase, text);
         const Json figures = parse_json(text);
         for_each_figure(one.figures, [&](const char* name, auto& value) { value = figures.value(name, value); });
-        one.members = std::move(members[one.id]);
+        one.members = std::move(groups[one.id].members);
+        one.expected = groups[one.id].expected;
     }
     return findings;
 }

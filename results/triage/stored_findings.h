@@ -8,8 +8,8 @@ namespace sweep {
 // Replaces the run's. Does nothing if the file cannot be written.
 void write_findings(Database& database, std::int64_t run, const std::vector<Finding>& findings);
 
-// In their order. How the members look is left for the caller to fill in, but for the status and the blame. Those of
-// format 2 have no title, and hold only their identity and their condition.
+// In their order. How the members look is left for the caller to fill in, but for the status, the blame and the excuse.
+// Those of format 2 have no title, and hold only their identity and their condition.
 std::vector<Finding> read_findings(Database& database, std::int64_t run);
 
 // Whether the run has stored findings, and still has the results that they were worked out from.

@@ -46,6 +46,17 @@ def test_a_finding_keeps_its_id_and_its_first_commit_and_has_an_owner(sweep):
     assert (now["first_seen"]["run"], now["first_seen"]["commit"], now["owner"]) == (1, "aaaa", "placement team")
 
 
+def test_a_failure_that_outgrows_its_excuse_is_new_once(sweep):
+    for most in (10**9, 1, 1):
+        entry = {"where": "1", "status": "fail", "max_wrong": most, "reason": "known"}
+        (sweep.folder / "known.json").write_text(json.dumps({"expected_failures": [entry]}))
+        flags = ("--op", "hardswish", "--suite", "accuracy", "--fault", "bad-range", "--known", "known.json")
+        sweep("run", *flags, status=1 if most == 1 else 0)
+    findings = [triage(sweep, "--run", run)["findings"] for run in (1, 2, 3)]
+    assert [[one["first_seen"]["run"] for one in run] for run in findings] == [[1], [2], [2]]
+    assert len({run[0]["id"] for run in findings}) == 1
+
+
 def test_a_finding_is_not_new_because_other_faults_share_its_vectors(sweep):
     def outcome(number, op):
         if number % 8 in (1, 2, 3):

@@ -108,6 +108,16 @@ TEST(OtherAnswers, RoundMayGoEitherWayOnlyWithinFloat32OfATie) {
     EXPECT_NEAR(others.to(679696793600, 679697e6).back(), 679697e6, 1e5);
 }
 
+TEST(OtherAnswers, AFlushedInputHasEveryAnswerThatZeroHas) {
+    // With both bounds at 0, either slope is right at 0, and only 0 is right beside it.
+    const InputSpec spec{&find_op("clamp_bw"), {0, 0}, DType::kBfloat16, {Stimulus::Kind::kExhaustive}, 0};
+    const auto has_slope = [&](const PlatformTraits& traits) {
+        return std::ranges::any_of(OtherAnswers(spec, traits).to(0x1p-130, 0), [](double one) { return one != 0; });
+    };
+    EXPECT_TRUE(has_slope({.flushes_subnormals = true}));
+    EXPECT_FALSE(has_slope({}));
+}
+
 TEST(Judge, PccIsPearsonsR) {
     Random random(3);
     for (int round = 0; round < 60; ++round) {
