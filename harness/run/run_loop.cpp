@@ -139,6 +139,12 @@ Result RunLoop::blamed(Trial& trial) {
 }
 
 Result RunLoop::retry(Suspect& suspect) {
+    // An entry excuses an unstable pass too, so a new process and a second timeout would change nothing.
+    if (is_expected_ && has_verdict(suspect.result.status)) {
+        if (Result first = blamed(suspect.trial); is_expected_(*suspect.task, first)) {
+            return first;
+        }
+    }
     worker_.freshen();
     Trial second = worker_.run(suspect.task->vector());
     if (first_attempt_stands(suspect.result.status, second.result().status)) {

@@ -1,6 +1,8 @@
 // One worker's share of a run: keeping it fed, and believing a failure only after checks.
 #pragma once
 
+#include <functional>
+
 #include "harness/run/events.h"
 #include "harness/run/schedule.h"
 #include "harness/trial/worker.h"
@@ -9,8 +11,11 @@ namespace sweep {
 
 class RunLoop {
 public:
-    RunLoop(Worker& worker, Schedule& schedule, Schedule::End end, EventQueue& events)
-        : worker_(worker), schedule_(schedule), end_(end), events_(events) {}
+    // Whether a known issue excuses a failure. Empty if the run expects none.
+    using IsExpected = std::function<bool(const Task&, Result)>;
+
+    RunLoop(Worker& worker, Schedule& schedule, Schedule::End end, EventQueue& events, IsExpected is_expected)
+        : worker_(worker), schedule_(schedule), end_(end), events_(events), is_expected_(std::move(is_expected)) {}
 
     // Until nothing is left, a stop is requested or the device is lost. What it has not finished goes back to the
     // schedule. Returns why the device was lost, if it was.
@@ -41,6 +46,7 @@ private:
     Schedule& schedule_;
     Schedule::End end_;
     EventQueue& events_;
+    IsExpected is_expected_;
     std::vector<const Task*> under_way_;
     // Failures that wait for their health check, retry and control.
     std::deque<Suspect> suspects_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <thread>
 #include <unordered_set>
 
@@ -136,6 +137,13 @@ private:
         std::optional<Precompilers> precompilers;
         EventQueue queue(workers.size());
         std::atomic<std::size_t> lost = 0;
+        RunLoop::IsExpected is_expected;
+        if (known_.expects_failures()) {
+            is_expected = [this](const Task& task, Result result) {
+                excuse(task, result);
+                return !result.expected.empty();
+            };
+        }
         std::vector<std::jthread> loops;
         try {
             for (Worker& worker : workers) {
@@ -143,7 +151,7 @@ private:
                 const auto end =
                     request_.deadline || loops.size() % 2 == 0 ? Schedule::End::kFront : Schedule::End::kBack;
                 loops.emplace_back([&, end] {
-                    if (std::string loss = RunLoop(worker, schedule, end, queue).run(); !loss.empty()) {
+                    if (std::string loss = RunLoop(worker, schedule, end, queue, is_expected).run(); !loss.empty()) {
                         ++lost;
                         queue.push(Note{std::move(loss)});
                     }
@@ -213,9 +221,14 @@ private:
         listener_.on_events(events);
     }
 
+    void excuse(const Task& task, Result& result) {
+        const std::scoped_lock lock(known_mutex_);
+        known_.apply(task.vector(), facts_, result);
+    }
+
     void write(Finished& finished) {
         if (known_.expects_failures()) {
-            known_.apply(finished.task->vector(), facts_, finished.result);
+            excuse(*finished.task, finished.result);
             regressions_->withdraw_excuse(finished.task->key, finished.result);
         }
         put(*finished.task, finished.result);
@@ -239,6 +252,8 @@ private:
     Database& database_;
     const RunRequest& request_;
     const KnownIssues& known_;
+    // The loops ask it too.
+    std::mutex known_mutex_;
     RunListener& listener_;
     Run run_;
     std::vector<std::string> notes_ = request_.notes;

@@ -22,7 +22,9 @@ constexpr std::size_t kNarrowestWindow = 64;
 
 // A name or a flag picks a code path in the runtime. Counts are many, and mostly grow together, so that at equal weight
 // they would crowd the others out of the first places.
-constexpr std::int64_t kPathWeight = 64;
+constexpr std::int64_t kPathWeight = 16;
+// A level weighs less in proportion if fewer than one vector in so many has it, or the rare forms would come first.
+constexpr std::int64_t kRareLevel = 20;
 
 // Counts fall into the classes 0, 1, 2 to 4, 5 to 16, 17 to 64, and so on.
 FactValue class_of(FactValue value) {
@@ -89,6 +91,7 @@ public:
                 levels_.push_back(static_cast<std::uint16_t>(first + codes[i * all.size() + aspect]));
             }
         }
+        discount_rare_levels(std::ssize(vectors) / kRareLevel + 1);
     }
 
     std::size_t count() const { return weights_.size(); }
@@ -96,6 +99,16 @@ public:
     std::span<const std::uint16_t> of(std::size_t vector) const { return {levels_.data() + vector * width_, width_}; }
 
 private:
+    void discount_rare_levels(std::int64_t usual) {
+        std::vector<std::int64_t> counts(weights_.size());
+        for (const std::size_t level : levels_) {
+            ++counts[level];
+        }
+        for (std::size_t level = 0; std::int64_t & weight : weights_) {
+            weight = std::max<std::int64_t>(1, weight * std::min(counts[level++], usual) / usual);
+        }
+    }
+
     std::vector<std::int64_t> weights_;
     std::size_t width_ = 0;
     std::vector<std::uint16_t> levels_;

@@ -15,7 +15,7 @@ from result_files import verdicts
 from watching import background, children_of, is_alive, judged, until
 
 # With a fault, so that there are failures, second attempts and controls to lose.
-SHORT = ["run", "--op", "heaviside", "--sharded", "--partition", "1/6", "--fault", "drop-tail"]
+SHORT = ["run", "--op", "heaviside", "--sharded", "--partition", "1/6", "--fault", "drop-tail", "--probes", 0]
 
 
 @pytest.mark.bulk

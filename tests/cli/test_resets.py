@@ -127,6 +127,18 @@ def test_an_expected_hang_or_stray_access_is_not_sent_to_a_card(host, sweep, ent
     assert ("relu bfloat16 96" in host.record("calls")) != held
 
 
+@pytest.mark.parametrize(("width", "attempts"), [(96, 1), (128, 2)])
+def test_only_a_hang_that_is_not_expected_gets_a_second_attempt(host, sweep, width, attempts):
+    entry = {"where": f"width = {width}", "status": "timeout", "reason": "risky"}
+    (sweep.folder / "known.json").write_text(json.dumps({"expected_failures": [entry]}))
+    host.choose([relu(96, memory=SHARDED)])
+    faults = [{**HANG, "sharded": True}]
+    host.run("--known", "known.json", faults=faults, simulator=True, status=attempts - 1)
+    assert host.outcomes() == [(96, "timeout", None)]
+    # The twin has the same line.
+    assert host.record("calls").count("relu bfloat16 96") == attempts + 1
+
+
 @pytest.mark.parametrize(("reason", "sent"), [("Hangs the board", False), ("its scalars change", True)])
 def test_an_audit_does_not_try_a_skip_that_speaks_of_a_hang(host, sweep, reason, sent):
     (sweep.folder / "known.json").write_text(json.dumps({"skip": [{"where": "width = 96", "reason": reason}]}))

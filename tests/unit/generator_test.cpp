@@ -89,9 +89,9 @@ TEST(Random, IsSplitMix64) {
     EXPECT_EQ(random.next(), 3203168211198807973U);
 }
 
-std::vector<Vector> nightly(const char* op) {
+std::vector<Vector> nightly(const char* op, std::int64_t seed = 0) {
     std::vector<Vector> vectors;
-    select_vectors({.ops = {op}}, [&](Vector&& vector) { vectors.push_back(std::move(vector)); });
+    select_vectors({.ops = {op}, .seed = seed}, [&](Vector&& vector) { vectors.push_back(std::move(vector)); });
     return vectors;
 }
 
@@ -142,25 +142,30 @@ std::size_t places_to_meet_faults(const std::vector<Vector>& vectors, const std:
                 first_places.try_emplace(fault, place + 1);
             }
         }
+        if (first_places.size() == triggers.size()) {
+            break;
+        }
     }
     return std::ranges::max_element(first_places, {}, [](const auto& entry) { return entry.second; })->second;
 }
 
 TEST(CoverageOrder, MeetsThePlantedFaultsInHalfTheVectorsOfARandomOrder) {
-    constexpr std::uint64_t kSeeds = 15;
-    std::vector<Vector> vectors = nightly("heaviside");
-    std::erase_if(vectors, [](const Vector& vector) { return RuleBook{}.check(vector).has_value(); });
-    std::vector<std::size_t> ordered;
-    std::vector<std::size_t> by_chance;
-    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+    constexpr std::int64_t kSeeds = 15;
+    constexpr std::size_t kShuffles = 20;
+    std::size_t ordered = 0;
+    std::size_t by_chance = 0;
+    Random random(0);
+    for (std::int64_t seed = 0; seed < kSeeds; ++seed) {
+        std::vector<Vector> vectors = nightly("heaviside", seed);
+        std::erase_if(vectors, [](const Vector& vector) { return RuleBook{}.check(vector).has_value(); });
         std::vector<std::size_t> order = coverage_order(vectors, seed);
-        ordered.push_back(places_to_meet_faults(vectors, order));
-        Random(seed).shuffle(order);
-        by_chance.push_back(places_to_meet_faults(vectors, order));
+        ordered += places_to_meet_faults(vectors, order);
+        for (std::size_t shuffle = 0; shuffle < kShuffles; ++shuffle) {
+            random.shuffle(order);
+            by_chance += places_to_meet_faults(vectors, order);
+        }
     }
-    std::ranges::sort(ordered);
-    std::ranges::sort(by_chance);
-    EXPECT_LE(2 * ordered[kSeeds / 2], by_chance[kSeeds / 2]);
+    EXPECT_LE(2 * ordered, by_chance / kShuffles);
 }
 
 TEST(CoverageOrder, CountsPairsOfTheFactsThatVary) {
