@@ -102,6 +102,7 @@ std::string Recording::text() const {
 
 std::vector<std::string> Recording::remarks() const {
     std::vector<std::string> remarks;
+    remarks.reserve(left_out_.size());
     for (const auto& [kind, tally] : left_out_) {
         remarks.push_back(fmt::format("left out {} of {} at {}, with {}", counted(tally.count, "call"), kind.first,
                                       name_call_sites(tally.site_names()), kind.second));

@@ -11,7 +11,7 @@ EVERY_VALUE = {"shape": [256, 256], "memory": "DRAM", "stimulus": "exhaustive"}
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
 def test_one_flipped_low_bit_in_a_shard_is_a_fault_of_placement(sweep, dtype):
-    sweep("run", "--op", "tanh", "--suite", "smoke", "--dtype", dtype, "--fault", "low-bit", status=1)
+    sweep("run", "--op", "tanh", "--suite", "smoke", "--dtype", dtype, "--fault", "low-bit", "--probes", 0, status=1)
     rows = sweep.sql("SELECT DISTINCT output_sharded, status, blame, wrong FROM facts WHERE status != 'invalid'")
     assert {tuple(row.values()) for row in rows} - {(0, "pass", None, 0)} == {(1, "fail", "placement", 1)}
 

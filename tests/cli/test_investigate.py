@@ -32,7 +32,8 @@ HOSTILE = "\"\"\"''' ``` | <img src=x> \\N{x} \x1b[2J\rimport os\n```\n# coding:
 
 def run_in_order(sweep, vectors, *flags, status=1):
     """The id of the last."""
-    sweep("run", "--vectors", write_lines(sweep.folder / "v.jsonl", vectors), "--jobs", 1, *flags, status=status)
+    file = write_lines(sweep.folder / "v.jsonl", vectors)
+    sweep("run", "--vectors", file, "--jobs", 1, "--probes", 0, *flags, status=status)
     return sweep.sql("SELECT id FROM facts ORDER BY run DESC, position DESC")[0]["id"]
 
 
@@ -68,7 +69,7 @@ def test_the_smallest_vector_is_legal_and_fails_in_the_same_way(sweep, fault, ve
     small = shrink(sweep, run_in_order(sweep, [vector], "--fault", fault))
     assert math.prod(small["vector"]["shape"]) <= tiles * 1024
     sweep("run", "--vector", small["id"])
-    sweep("run", "--vector", small["id"], "--fault", fault, status=1)
+    sweep("run", "--vector", small["id"], "--fault", fault, "--probes", 0, status=1)
     assert [tuple(row.values()) for row in sweep.sql("SELECT status, stage FROM facts WHERE run = 3")] == [outcome]
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from stand_in_host import relu
 
-SMOKE = ["run", "--op", "hardswish", "--suite", "smoke", "--known", "known.json"]
+SMOKE = ["run", "--op", "hardswish", "--suite", "smoke", "--known", "known.json", "--probes", 0]
 # The fault gives 0 between 2.25 and 2.75, where hardswish is between 1.9 and 2.7.
 FAULTY = [*SMOKE, "--fault", "bad-range"]
 
@@ -168,7 +168,7 @@ def test_a_name_that_matches_nothing_gets_a_note(sweep, where, said):
     assert [said in row["note"] for row in notes] == ([True] if said else [])
 
 
-ONE = [*FAULTY, "--where", "strategy = 'HEIGHT'", "--probes", 0]
+ONE = [*FAULTY, "--where", "strategy = 'HEIGHT'"]
 ANY = {"where": "1", "reason": "a hole"}
 
 
@@ -240,5 +240,5 @@ def test_only_a_flaky_entry_excuses_a_vector_that_passed_last_time(sweep, entrie
 def test_a_flaky_entry_does_not_speak_for_another_with_its_reason(sweep):
     know(sweep, expected_failures=[ANY, {**ANY, "where": "strategy = 'BLOCK'", "flaky": True}])
     sweep(*SMOKE)
-    sweep(*FAULTY, "--probes", 0, status=1)
+    sweep(*FAULTY, status=1)
     assert sweep.sql("SELECT DISTINCT red = (strategy IS NOT 'BLOCK') AS ok FROM facts WHERE run = 2") == [{"ok": 1}]

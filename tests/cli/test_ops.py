@@ -18,12 +18,11 @@ def op_names(sweep):
         (["--suite", "smoke", "--seed", 1], set()),
         (["--suite", "special"], set()),
         (["--suite", "exhaustive"], {f"bitwise_{name}" for name in BITWISE}),
-        (["--suite", "accuracy"], set()),
         (["--suite", "quick"], set()),
         (["--sharded", "--partition", "1/30", "--seed", 2], set()),
         (["--interleaved", "--partition", "1/8", "--seed", 3], set()),
     ],
-    ids=["smoke", "special", "exhaustive", "accuracy", "quick", "nightly sharded", "nightly interleaved"],
+    ids=["smoke", "special", "exhaustive", "quick, with accuracy", "nightly sharded", "nightly interleaved"],
 )
 @pytest.mark.bulk
 def test_every_op_passes_on_the_model(sweep, flags, left_out):
@@ -45,6 +44,7 @@ def test_the_page_of_ops_ends_with_the_catalogue(sweep):
 def test_an_int32_fill_truncates_as_tt_langs_simulator_does(sweep, value, whole):
     # The integers are tt-lang-sim 1.1.6's. With the scalar ignored, the verdict has to say what it wanted.
     fill = ["--op", "ttl.block.fill", "--shape", "32,64", "--dtype", "int32", "--param", f"value={value}"]
+    fill += ["--probes", 0]
     sweep("run", *fill)
     if whole != -2:
         assert f"got -2, want {whole}" in sweep("run", *fill, "--fault", "ignore-scalar", status=1).stdout
@@ -55,7 +55,7 @@ def test_the_shipped_file_excuses_the_fault_that_it_names_and_no_worse_one(sweep
     predicates = [word for op in ("isfinite", "isinf", "isnan", "isneginf", "isposinf") for word in ("--op", op)]
     sweep("run", *predicates, *known, "--fault", "nan-blind")
     assert sweep.sql("SELECT count(*) AS n FROM facts WHERE status = 'fail' AND expected LIKE '%always%'") == [{"n": 5}]
-    sweep("run", "--op", "hardswish", *known, "--fault", "wrong-op", status=1)
+    sweep("run", "--op", "hardswish", *known, "--fault", "wrong-op", "--probes", 0, status=1)
     assert "max_wrong 255" in sweep.sql("SELECT warning FROM facts WHERE run = 2")[0]["warning"]
 
 

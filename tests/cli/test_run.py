@@ -43,8 +43,21 @@ def test_results_depend_neither_on_the_jobs_nor_on_the_order(sweep):
     lines = sweep("generate", "--op", "mish", "--op", "triu", "--partition", "1/10").stdout.splitlines()
     (sweep.folder / "forward.jsonl").write_text("\n".join(lines))
     (sweep.folder / "backward.jsonl").write_text("\n".join(reversed(lines)))
-    sweep("run", "--vectors", "forward.jsonl", "--jobs", 1, "--fault", "drop-tail", status=1)
-    sweep("run", "--vectors", "backward.jsonl", "--jobs", 3, "--timeout", 60, "--fault", "drop-tail", status=1)
+    sweep("run", "--vectors", "forward.jsonl", "--jobs", 1, "--fault", "drop-tail", "--probes", 0, status=1)
+    sweep(
+        "run",
+        "--vectors",
+        "backward.jsonl",
+        "--jobs",
+        3,
+        "--timeout",
+        60,
+        "--fault",
+        "drop-tail",
+        "--probes",
+        0,
+        status=1,
+    )
     assert verdicts(sweep, "--run", 1) == verdicts(sweep, "--run", 2)
 
 
@@ -52,7 +65,7 @@ def test_results_depend_neither_on_the_jobs_nor_on_the_order(sweep):
 def test_every_simd_path_gives_the_same_verdicts(sweep):
     command = ["run", "--op", "hardswish", "--op", "softshrink", "--partition", "1/20", "--fault", "bad-range"]
     for path in ("avx512", "avx2", "portable"):
-        sweep(*command, status=1, env={"SWEEP_SIMD": path})
+        sweep(*command, "--probes", 0, status=1, env={"SWEEP_SIMD": path})
     assert verdicts(sweep, "--run", 1) == verdicts(sweep, "--run", 2) == verdicts(sweep, "--run", 3)
 
 
@@ -91,7 +104,7 @@ def test_a_terminal_gets_a_progress_bar(sweep):
 @pytest.mark.bulk
 def test_a_budget_takes_failures_first_then_the_quick_suite_then_what_never_ran(sweep):
     small = ["run", "--op", "frac", "--sharded", "--jobs", 1, "--where"]
-    sweep(*small, "tiles <= 16 AND rank < 4", "--fault", "refuse-legal", status=1)
+    sweep(*small, "tiles <= 16 AND rank < 4", "--fault", "refuse-legal", "--probes", 0, status=1)
     assert "0 were left out" in sweep(*small, "tiles <= 16", "--budget", "1h").stdout
     before = {row["id"]: row["status"] for row in sweep.sql("SELECT id, status FROM facts WHERE run = 1")}
     order = sweep.sql("SELECT id FROM facts WHERE run = 2 AND status = 'pass' ORDER BY position")
@@ -122,7 +135,7 @@ def test_what_a_budget_leaves_out_is_not_run_until_a_resumption(sweep):
 )
 def test_a_suite_can_change_the_standard(sweep, changes, fault, status):
     (sweep.folder / "suite.json").write_text(json.dumps({"extends": "smoke", **changes}))
-    sweep("run", "--op", "hardswish", "--suite", "suite.json", "--fault", fault, status=status)
+    sweep("run", "--op", "hardswish", "--suite", "suite.json", "--fault", fault, "--probes", 0, status=status)
 
 
 def test_a_selection_with_nothing_to_run_is_not_green(sweep):

@@ -391,7 +391,7 @@ def test_a_table_runs_and_a_stored_vector_comes_back_by_its_id(sweep):
 def test_a_suites_tolerance_and_least_pcc_decide_the_verdict(sweep):
     def run(overrides, status):
         name = write(sweep, {"extends": "smoke", "ops": {"hardswish": overrides}}, name="mine.json")
-        sweep("run", "--op", "hardswish", "--suite", name, "--fault", "wrong-op", status=status)
+        sweep("run", "--op", "hardswish", "--suite", name, "--fault", "wrong-op", "--probes", 0, status=status)
 
     run({"domain": [-6, 6]}, 1)
     run({"domain": [-6, 6], "tolerance": {"absolute": 1}}, 0)

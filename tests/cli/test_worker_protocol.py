@@ -28,7 +28,7 @@ class Bench:
         write_lines(self.sweep.folder / "vectors.jsonl", vectors)
 
     def command(self, *flags):
-        return ["run", "--vectors", "vectors.jsonl", "--device", "ttnn", "--python", self.python, *flags]
+        return ["run", "--vectors", "vectors.jsonl", "--device", "ttnn", "--python", self.python, "--probes", 0, *flags]
 
     def environment(self, **plan):
         folder = str(self.sweep.folder)
