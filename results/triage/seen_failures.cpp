@@ -149,26 +149,27 @@ std::vector<Interval> SeenFailures::bounding_intervals() const {
 }
 
 void SeenFailures::bound_errors(Json& entry) const {
-    // Past the first, the largest error is set by how near an input falls to a root, and past the second by luck alone.
+    // Past this, the largest error in ULPs is set by how near an input falls to a root.
     constexpr double kLargeUlps = 64;
-    constexpr double kMeaninglessUlps = 0x1p20;
     constexpr double kRoomForRounding = 1.01;
     constexpr double kRoomNearRoots = 4;
-    double room = inputs_of_next_run_ == Inputs::kSame ? kRoomForRounding : kErrorRoom;
-    if (inputs_of_next_run_ == Inputs::kSameMagnitudes && ulp_error_ > kLargeUlps) {
-        if (ulp_error_ > kMeaninglessUlps) {
-            return;
-        }
-        room = kRoomNearRoots;
-    }
-    for (const auto& [key, error] : {std::pair("max_abs_error", abs_error_), std::pair("max_ulp_error", ulp_error_)}) {
+    const bool is_same = inputs_of_next_run_ == Inputs::kSame;
+    const auto bound = [&](const char* key, std::optional<double> error, double room) {
         if (error && std::isfinite(*error * 2 * room)) {
-            entry[key] = rounded(std::abs(*error) * room, inputs_of_next_run_ == Inputs::kSame ? 3 : 2);
+            entry[key] = rounded(std::abs(*error) * room, is_same ? 3 : 2);
         }
-    }
-    // A bound in ULPs excuses no lost result, and their count grows with the tensor. The absolute bound holds them.
-    if (inputs_of_next_run_ == Inputs::kOther && lost_ > 0) {
-        entry.erase("max_ulp_error");
+    };
+    if (inputs_of_next_run_ != Inputs::kSameMagnitudes) {
+        bound("max_abs_error", abs_error_, is_same ? kRoomForRounding : kErrorRoom);
+        // A bound in ULPs excuses no lost result, and their count grows with the tensor. The absolute bound holds them.
+        if (is_same || lost_ == 0) {
+            bound("max_ulp_error", ulp_error_, is_same ? kRoomForRounding : kErrorRoom);
+        }
+    } else if (ulp_error_ <= kLargeUlps) {
+        bound("max_ulp_error", ulp_error_, kErrorRoom);
+    } else if (!non_finite_) {
+        // An error that reaches infinity passes through every size on its way.
+        bound("max_abs_error", abs_error_, kRoomNearRoots);
     }
 }
 
@@ -177,11 +178,10 @@ void SeenFailures::bound_counts(Json& entry) const {
     if (inputs_of_next_run_ == Inputs::kOther) {
         return;
     }
-    // Five standard deviations of the difference between two draws.
+    // Five standard deviations of the difference between two draws. What one draw lacks, another may have once.
     const auto with_room = [&](std::int64_t count) {
-        return count + (inputs_of_next_run_ == Inputs::kSame
-                            ? 0
-                            : std::llround(5 * std::sqrt(2.0 * static_cast<double>(count))));
+        const double deviation = std::sqrt(2 * std::max(static_cast<double>(count), 1.0));
+        return count + (inputs_of_next_run_ == Inputs::kSame ? 0 : std::llround(5 * deviation));
     };
     entry["max_wrong"] = with_room(wrong_);
     entry["max_lost"] = with_room(lost_);
