@@ -125,7 +125,7 @@ void add_model_forms(std::vector<Fact>& facts) {
                       .likelihood = Likelihood::kRare},
                      {.name = "fused",
                       .type = FactType::kText,
-                      .words = "where the op is fused",
+                      .words = "the fusion",
                       .value = form_name<Factor::kFused>,
                       .likelihood = Likelihood::kHigh},
                      {.name = "gradient",
