@@ -1,15 +1,21 @@
 # What keeps a build short.
-option(SWEEP_UNITY "Compile the sources of each folder together; turn it off to rebuild one file at a time" ON)
+set(unity folder)
+if(DEFINED ENV{SWEEP_UNITY})
+    set(unity $ENV{SWEEP_UNITY})
+endif()
+set(SWEEP_UNITY ${unity} CACHE STRING "What is compiled as one unit: each library, each folder, or with OFF each file")
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-# Parsing the libraries' headers and instantiating their templates is most of the work, and a folder then does it once.
-# So names in unnamed namespaces must differ within a folder.
-function(compile_by_folder target)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${SWEEP_UNITY} UNITY_BUILD_MODE GROUP)
+# Parsing the libraries' headers and instantiating their templates is most of the work, and a unit then does it once.
+# So names in unnamed namespaces must differ within a library.
+function(compile_in_units target)
+    if(SWEEP_UNITY)
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    endif()
     # GCC takes a source that another includes for a header.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     get_target_property(sources ${target} SOURCES)
@@ -20,6 +26,9 @@ function(compile_by_folder target)
             file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
             get_filename_component(folder ${path} DIRECTORY)
             string(MAKE_C_IDENTIFIER ${folder} group)
+            if(SWEEP_UNITY STREQUAL library)
+                set(group ${target})
+            endif()
             set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
         endif()
     endforeach()

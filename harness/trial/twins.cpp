@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sweeps/vector/forms.h"
+
 namespace sweep {
 namespace {
 
@@ -25,10 +27,7 @@ Vector without_shape(const Vector& vector) {
 }  // namespace
 
 bool is_plain(const Vector& vector) {
-    return vector.layout == Layout::kTile && vector.memory == Memory{} &&
-           vector.output_memory.value_or(Memory{}) == Memory{} && vector.tile == kUsualTile &&
-           vector.output == plainest_output(vector) && !vector.output_shape && !vector.sub_core_grids &&
-           vector.after.empty() && !vector.has_own_padding() && vector.fused == Fusion::kNone && !vector.grad_memory;
+    return vector.after.empty() && !vector.output_shape && forms_of(vector) == forms_of(twin_of(vector));
 }
 
 Vector twin_of(const Vector& vector) {

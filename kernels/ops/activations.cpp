@@ -114,6 +114,7 @@ void add_activations(Family& ops) {
                         .wider_limit_reason =
                             "FastLut is six lines, which over 0 to 3 miss a curve with |f''| < 0.8 by up to 0.025.",
                         .reference = gelu_reference,
+                        .has_own_rules = true,
                     });
     add_smooth(ops, {
                         .name = "log_sigmoid",
@@ -153,6 +154,7 @@ void add_activations(Family& ops) {
             .wider_limit_reason =
                 "A fast exponential is off by up to 1/16 of the result, and a table of lines a unit long by up to 1/8.",
             .reference = kSigmoid,
+            .has_own_rules = true,
         });
     add_smooth(ops, with_fast_mode<kLinearPower>({
                         .name = "sigmoid_accurate",
@@ -200,6 +202,7 @@ void add_activations(Family& ops) {
                         .hard_scalars = {{50}, {-2}, {0.001}},
                         .dtypes = {DType::kBfloat16, DType::kBfloat8B},
                         .reference = [](double x, const Scalars& s) { return s[0] * std::tanh(x / s[0]); },
+                        .has_own_rules = true,
                     });
     add_smooth(ops, {
                         .name = "xielu",

@@ -88,6 +88,7 @@ void add_compositions(Family& ops) {
         .reference = [](double x, const Scalars& s) { return run_chain(x, s, std::identity{}); },
         .rounded_reference = [](double x, const Scalars& s,
                                 DType dtype) { return run_chain(x, s, std::bind_front(round_to, dtype)); },
+        .has_own_rules = true,
     });
     ops.push_back({
         .name = "polyval",
@@ -98,6 +99,7 @@ void add_compositions(Family& ops) {
                          {store_numbers({1, 0, -1, 0})},
                          {store_numbers({0.3, 0, 0.1, -0.2, 0.1, kHairAboveOne})}},
         .implementation = Implementation::kComposite,
+        .is_binary = in_every_dtype,
         .cost = 4,
         .inputs = {-3, 3},
         .knees = knees_at<0>,
@@ -108,6 +110,7 @@ void add_compositions(Family& ops) {
         .reference = [](double x, const Scalars& s) { return run_horner(x, s, std::identity{}); },
         .rounded_reference = [](double x, const Scalars& s,
                                 DType dtype) { return run_horner(x, s, std::bind_front(round_to, dtype)); },
+        .has_own_rules = true,
     });
 }
 

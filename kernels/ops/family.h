@@ -70,6 +70,10 @@ inline std::int64_t wrapped_product(std::int64_t left, std::int64_t right) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) * static_cast<std::uint64_t>(right));
 }
 
+inline bool in_every_dtype(DType /*dtype*/) {
+    return true;
+}
+
 inline std::vector<double> knee_at_scalar(const Scalars& s) {
     return {s[0]};
 }

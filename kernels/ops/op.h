@@ -147,6 +147,8 @@ struct UnaryOp {
     // appends them to `dtypes`.
     std::vector<DType> added_dtypes{};
     Implementation implementation = Implementation::kOneKernel;
+    // Whether TT-NN runs it, in this dtype, as a binary op or builds it from some. Those share faults of their own.
+    bool (*is_binary)(DType) = nullptr;
     // About the most kernel launches that one call makes in any release. It scales the smoke suite.
     int cost = 1;
 
@@ -193,6 +195,10 @@ struct UnaryOp {
     bool takes_output_tensor = true;
     std::string_view output_keyword = "output_tensor";
     bool takes_sub_core_grids = true;
+    // Some release has a rule of its own for it. Among several ops, the quick suite gives rare calls to the others.
+    bool has_own_rules = false;
+    // TT-NN runs it by another kernel when it is fused, which rounds in another way. So a fused call has no twin.
+    bool differs_when_fused = false;
     // Where Python also looks for the op's modules: beside the file that declares it.
     std::string_view module_folder{};
 

@@ -38,6 +38,7 @@ UnaryOp clamp_named(std::string_view name, std::vector<std::string_view> aliases
         .tolerance_reason = kSelectsReason,
         .promotes = true,
         .reference = clamped_by_scalars,
+        .has_own_rules = true,
     };
 }
 

@@ -41,6 +41,7 @@ UnaryOp against_scalar(std::string_view name, const std::vector<std::string_view
         .hard_scalars = {{0}, {-3}, {kHairAboveOne}, {kLargeInteger}, {kBeyondInt32}},
         .dtypes = floats_and({DType::kInt32, DType::kUint16, DType::kUint32}),
         .added_dtypes = {DType::kUint8},
+        .is_binary = in_every_dtype,
         .inputs = {-10, 10},
         .knees = knee_at_scalar,
         .tolerance_reason = kAnswerReason,

@@ -87,12 +87,14 @@ void add_special_functions(Family& ops) {
         .wider_limit = near_root_limit,
         .wider_limit_reason = kNearRootReason,
         .reference = [](double x, const Scalars&) { return reference::log_gamma(x); },
+        .has_own_rules = true,
     });
     ops.push_back({
         .name = "multigammaln",
         .aliases = {"aten.mvlgamma", "aten.special_multigammaln"},
         .fixed_arguments = {{"p", "4"}},
         .implementation = Implementation::kComposite,
+        .is_binary = in_every_dtype,
         .cost = 187,
         .domain = {1.6, kInfinity},
         .inputs = {1.625, 12},
@@ -100,6 +102,7 @@ void add_special_functions(Family& ops) {
         .tolerance = {.absolute = 4 * kCancellation.absolute, .relative = kCancellation.relative},
         .tolerance_reason = "The sum of four lgammas, each with its own tolerance.",
         .reference = multigammaln_reference,
+        .has_own_rules = true,
     });
     ops.push_back({
         .name = "polygamma",
@@ -114,6 +117,7 @@ void add_special_functions(Family& ops) {
         .tolerance = kApproximation,
         .tolerance_reason = kApproximationReason,
         .reference = [](double x, const Scalars& s) { return reference::polygamma(static_cast<int>(s[0]), x); },
+        .has_own_rules = true,
     });
 }
 

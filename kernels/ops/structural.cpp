@@ -28,10 +28,12 @@ UnaryOp triangle(std::string_view name, std::string_view alias) {
         .other_scalars = {{5}, {-19}},
         .hard_scalars = {{-1}, {32}, {100000}},
         .implementation = Implementation::kComposite,
+        .is_binary = in_every_dtype,
         .cost = 2,
         .tolerance_reason = kSelectsReason,
         .reference = unchanged,
         .kept_columns = triangle_columns<kKept>,
+        .has_own_rules = true,
     };
 }
 

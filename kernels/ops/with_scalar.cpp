@@ -24,6 +24,7 @@ UnaryOp sum_named(std::string_view name, const std::vector<std::string_view>& al
         .other_scalars = {{1.25}},
         .hard_scalars = {{0}, {-3}, {kHairAboveOne}, {kLargeInteger}},
         .dtypes = floats_and({DType::kInt32, DType::kUint16, DType::kUint32}),
+        .is_binary = in_every_dtype,
         .inputs = {-10, 10},
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
@@ -31,6 +32,7 @@ UnaryOp sum_named(std::string_view name, const std::vector<std::string_view>& al
         .ignores_scalar_type = true,
         .reference = [](double x, const Scalars& s) { return kOperation(x, s[0]); },
         .int_reference = [](std::int64_t x, const Scalars& s) { return kOperation(x, whole(s[0])); },
+        .differs_when_fused = true,
     };
 }
 
@@ -50,6 +52,7 @@ UnaryOp extreme_named(std::string_view name, std::string_view alias, ScalarRefer
         .promotes = true,
         .ignores_scalar_type = true,
         .reference = reference,
+        .has_own_rules = true,
     };
 }
 
@@ -60,6 +63,7 @@ UnaryOp quotient_named(std::string_view name, const std::vector<std::string_view
         .scalars = {operand(3)},
         .other_scalars = {{2.5}},
         .hard_scalars = {{-7}, {kHairAboveOne}, {65537}},
+        .is_binary = in_every_dtype,
         .inputs = {-20, 20},
         .knees =
             [](const Scalars& s) {
@@ -97,6 +101,7 @@ void add_quotients(Family& ops) {
     op.hard_scalars = {{0}, {-kHairAboveOne}, {1e30}};
     op.added_dtypes = {DType::kInt32};
     op.integer_result = [](DType, const Scalars&) { return DType::kFloat32; };
+    op.has_own_rules = true;
     ops.push_back(op);
 
     op = quotient_named("floor_div", {"aten.floor_divide.Scalar", "aten.floor_divide"},
@@ -105,15 +110,20 @@ void add_quotients(Family& ops) {
     op.rounded_reference = [](double x, const Scalars& s, DType dtype) {
         return std::floor(round_to(dtype, x / s[0]));
     };
+    op.has_own_rules = true;
     ops.push_back(op);
 
     op = quotient_named("fmod", {"aten.fmod.Scalar", "aten.fmod"},
                         [](double x, const Scalars& s) { return std::fmod(x, s[0]); });
+    const auto in_int32 = [](DType dtype) { return dtype == DType::kInt32; };
     op.dtypes = floats_and({DType::kInt32});
+    op.is_binary = in_int32;
+    op.has_own_rules = true;
     ops.push_back(op);
 
     op = quotient_named("remainder", {"aten.remainder.Scalar", "aten.remainder"}, remainder_reference);
     op.dtypes = floats_and({DType::kInt32, DType::kUint32});
+    op.is_binary = in_int32;
     ops.push_back(op);
 }
 
@@ -170,6 +180,7 @@ void add_with_scalar(Family& ops) {
     ops.push_back(sum_named<std::plus<>{}>("add", {"aten.add.Scalar", "aten.add", "aten.add.Tensor"}));
     ops.push_back(sum_named<std::minus<>{}>("subtract", {"aten.sub.Scalar", "aten.sub", "aten.sub.Tensor", "sub"}));
     ops.push_back(sum_named<[](auto x, auto scalar) { return scalar - x; }>("rsub", {"aten.rsub.Scalar", "aten.rsub"}));
+    ops.back().has_own_rules = true;
     ops.push_back(
         extreme_named("maximum", "aten.maximum", [](double x, const Scalars& s) { return std::max(x, s[0]); }));
     ops.back().scalars[0].allowed = {-0x1p24, 0x1p24};
@@ -190,11 +201,13 @@ void add_with_scalar(Family& ops) {
         .other_scalars = {{2.5}},
         .hard_scalars = {{0}, {-3}, {kHairAboveOne}, {kLargeInteger}},
         .dtypes = floats_and({DType::kInt32, DType::kUint16, DType::kUint32}),
+        .is_binary = in_every_dtype,
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
         .promotes = true,
         .reference = [](double x, const Scalars& s) { return x * s[0]; },
         .int_reference = [](std::int64_t x, const Scalars& s) { return wrapped_product(x, whole(s[0])); },
+        .differs_when_fused = true,
     });
     ops.push_back({
         .name = "pow",
@@ -211,6 +224,8 @@ void add_with_scalar(Family& ops) {
         .ignores_scalar_type = true,
         .reference = [](double x, const Scalars& s) { return std::pow(x, s[0]); },
         .int_reference = wrapped_power,
+        .has_own_rules = true,
+        .differs_when_fused = true,
     });
     ops.push_back({
         .name = "prelu",
@@ -222,6 +237,7 @@ void add_with_scalar(Family& ops) {
         .tolerance = kOneOperation,
         .tolerance_reason = kOneOperationReason,
         .reference = [](double x, const Scalars& s) { return x > 0 ? x : x * s[0]; },
+        .has_own_rules = true,
     });
 }
 

@@ -71,7 +71,7 @@ std::string describe_change(const Vector& from, const Vector& to) {
 }
 
 // The calls that have one form fewer come first, then those with two fewer. The table has its rare forms last, and
-// those are the easiest for a model to do without. Another dtype changes its results, so that is the last resort.
+// those are the easiest for a program to do without. Another dtype changes its results, so that is the last resort.
 std::vector<Vector> plainer_calls(const Vector& vector) {
     constexpr std::size_t kMostCalls = 256;
     std::vector<Vector> calls{vector};

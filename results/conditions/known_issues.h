@@ -3,11 +3,9 @@
 
 #include <filesystem>
 
-#include "kernels/judge/accuracy.h"
-#include "kernels/judge/damage.h"
 #include "results/conditions/condition.h"
+#include "results/conditions/expected_failure.h"
 #include "results/conditions/known_target.h"
-#include "results/store/symptom.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/releases/legality.h"
 
@@ -56,8 +54,6 @@ public:
     static KnownIssues shipped();
 
 private:
-    using Names = std::optional<std::vector<std::string>>;
-
     struct File {
         std::string name;
         KnownTarget target{};
@@ -68,41 +64,11 @@ private:
         std::string label;
         // An index into files_.
         std::size_t file;
-        Names ops{};
-    };
-
-    // An expected failure, but for its condition. A bound that is not given allows anything.
-    struct Entry {
-        // The reason and the ticket.
-        std::string label;
-        std::size_t file = 0;
-        Names ops{};
-        // Its status and its stage.
-        Symptom way{};
-        std::optional<Blame> blame{};
-        // As message_pattern gives them.
-        Names messages{};
-        Names damage{};
-        Names input_classes{};
-        std::optional<std::vector<Interval>> input_intervals{};
-        std::optional<double> max_abs_error{};
-        std::optional<double> max_ulp_error{};
-        std::optional<double> max_wrong{};
-        std::optional<double> max_lost{};
-        std::optional<std::vector<ErrorBand>> errors_by_input{};
-        bool non_finite = false;
-        bool flaky = false;
-
-        std::optional<std::vector<Interval>> wrong_finite_inputs() const;
-        // Why the entry does not stretch to this failure; empty if it does.
-        std::string excess_in_kind(const Result& result, const std::optional<Damage>& seen) const;
-        std::string excess_in_size(const Result& result, const std::optional<Damage>& seen, const Vector& vector) const;
-        std::string excess_by_input(const Result& result) const;
+        ExpectedFailure::Names ops{};
     };
 
     void read(const std::string& name, std::string_view text);
-    static Entry parse_expected(const Json& json);
-    void warn_of_unknown_names(const Json& entry, const std::string& title);
+    void warn_of_unknown_names(const Exclusion& entry, const std::string& title);
 
     std::string list_json(const std::vector<Exclusion>& entries) const;
     bool holds_for(std::size_t file, const RunFacts& run) const;
@@ -111,7 +77,7 @@ private:
     std::vector<Exclusion> skips_;
     // Each condition has the index of its entry.
     ConditionList expected_conditions_{Condition::Scope::kResult};
-    std::vector<Entry> expected_;
+    std::vector<ExpectedFailure> expected_;
     // For each entry whose condition names the message: that it is neither true nor false without one.
     ConditionList undecided_conditions_{Condition::Scope::kResult};
     std::vector<std::size_t> undecided_entries_;

@@ -6,13 +6,12 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "kernels/ops/op.h"
 #include "results/store/binding.h"
 #include "shard_spec/error.h"
 
 namespace sweep {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // A value goes to the first bin whose bound it does not exceed. The last bin is for results without the figure.
 struct Bin {

@@ -67,7 +67,7 @@ private:
     std::int64_t disagreements_ = 0;
 };
 
-// A run has one device, so that a model's result is never counted as a card's.
+// A run has one device, so that the model's result is never counted as a card's.
 void learn_run(const Json& line, const Run& chosen, Run& run) {
     for (const auto& [name, field] : kRunFields) {
         const Json* value = optional_key(line, name);

@@ -1,4 +1,4 @@
-// The OpRun and OpTest models of tt-metal's infra/data_collection/pydantic_models.py.
+// The OpRun and OpTest records of tt-metal's infra/data_collection/pydantic_models.py.
 #include <fmt/format.h>
 
 #include <charconv>
@@ -39,7 +39,7 @@ const std::string& end_of(const Run& run) {
     return run.finished_at.empty() ? run.started_at : run.finished_at;
 }
 
-// Never xfail or xpass: versions of the models that lack them would refuse the whole file.
+// Never xfail or xpass: versions of tt-metal that lack them would refuse the whole file.
 std::string_view status_of(const Result& result) {
     if (!has_verdict(result.status)) {
         return "skipped";

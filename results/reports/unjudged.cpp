@@ -10,8 +10,8 @@
 namespace sweep {
 namespace {
 
-using Cell = std::pair<const std::pair<std::string, std::string>, JudgedCounts>;
-using Cells = std::vector<const Cell*>;
+using JudgedCell = std::pair<const std::pair<std::string, std::string>, JudgedCounts>;
+using Cells = std::vector<const JudgedCell*>;
 
 std::string_view words_of(std::optional<NotRunCause> cause) {
     constexpr std::array<std::string_view, kNames<NotRunCause>.size()> kWords{
@@ -22,7 +22,7 @@ std::string_view words_of(std::optional<NotRunCause> cause) {
 
 Unjudged sum_of(const Cells& cells, const std::string& name) {
     Unjudged group{.name = name};
-    for (const Cell* cell : cells) {
+    for (const JudgedCell* cell : cells) {
         group.ops.insert(cell->first.first);
         group.dtypes.insert(cell->first.second);
         group.counts.judged += cell->second.judged;
@@ -65,17 +65,17 @@ void UnjudgedTally::add(const std::string& op, const std::string& dtype, const R
 std::vector<Unjudged> UnjudgedTally::groups() const {
     std::map<std::string, Cells> by_op;
     std::map<std::string, Cells> by_dtype;
-    for (const Cell& cell : cells_) {
+    for (const JudgedCell& cell : cells_) {
         by_op[cell.first.first].push_back(&cell);
         by_dtype[cell.first.second].push_back(&cell);
     }
     std::vector<Unjudged> groups;
-    std::set<const Cell*> named;
+    std::set<const JudgedCell*> named;
     for (const bool partly : {false, true}) {
-        const auto has_gap = [&](const Cell* cell) {
+        const auto has_gap = [&](const JudgedCell* cell) {
             return !cell->second.not_run.empty() && (cell->second.judged > 0) == partly;
         };
-        const auto is_left = [&](const Cell* cell) { return has_gap(cell) && !named.contains(cell); };
+        const auto is_left = [&](const JudgedCell* cell) { return has_gap(cell) && !named.contains(cell); };
         const auto add_whole = [&](const std::map<std::string, Cells>& axis) {
             for (const auto& [name, cells] : axis) {
                 if (std::ranges::all_of(cells, has_gap) && std::ranges::any_of(cells, is_left)) {

@@ -20,7 +20,7 @@ std::vector<std::string> stored_call_sites(Database& database, VectorId id) {
         "SELECT call_sites FROM facts WHERE run IN (SELECT run FROM runs) AND vector_key = "
         "(SELECT key FROM vectors WHERE id = ?) AND call_sites IS NOT NULL ORDER BY run DESC LIMIT 1");
     row.bind(1, id_text(id));
-    return call_sites_of({.call_sites = row.executeStep() ? row.getColumn(0).getString() : ""});
+    return call_sites_of(Result{.call_sites = row.executeStep() ? row.getColumn(0).getString() : ""});
 }
 
 }  // namespace sweep

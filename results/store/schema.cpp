@@ -199,8 +199,11 @@ struct Migration {
     const char* additions;
 };
 
-constexpr auto kMigrations =
-    std::to_array<Migration>({{kToFormat2, kTriageTables}, {kToFormat3, kFormat3Tables}, {kToFormat4, ""}});
+constexpr auto kMigrations = std::to_array<Migration>({{kToFormat2, kTriageTables},
+                                                       {kToFormat3, kFormat3Tables},
+                                                       {kToFormat4, ""},
+                                                       // Format 5 adds only facts.
+                                                       {"", ""}});
 
 }  // namespace
 

@@ -72,7 +72,7 @@ public:
                    measured_calls_.contains(call_of(one));
         });
         const Rows own = failed([](const Failure& one) { return twin_fails_too(one.result.blame); });
-        const Rows left = cover({rows_without(own, rows_of_either(measured, known)), observations_.passed()});
+        const Rows left = cover({rows_without(own, rows_of_either(measured, known)), observations_.passed(), true});
         list_by_op(measured, rows_of_either(left, rows_without(known, measured)));
         return std::move(causes_);
     }
@@ -130,7 +130,7 @@ private:
     // Other failures count on neither side, since one cause can end in several ways. They speak against a condition
     // only if nothing else marks its edge, and they got past the point where the seed's failed.
     std::optional<Fit> fit(const Seed& seed, const Examples& all) const {
-        Examples examples{seed.rows, all.passing};
+        Examples examples{seed.rows, all.passing, all.has_twins};
         if (is_ops_own(seed.rows)) {
             examples.passing = rows_meeting(table_, {{among_values_of(table_, "op", seed.rows)}}, all.passing);
         }

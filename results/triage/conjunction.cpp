@@ -124,8 +124,14 @@ std::string title_of(const Feature& feature, const Term& term) {
         if (!term.negated && form->titles.size() == 1) {
             return fmt::format(fmt::runtime(form->titles[0]), listed(texts, "or"));
         }
-        if (!term.negated && texts.size() == 1) {
-            return std::string(form->titles.at(std::ranges::find(form->levels, texts[0]) - form->levels.begin()));
+        std::vector<std::string> titles;
+        for (std::size_t level = 0; level < form->titles.size() && form->titles.size() > 1; ++level) {
+            if ((std::ranges::count(texts, form->levels[level]) > 0) != term.negated) {
+                titles.emplace_back(form->titles[level]);
+            }
+        }
+        if (titles.size() == 1 || titles.size() == 2) {
+            return listed(titles, "or");
         }
     }
     return "when " + phrase_of(feature, term).words;

@@ -104,11 +104,10 @@ FactValue value_of(const Feature& feature, const std::vector<FactValue>& facts) 
 }
 
 std::string guard_of(const Feature& feature) {
-    const bool needs_shards = feature.fact->needs_shards || (feature.other != nullptr && feature.other->needs_shards);
     if (feature.other == nullptr && feature.fact->needs_output_shards) {
         return "output_sharded";
     }
-    return needs_shards ? "sharded" : std::string(feature.fact->name) + " IS NOT NULL";
+    return feature.needs_shards() ? "sharded" : std::string(feature.fact->name) + " IS NOT NULL";
 }
 
 }  // namespace

@@ -45,6 +45,9 @@ struct Feature {
     // SQL that is false where the feature is NULL; empty if it never is.
     std::string guard{};
 
+    bool needs_shards() const {
+        return fact->needs_shards || fact->needs_output_shards || (other != nullptr && other->needs_shards);
+    }
     std::size_t size() const { return numbers.size() + texts.size(); }
     Code code_of(std::size_t value) const { return null_code + 1 + static_cast<Code>(value); }
 };

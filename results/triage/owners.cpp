@@ -1,6 +1,7 @@
 #include "results/triage/owners.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "results/conditions/known_issues.h"

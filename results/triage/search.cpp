@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace sweep::mining {
 namespace {
@@ -199,7 +200,9 @@ std::optional<Fit> fit_condition(const FactTable& table, const Examples& example
         return fit;
     }
     const Rows failing = rows_meeting(table, part->conjunction, inside.failing);
-    return failing.size() < examples.failing.size() ? fit_condition(table, {failing, examples.passing}, false) : fit;
+    return failing.size() < examples.failing.size()
+               ? fit_condition(table, {failing, examples.passing, examples.has_twins}, false)
+               : fit;
 }
 
 }  // namespace sweep::mining

@@ -166,7 +166,7 @@ private:
 
     static constexpr double kTieBreak = 0.01;
     static constexpr double kFewOfAnything = 16;
-    static constexpr std::size_t kMostNames = 32;
+    static constexpr std::size_t kMostNames = 64;
 
     const Feature& feature_;
     std::vector<Present> present_;
@@ -179,7 +179,8 @@ private:
 }  // namespace
 
 Examples examples_meeting(const FactTable& table, const Conjunction& conjunction, const Examples& examples) {
-    return {rows_meeting(table, conjunction, examples.failing), rows_meeting(table, conjunction, examples.passing)};
+    return {rows_meeting(table, conjunction, examples.failing), rows_meeting(table, conjunction, examples.passing),
+            examples.has_twins};
 }
 
 void for_each_term(const FactTable& table, const Examples& examples,
@@ -188,8 +189,11 @@ void for_each_term(const FactTable& table, const Examples& examples,
     const std::vector<std::uint32_t> passing = table.count_codes(examples.passing);
     for (std::size_t index = 0; index < table.features().size(); ++index) {
         const Feature& feature = table.features()[index];
+        if (std::isinf(feature.cost) || (examples.has_twins && feature.needs_shards())) {
+            continue;
+        }
         std::vector<Present> present;
-        for (std::size_t value = 0; value < feature.size() && std::isfinite(feature.cost); ++value) {
+        for (std::size_t value = 0; value < feature.size(); ++value) {
             const Code code = feature.code_of(value);
             if (failing[code] + passing[code] != 0) {
                 present.push_back({value, {static_cast<double>(failing[code]), static_cast<double>(passing[code])}});

@@ -11,6 +11,8 @@ namespace sweep::mining {
 struct Examples {
     Rows failing{};
     Rows passing{};
+    // The failures' twins fail too. A twin has no shards, so no fact about shards can be the cause.
+    bool has_twins = false;
 };
 
 struct RowCounts {

@@ -118,15 +118,11 @@ std::vector<Vector> illegal_calls(const Vector& legal) {
     return calls;
 }
 
-// A combination that is dealt to an op with rules of its own may be lost as invalid. The list is not taken from a
+// A combination that is dealt to an op with rules of its own may be lost as invalid. That is not asked of a
 // release, because a new rule would then change the vectors of every op.
 bool takes_every_form(const UnaryOp& op) {
-    constexpr auto kWithOwnRules = std::to_array<std::string_view>(
-        {"clamp",   "clip",    "div_no_nan",   "floor_div", "fmod",    "gelu",       "lgamma",
-         "maximum", "minimum", "multigammaln", "polygamma", "polyval", "pow",        "prelu",
-         "rsub",    "sigmoid", "softcap",      "tril",      "triu",    "unary_chain"});
     return op.conversion == Conversion::kNone && op.takes_output_tensor && op.takes_sub_core_grids &&
-           !op.is_gradient() && std::ranges::count(kWithOwnRules, op.name) == 0;
+           !op.is_gradient() && !op.has_own_rules;
 }
 
 }  // namespace

@@ -52,6 +52,11 @@ bool misses_a_shard(const Grid& sub_cores, const Placement& placement) {
     return !sub_cores.has_all(used);
 }
 
+bool runs_as_binary(const Vector& vector) {
+    const UnaryOp& op = *vector.op;
+    return vector.fused != Fusion::kNone || op.is_gradient() || (op.is_binary != nullptr && op.is_binary(vector.dtype));
+}
+
 // The input's facts about shards, asked of the output.
 void add_mirrored(std::span<const Fact> of_input, std::vector<Fact>& facts) {
     struct Mirror {
@@ -92,8 +97,8 @@ void add_mirrored(std::span<const Fact> of_input, std::vector<Fact>& facts) {
     }
 }
 
-// The forms that a model's calls have, and a fresh tensor alone does not.
-void add_model_forms(std::vector<Fact>& facts) {
+// The forms that a program's calls have, and a fresh tensor alone does not.
+void add_program_forms(std::vector<Fact>& facts) {
     using Source = const FactSource&;
     facts.insert(facts.end(),
                  {
@@ -122,7 +127,7 @@ void add_model_forms(std::vector<Fact>& facts) {
                       .type = FactType::kText,
                       .words = "the size",
                       .value = form_name<Factor::kSize>,
-                      .likelihood = Likelihood::kRare},
+                      .likelihood = Likelihood::kHigh},
                      {.name = "fused",
                       .type = FactType::kText,
                       .words = "the fusion",
@@ -146,6 +151,18 @@ void add_model_forms(std::vector<Fact>& facts) {
                       .words = "a scalar is sent as the other of int and float",
                       .value = [](Source s) { return as_flag_fact(!scalar_types_json(s.vector).empty()); },
                       .opposite = "the scalars have their usual types"},
+                     {.name = "extra_padding",
+                      .type = FactType::kFlag,
+                      .words = "the input has more padding than the least",
+                      .value = [](Source s) { return as_flag_fact(s.vector.extra_padding != Extent{}); },
+                      .opposite = "the input has the least padding",
+                      .likelihood = Likelihood::kHigh},
+                     {.name = "binary",
+                      .type = FactType::kFlag,
+                      .words = "TT-NN runs the call as a binary op",
+                      .value = [](Source s) { return as_flag_fact(runs_as_binary(s.vector)); },
+                      .opposite = "TT-NN runs the call as a unary op",
+                      .likelihood = Likelihood::kLow},
                  });
 }
 
@@ -258,7 +275,7 @@ std::vector<Fact> call_facts(std::span<const Fact> of_input) {
          .needs_shards = true},
     };
     add_mirrored(of_input, facts);
-    add_model_forms(facts);
+    add_program_forms(facts);
     return facts;
 }
 

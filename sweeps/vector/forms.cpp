@@ -166,9 +166,7 @@ void give_grad_memory(Vector& vector, std::size_t /*level*/, Random& random) {
 }
 
 bool is_worth_fusing(const UnaryOp& op, DType dtype) {
-    // Alone, TT-NN runs these by other kernels, which round in another way. So they have no twin.
-    constexpr auto kOthersWhenAlone = levels_named("add", "multiply", "pow", "rsub", "subtract");
-    return can_be_fused(op, op.default_scalars(), dtype) && std::ranges::count(kOthersWhenAlone, op.name) == 0;
+    return can_be_fused(op, op.default_scalars(), dtype) && !op.differs_when_fused;
 }
 
 bool has_whole_scalar(const UnaryOp& op, DType /*dtype*/) {
@@ -295,7 +293,7 @@ const std::array<FactorRecord, kFactorCount>& factors() {
                  vector.extra_padding = {};
                  vector.pad_value = 0;
              },
-         .fact = "own_padding",
+         .fact = "extra_padding",
          .titles = {"with the least padding", "with extra padding"}},
         {.name = "size",
          .levels = kSizeNames,

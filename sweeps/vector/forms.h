@@ -49,8 +49,9 @@ enum class Factor : std::uint8_t {
     kGradMemory,
     // A whole number is sent as an int where a float is usual, or the reverse.
     kRetyped,
+    kCount,
 };
-constexpr std::size_t kFactorCount = static_cast<std::size_t>(Factor::kRetyped) + 1;
+constexpr auto kFactorCount = static_cast<std::size_t>(Factor::kCount);
 constexpr std::size_t kMostLevels = 8;
 
 struct FormSource {

@@ -4,6 +4,7 @@ import json
 import re
 import signal
 
+import pytest
 from findings import LAID_OUT, plant, triage
 from result_files import exported, load
 from stand_in_host import SHARDED, relu
@@ -89,3 +90,33 @@ def test_an_interrupted_search_keeps_the_run_and_its_probes(host, sweep):
         assert process.wait(60) == 1
     assert sweep.sql("SELECT state FROM runs") == [{"state": "finished"}]
     assert triage(sweep)["probes"] > 0
+
+
+@pytest.mark.parametrize(("blame", "names_shards"), [("placement", True), ("op", False)])
+def test_shards_are_not_the_cause_where_the_plain_tensor_fails_too(sweep, blame, names_shards):
+    def on_cores(rows, cores):
+        memory = {"strategy": "HEIGHT", "grid": {"y": 1, "x": cores}}
+        line = {"vector": {"op": "relu", "shape": [32 * 840 * rows, 32], "memory": memory}, "status": "pass"}
+        return line if cores % 2 else {**line, "status": "fail", "stage": "op", "blame": blame}
+
+    load(sweep, [on_cores(rows, cores) for rows in range(1, 5) for cores in range(1, 9)])
+    conditions = [finding["condition"] for finding in triage(sweep)["findings"]]
+    assert conditions
+    assert all(("% 2 = 0" in condition) == names_shards for condition in conditions)
+
+
+def test_ops_that_run_as_binary_ones_share_one_finding(sweep):
+    binary = [{"op": op} for op in ("add", "eq", "div", "tanh_bw", "mul_bw")]
+    binary += [{"op": "relu", "fused": "input"}, {"op": "fmod", "dtype": "int32"}]
+    unary = [{"op": op} for op in ("relu", "fmod", "exp", "heaviside", "maximum")]
+    lines = []
+    for call in binary + unary:
+        for width in (32, 64, 96):
+            tensor = {"shape": [2, 32, width], "memory": "DRAM", **call}
+            failure = {"status": "fail", "stage": "op", "blame": "placement"} if call in binary else {}
+            lines.append({"vector": tensor, "status": "pass"})
+            lines.append({"vector": {**tensor, "padded_shape": [2, 64, width]}, "status": "pass", **failure})
+    load(sweep, lines)
+    [finding] = triage(sweep)["findings"]
+    assert finding["condition"] == "extra_padding AND binary"
+    assert finding["title"] == "Wrong values with extra padding when TT-NN runs the call as a binary op (7 ops)"

@@ -6,7 +6,7 @@ const opTrend = (site, op) => op.trend.map(([passed, judged], index) => ({ run: 
 const tags = (run) => run.tags.map((tag) => html("span.tag", tag));
 const stateBadge = (run) => badge(run.state === "finished" ? "quiet" : "warn", run.state === "running" ? "unfinished" : run.state);
 
-// On every page, so that a model's result is never taken for a card's.
+// On every page, so that the model's result is never taken for a card's.
 function deviceBadge(run) {
   const target = run.device === "model" ? ["model: no hardware ran"] : [run.device, run.arch, run.platform];
   const text = [...target, run.series].filter(Boolean).join(" · ");
