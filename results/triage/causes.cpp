@@ -72,7 +72,7 @@ public:
                    measured_calls_.contains(call_of(one));
         });
         const Rows own = failed([](const Failure& one) { return twin_fails_too(one.result.blame); });
-        const Rows left = cover({rows_without(own, rows_of_either(measured, known)), observations_.passed(), true});
+        const Rows left = cover({rows_without(own, rows_of_either(measured, known)), observations_.passed()});
         list_by_op(measured, rows_of_either(left, rows_without(known, measured)));
         return std::move(causes_);
     }
@@ -82,6 +82,8 @@ private:
     struct Seed {
         Symptom symptom;
         Rows rows;
+        // The search sees only their ops, and the condition then names those.
+        bool is_of_its_ops = false;
     };
 
     Code op_of(Row row) const { return table_.codes(row)[op_feature_]; }
@@ -130,8 +132,8 @@ private:
     // Other failures count on neither side, since one cause can end in several ways. They speak against a condition
     // only if nothing else marks its edge, and they got past the point where the seed's failed.
     std::optional<Fit> fit(const Seed& seed, const Examples& all) const {
-        Examples examples{seed.rows, all.passing, all.has_twins};
-        if (is_ops_own(seed.rows)) {
+        Examples examples{seed.rows, all.passing, failures_.at(seed.rows[0]).result.blame};
+        if (seed.is_of_its_ops) {
             examples.passing = rows_meeting(table_, {{among_values_of(table_, "op", seed.rows)}}, all.passing);
         }
         std::optional<Fit> found = fit_condition(table_, examples, seed.symptom.is_telling());
@@ -165,7 +167,8 @@ private:
     std::optional<Fit> grow_and_fit(Seed& seed, const Examples& all) const {
         std::optional<Fit> found = fit(seed, all);
         while (found) {
-            const Seed grown{{}, rows_of_either(seed.rows, failing_near_misses(found->conjunction, all))};
+            const Seed grown{
+                {}, rows_of_either(seed.rows, failing_near_misses(found->conjunction, all)), seed.is_of_its_ops};
             std::optional<Fit> wider = grown.rows == seed.rows ? std::nullopt : fit(grown, all);
             if (!wider || rows_meeting(table_, wider->conjunction, grown.rows).size() <=
                               rows_meeting(table_, found->conjunction, grown.rows).size()) {
@@ -201,7 +204,7 @@ private:
         });
     }
 
-    // The search saw only the seed's ops. Blame has named those, so the term is free.
+    // The search saw only the seed's ops, so the term that names them is free.
     void name_ops(Conjunction& conjunction, const Rows& failing, const Rows& passing) const {
         std::erase_if(conjunction.terms, [&](const Term& term) { return term.feature == op_feature_; });
         const Conjunction named = conjunction.with(among_values_of(table_, "op", failing));
@@ -210,20 +213,38 @@ private:
         }
     }
 
-    std::optional<Cause> explain(Seed& seed, const Examples& all) const {
+    std::optional<Fit> fit_to_its_ops(Seed& seed, const Examples& all) const {
+        seed.is_of_its_ops = true;
         std::optional<Fit> found = grow_and_fit(seed, all);
+        if (!found || !tells_more_than_ops(found->conjunction)) {
+            return std::nullopt;
+        }
+        const Rows named = rows_meeting(table_, found->conjunction, seed.rows);
+        name_ops(found->conjunction, named, all.passing);
+        std::ranges::for_each(found->rivals, [&](Conjunction& rival) { name_ops(rival, named, all.passing); });
+        return found;
+    }
+
+    // A fault of placement is taken for every op's. Only if that fits badly is it taken for that of the ops that fail.
+    std::optional<Cause> explain(Seed& seed, const Examples& all) const {
+        constexpr double kGoodFit = 0.8;
+        const auto rate_of = [&](const std::optional<Fit>& one) {
+            return one ? count_of(examples_meeting(table_, one->conjunction, all)).rate() : 0;
+        };
+        Seed narrow = seed;
+        std::optional<Fit> found = is_ops_own(seed.rows) ? std::nullopt : grow_and_fit(seed, all);
+        if (rate_of(found) < kGoodFit) {
+            std::optional<Fit> other = fit_to_its_ops(narrow, all);
+            if (other && (!found || rate_of(other) >= kGoodFit)) {
+                seed = std::move(narrow);
+                found = std::move(other);
+            }
+        }
         const Rows named = found ? rows_meeting(table_, found->conjunction, seed.rows) : seed.rows;
         if (const Tested* tested = tested_for(named, found.has_value(), all)) {
             return Cause{{}, tested};
         }
-        if (!found || (is_ops_own(seed.rows) && !tells_more_than_ops(found->conjunction))) {
-            return std::nullopt;
-        }
-        if (is_ops_own(seed.rows)) {
-            name_ops(found->conjunction, named, all.passing);
-            std::ranges::for_each(found->rivals, [&](Conjunction& rival) { name_ops(rival, named, all.passing); });
-        }
-        return Cause{*found};
+        return found ? std::optional(Cause{*found}) : std::nullopt;
     }
 
     // The members that have this symptom, and not the cause's own.

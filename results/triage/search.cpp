@@ -201,7 +201,7 @@ std::optional<Fit> fit_condition(const FactTable& table, const Examples& example
     }
     const Rows failing = rows_meeting(table, part->conjunction, inside.failing);
     return failing.size() < examples.failing.size()
-               ? fit_condition(table, {failing, examples.passing, examples.has_twins}, false)
+               ? fit_condition(table, {failing, examples.passing, examples.blame}, false)
                : fit;
 }
 

@@ -28,6 +28,14 @@ std::uint64_t roundest(std::uint64_t low, std::uint64_t high) {
     return high;
 }
 
+// Where the twin fails too, it does so with no shards. Where it does not, the op's arithmetic is sound, and a scalar's
+// value could only stand in for the ops that happen to have it.
+bool may_be_cause(const Feature& feature, std::optional<Blame> blame) {
+    const bool is_ruled_out =
+        blame == Blame::kPlacement ? feature.fact->type == FactType::kReal : blame && feature.needs_shards();
+    return std::isfinite(feature.cost) && !is_ruled_out;
+}
+
 // The terms of one feature.
 class TermLister {
 public:
@@ -180,7 +188,7 @@ private:
 
 Examples examples_meeting(const FactTable& table, const Conjunction& conjunction, const Examples& examples) {
     return {rows_meeting(table, conjunction, examples.failing), rows_meeting(table, conjunction, examples.passing),
-            examples.has_twins};
+            examples.blame};
 }
 
 void for_each_term(const FactTable& table, const Examples& examples,
@@ -189,7 +197,7 @@ void for_each_term(const FactTable& table, const Examples& examples,
     const std::vector<std::uint32_t> passing = table.count_codes(examples.passing);
     for (std::size_t index = 0; index < table.features().size(); ++index) {
         const Feature& feature = table.features()[index];
-        if (std::isinf(feature.cost) || (examples.has_twins && feature.needs_shards())) {
+        if (!may_be_cause(feature, examples.blame)) {
             continue;
         }
         std::vector<Present> present;

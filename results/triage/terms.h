@@ -11,8 +11,8 @@ namespace sweep::mining {
 struct Examples {
     Rows failing{};
     Rows passing{};
-    // The failures' twins fail too. A twin has no shards, so no fact about shards can be the cause.
-    bool has_twins = false;
+    // Of the failures, if it is known. It rules some facts out.
+    std::optional<Blame> blame{};
 };
 
 struct RowCounts {

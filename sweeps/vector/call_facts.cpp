@@ -163,6 +163,12 @@ void add_program_forms(std::vector<Fact>& facts) {
                       .value = [](Source s) { return as_flag_fact(runs_as_binary(s.vector)); },
                       .opposite = "TT-NN runs the call as a unary op",
                       .likelihood = Likelihood::kLow},
+                     {.name = "block_float",
+                      .type = FactType::kFlag,
+                      .words = "the output is a block float",
+                      .value = [](Source s) { return as_flag_fact(is_block_float(s.output.dtype)); },
+                      .opposite = "the output is no block float",
+                      .likelihood = Likelihood::kRare},
                  });
 }
 

@@ -11,6 +11,7 @@
 #include "harness/devices/model/transfer.h"
 #include "shard_spec/random.h"
 #include "sweeps/vector/vector_json.h"
+#include "tests/unit/each_simd_path.h"
 
 namespace sweep {
 namespace {
@@ -34,17 +35,7 @@ Tile in_face_order(const Bytes& row_major) {
     return faces;
 }
 
-class Formats : public testing::TestWithParam<std::int64_t> {
-protected:
-    void SetUp() override {
-        if ((hwy::SupportedTargets() & GetParam()) == 0) {
-            GTEST_SKIP() << "this host lacks " << hwy::TargetName(GetParam());
-        }
-        hwy::SetSupportedTargetsForTest(GetParam());
-    }
-
-    void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+class Formats : public EachSimdPath {};
 
 TEST_P(Formats, TilesHaveTheRecordedBytesAndReadBackAsRecorded) {
     int tiles = 0;

@@ -8,6 +8,7 @@
 #include "kernels/formats/host_tensor.h"
 #include "kernels/ops/catalogue.h"
 #include "kernels/simd/kernels.h"
+#include "tests/unit/each_simd_path.h"
 
 namespace sweep {
 namespace {
@@ -46,17 +47,7 @@ bool is_within_ulps(float got, float want, double ulps) {
     return std::abs(got - want) <= std::ldexp(ulps, exponent - fraction_bits(DType::kFloat32));
 }
 
-class Kernels : public testing::TestWithParam<std::int64_t> {
-protected:
-    void SetUp() override {
-        if ((hwy::SupportedTargets() & GetParam()) == 0) {
-            GTEST_SKIP() << "this host lacks " << hwy::TargetName(GetParam());
-        }
-        hwy::SetSupportedTargetsForTest(GetParam());
-    }
-
-    void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+class Kernels : public EachSimdPath {};
 
 void check_kernel(const UnaryOp& op, Scalars scalars, const std::vector<float>& inputs) {
     std::ranges::transform(scalars, scalars.begin(), [](double value) { return static_cast<float>(value); });
