@@ -113,9 +113,6 @@ bool Process::exchange(Clock::time_point deadline, int stop) {
     std::array<pollfd, 3> watched{
         {{channel_.number(), channel_events, 0}, {log_pipe_.number(), POLLIN, 0}, {stop, POLLIN, 0}}};
     poll(watched.data(), watched.size(), static_cast<int>(std::clamp<std::int64_t>(left_ms, 0, longest_ms)));
-    if (stop >= 0 && stop_requested()) {
-        throw Interrupted();
-    }
     if (watched[1].revents != 0) {
         read_log();
     }
@@ -131,12 +128,19 @@ bool Process::has_ended() const {
 }
 
 Process::Event Process::wait(Clock::time_point deadline) {
-    while (!exchange(deadline, stop_descriptor())) {
+    const auto has_data = [&](Clock::time_point until) {
+        const bool arrived = exchange(until, stop_descriptor());
+        if (stop_requested()) {
+            throw Interrupted();
+        }
+        return arrived;
+    };
+    while (!has_data(deadline)) {
         if (has_ended()) {
-            return exchange(Clock::now(), stop_descriptor()) ? Event::kData : Event::kEnded;
+            return has_data(Clock::now()) ? Event::kData : Event::kEnded;
         }
         if (Clock::now() >= deadline) {
-            return exchange(deadline, stop_descriptor()) ? Event::kData : Event::kDeadline;
+            return has_data(deadline) ? Event::kData : Event::kDeadline;
         }
     }
     return Event::kData;

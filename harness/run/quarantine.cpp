@@ -20,7 +20,7 @@ constexpr std::size_t kMostSurvivors = 1024;
 // A run takes like vectors together, so the losses so far say nothing of other values of these.
 constexpr auto kScopeFacts =
     std::to_array<std::string_view>({"op", "dtype", "layout", "stimulus", "memory", "orientation", "padded", "uneven",
-                                     "output_uneven", "output_differs"});
+                                     "output_uneven", "output_differs", "binary"});
 
 bool cost_a_worker(const Result& result) {
     return result.status == Status::kCrash || result.status == Status::kTimeout ||

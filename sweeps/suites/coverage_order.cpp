@@ -46,9 +46,12 @@ std::vector<Aspect> aspects() {
     const auto is_ragged = [](std::int64_t side) { return std::int64_t{side % kBlockElements != 0 ? 1 : 0}; };
     std::vector<Aspect> all{{[=](const FactSource& source) { return is_ragged(source.vector.shape.height()); }},
                             {[=](const FactSource& source) { return is_ragged(source.vector.shape.width()); }}};
+    // The first three single out a vector. The others repeat what other facts say, which would then weigh double.
+    constexpr auto kLeftOut =
+        std::to_array<std::string_view>({"params", "seed", "shape", "binary", "block_float", "extra_padding"});
     for (const Fact& fact : vector_facts()) {
         // A scalar's value means nothing without its op; `default_params` stands for it.
-        if (fact.type == FactType::kReal || fact.name == "params" || fact.name == "seed" || fact.name == "shape") {
+        if (fact.type == FactType::kReal || std::ranges::count(kLeftOut, fact.name) > 0) {
             continue;
         }
         if (fact.type == FactType::kCount && fact.name != "rank") {

@@ -36,6 +36,15 @@ TEST(Quarantine, LeavesOutWhatIsLikeTheSurvivors) {
     EXPECT_FALSE(quarantine.holds(vector_of("frac", 20)));
 }
 
+TEST(Quarantine, LossesOfBinaryOpsHoldNoUnaryOne) {
+    Quarantine quarantine;
+    for (const std::string_view op : {"add", "eq", "multiply", "div"}) {
+        quarantine.observe(vector_of(op, 1), kCrash);
+    }
+    EXPECT_TRUE(quarantine.holds(vector_of("subtract", 1)));
+    EXPECT_FALSE(quarantine.holds(vector_of("relu", 1)));
+}
+
 TEST(Quarantine, WrongValuesCostNoWorkerAndHoldNothing) {
     Quarantine quarantine;
     for (std::int64_t tiles = 1; tiles <= 50; ++tiles) {
