@@ -23,6 +23,8 @@ constexpr std::size_t kEnoughPredictions = 12;
 constexpr std::size_t kPlentyOfPredictions = 48;
 // A failure that so many probes in a row do not bring back is beyond an experiment.
 constexpr int kMostPassesInARow = 30;
+// Of the run's vectors that meet the condition and pass, so many are followed up.
+constexpr std::size_t kMostExceptions = 4;
 // The rest of an experiment's calls are kept for twins and controls.
 constexpr std::int64_t kMostProbes = kCallsForOneCause - 10;
 
@@ -50,6 +52,12 @@ public:
     }
 
     bool run() {
+        refit();
+        if (cause_ != nullptr) {
+            exceptions_ = record_so_far().passed;
+            random_.shuffle(exceptions_);
+            exceptions_.resize(std::min(exceptions_.size(), kMostExceptions));
+        }
         add_candidates(plainest());
         refit();
         std::optional<Row> surprise;
@@ -108,7 +116,7 @@ private:
     }
 
     // Ops that share a fault of placement add little to each other, and each needs a kernel of its own.
-    std::vector<const UnaryOp*> other_ops() const {
+    std::vector<const UnaryOp*> other_ops() {
         const std::size_t most = twin_fails_too(origin().result.blame) ? 24 : 4;
         std::vector<const UnaryOp*> ops{&find_op("neg"), &find_op("exp")};
         for (const std::string& name : plan_.group.ops) {
@@ -117,6 +125,13 @@ private:
                 return entry.second.vector.op == op && entry.second.result.status == Status::kTimeout;
             });
             if (op != nullptr && op->origin == Origin::kCatalogue && !has_hung && ops.size() < most) {
+                ops.push_back(op);
+            }
+        }
+        const mining::Term excepted = among_values_of(observations_.table(), "op", exceptions_);
+        for (const std::size_t value : excepted.values) {
+            const UnaryOp* op = look_up_op(observations_.table().features()[excepted.feature].texts[value]);
+            if (op != nullptr && op->origin == Origin::kCatalogue && std::ranges::count(ops, op) == 0) {
                 ops.push_back(op);
             }
         }
@@ -200,6 +215,9 @@ private:
         }
         const Record record = record_so_far();
         std::optional<Row> row = surprise ? refutation_->neighbour_of(*surprise, random_) : std::nullopt;
+        for (; !row && !exceptions_.empty(); exceptions_.pop_back()) {
+            row = is_inside(exceptions_.back()) ? refutation_->neighbour_of(exceptions_.back(), random_) : std::nullopt;
+        }
         // It lacks a term, and only calls on both sides of that term's edge can show which.
         if (!row && record.is_too_wide()) {
             row = random_.one_in(2) ? refutation_->neighbour_of(random_.pick(record.passed), random_)
@@ -286,6 +304,8 @@ private:
     std::string condition_;
     // The probes since the condition last changed.
     Rows predicted_;
+    // Passes that meet the condition. Among many failures they may be chance, or the only sign of a term that it lacks.
+    Rows exceptions_;
     std::optional<Row> latest_failure_;
     int passes_in_a_row_ = 0;
     // A new process takes seconds. Once an unforeseen failure has come back in one, and none has not, they are trusted.

@@ -51,7 +51,8 @@ public:
           table_(observations.table()),
           failures_(observations.failures()),
           judged_(observations.judged()),
-          op_feature_(table_.feature_of("op")) {
+          op_feature_(table_.feature_of("op")),
+          binary_feature_(table_.feature_of("binary")) {
         for (const Row row : judged_) {
             rows_of_op_[op_of(row)].push_back(row);
         }
@@ -104,21 +105,25 @@ private:
         return failures_among(rows, blames_op).size() * 2 > rows.size();
     }
 
-    // The commonest symptom among these failures, as `blur` gives it, that has not been tried.
+    // The commonest symptom among these failures, as `blur` gives it, that has not been tried. TT-NN's binary and unary
+    // programs place tensors by different code, so `by_program` keeps their faults of placement apart.
     template <typename Blur>
-    std::optional<Seed> commonest(const Rows& rows, const Blur& blur, const std::set<Rows>& tried = {}) const {
-        std::map<Symptom, Rows> groups;
+    std::optional<Seed> commonest(const Rows& rows, const Blur& blur, const std::set<Rows>& tried = {},
+                                  bool by_program = false) const {
+        std::map<std::pair<Symptom, Code>, Rows> groups;
         for (const Row row : rows) {
-            groups[blur(failures_.at(row))].push_back(row);
+            const Failure& one = failures_.at(row);
+            const bool is_apart = by_program && one.result.blame == Blame::kPlacement;
+            groups[{blur(one), is_apart ? table_.codes(row)[binary_feature_] : 0}].push_back(row);
         }
         std::erase_if(groups, [&](const auto& group) { return tried.contains(group.second); });
         const auto most = std::ranges::max_element(groups, {}, [](const auto& group) { return group.second.size(); });
-        return most == groups.end() ? std::nullopt : std::optional(Seed{most->first, most->second});
+        return most == groups.end() ? std::nullopt : std::optional(Seed{most->first.first, most->second});
     }
 
     std::optional<Seed> next_seed(const Rows& open, std::set<Rows>& tried) const {
         for (const auto& blur : kBlurs) {
-            if (std::optional<Seed> seed = commonest(open, blur, tried)) {
+            if (std::optional<Seed> seed = commonest(open, blur, tried, &blur == kBlurs.data())) {
                 tried.insert(seed->rows);
                 return seed;
             }
@@ -147,7 +152,7 @@ private:
         return found;
     }
 
-    // The failures that one term alone keeps out, where most of what it keeps out fails.
+    // The failures that one term alone keeps out, where most of what it keeps out fails. Another program's stay out.
     Rows failing_near_misses(const Conjunction& conjunction, const Examples& all) const {
         constexpr double kLeastFailures = 3;
         const Examples inside = examples_meeting(table_, conjunction, all);
@@ -155,7 +160,8 @@ private:
         for (std::size_t term = 0; term < conjunction.terms.size(); ++term) {
             const Examples wider = examples_meeting(table_, conjunction.without(term), all);
             const RowCounts kept_out = count_of(wider) - count_of(inside);
-            if (kept_out.failing >= kLeastFailures && kept_out.rate() >= kLeastRate) {
+            if (kept_out.failing >= kLeastFailures && kept_out.rate() >= kLeastRate &&
+                conjunction.terms[term].feature != binary_feature_) {
                 rows = rows_of_either(rows, rows_without(wider.failing, inside.failing));
             }
         }
@@ -341,6 +347,7 @@ private:
     const std::map<Row, Failure>& failures_;
     const Rows judged_;
     const std::size_t op_feature_;
+    const std::size_t binary_feature_;
     std::map<Code, Rows> rows_of_op_;
     std::set<OpAndDtypes> measured_calls_;
     std::vector<Cause> causes_;
