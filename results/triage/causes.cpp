@@ -239,7 +239,9 @@ private:
         };
         Seed narrow = seed;
         std::optional<Fit> found = is_ops_own(seed.rows) ? std::nullopt : grow_and_fit(seed, all);
-        if (rate_of(found) < kGoodFit) {
+        // The search can name one op at little cost by itself.
+        const bool has_several_ops = among_values_of(table_, "op", seed.rows).values.size() > 1;
+        if (is_ops_own(seed.rows) || (has_several_ops && rate_of(found) < kGoodFit)) {
             std::optional<Fit> other = fit_to_its_ops(narrow, all);
             if (other && (!found || rate_of(other) >= kGoodFit)) {
                 seed = std::move(narrow);

@@ -22,6 +22,7 @@ def test_an_inaccurate_op_is_one_measured_finding_with_its_inputs_and_takes_no_p
     assert (finding["measured"], finding["tentative"], sorted_["probes"]) == (True, False, 0)
 
 
+@pytest.mark.bulk
 def test_every_reader_gives_the_stored_title(sweep):
     for _ in range(2):
         plant(sweep, "refuse-legal", ops=("frac", "relu"), flags=FEW)
@@ -36,6 +37,7 @@ def test_every_reader_gives_the_stored_title(sweep):
     assert all("Stored once" in text for text in [site, *(sweep(*words).stdout for words in readers)])
 
 
+@pytest.mark.bulk
 def test_a_run_s_own_vectors_confirm_nothing(sweep):
     plant(sweep, "refuse-legal", flags=("--probes", 0))
     [finding] = triage(sweep)["findings"]

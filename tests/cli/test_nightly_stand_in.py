@@ -60,6 +60,7 @@ def test_three_tasks_with_one_killed_equal_an_undisturbed_run(sweep, monkeypatch
     assert verdicts(sweep) == verdicts(sweep, "--db", "undisturbed.db")
 
 
+@pytest.mark.bulk
 def test_a_red_part_makes_a_red_night_and_is_not_submitted_again(sweep):
     nightly(sweep, *SMALL, "--slurm", 2, "--fault", "wrong-op", status=1)
     assert (sweep.folder / "sbatch.log").read_text() == "submitted 1,2\n"

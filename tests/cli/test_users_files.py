@@ -89,7 +89,7 @@ def test_what_a_killed_writer_left_is_read_and_stays(sweep, journal, script, lef
 
 
 def test_a_reader_sees_what_a_live_writer_has_committed_without_a_copy(sweep):
-    file = pinned(sweep, 4, "wal")
+    file = pinned(sweep, 5, "wal")
     with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as writer:
         writer.execute("INSERT INTO notes VALUES (2, 'still going')")
         assert "still going" in sweep("report", "--db", file, env={"TMPDIR": sweep.folder / "none"}).stdout

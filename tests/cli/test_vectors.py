@@ -50,6 +50,7 @@ def test_a_json_list_and_an_indented_vector_read_as_lines_do(sweep):
         assert lines(sweep("generate", "--vectors", "in.json")) == want[:count]
 
 
+@pytest.mark.bulk
 def test_partitions_split_by_id_whatever_else_is_chosen(sweep):
     def part(k, *more):
         return set(sweep("generate", "--op", "frac", "--partition", f"{k}/3", *more).stdout.splitlines())
