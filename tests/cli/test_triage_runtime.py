@@ -21,11 +21,12 @@ def run_one(sweep, vector, python, *flags):
     return sweep.sql("SELECT id, wrong FROM facts")[0]
 
 
-def test_one_failure_of_a_small_tile_is_confirmed_shrunk_and_reproduced(sweep, ttnn_python):
+def test_one_failure_of_a_small_tile_is_explained_shrunk_and_reproduced(sweep, ttnn_python):
     row = run_one(sweep, {"op": "neg", "shape": [256, 256], "memory": BLOCKS, "tile": [16, 32]}, ttnn_python)
     [finding] = triage(sweep)["findings"]
-    assert finding["confirmed"]
     assert "tile" in finding["condition"]
+    # Some tensors of few rows pass with such tiles. Where the probes meet many of those, it must stay a guess.
+    assert finding["confirmed"] == (finding["failed"] >= 0.95 * finding["matched"])
     small = json.loads(sweep("shrink", row["id"], "--json").stdout)
     assert math.prod(small["vector"]["shape"]) <= 4 * 1024
     assert run_repro(sweep, small["id"], ttnn_python).returncode != 0
