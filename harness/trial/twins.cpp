@@ -27,7 +27,9 @@ Vector without_shape(const Vector& vector) {
 }  // namespace
 
 bool is_plain(const Vector& vector) {
-    return vector.after.empty() && !vector.output_shape && forms_of(vector) == forms_of(twin_of(vector));
+    // The memory settles most calls, and costs no placement to ask.
+    return vector.memory == Memory{} && vector.after.empty() && !vector.output_shape &&
+           forms_of(vector) == forms_of(twin_of(vector));
 }
 
 Vector twin_of(const Vector& vector) {
