@@ -30,7 +30,7 @@ def test_every_op_passes_on_the_model(sweep, flags, left_out):
     assert {row["status"] for row in sweep.sql("SELECT DISTINCT status FROM facts")} <= {"pass", "invalid"}
     passed = {row["op"] for row in sweep.sql("SELECT DISTINCT op FROM facts WHERE status = 'pass'")}
     assert passed == op_names(sweep) - left_out
-    assert len(passed | left_out) >= 200
+    assert len(passed | left_out) == 200
 
 
 def test_the_page_of_ops_ends_with_the_catalogue(sweep):

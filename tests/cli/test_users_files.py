@@ -40,7 +40,7 @@ def pinned(sweep, version, journal):
 
 
 @pytest.mark.parametrize("journal", ["wal", "delete"])
-@pytest.mark.parametrize("version", [1, 2, 3, 5])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_reading_changes_no_byte_and_leaves_no_file(sweep, version, journal):
     file = pinned(sweep, version, journal)
     [failed, *_] = [row["id"] for row in sweep.sql("SELECT id FROM facts WHERE status = 'fail'", db=file)]
