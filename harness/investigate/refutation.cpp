@@ -1,213 +1,185 @@
 #include "harness/investigate/refutation.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+
+#include <cmath>
 #include <set>
-#include <utility>
 
 namespace sweep {
-
-using mining::Conjunction;
-using mining::Row;
-using mining::Rows;
-
 namespace {
 
-// Names and flags pick a code path in the runtime. Counts seldom do.
-bool is_form(const mining::Feature& feature) {
-    return feature.kind == mining::Feature::Kind::kFact && std::isfinite(feature.cost) &&
-           (feature.fact->type == FactType::kText || feature.fact->type == FactType::kFlag);
-}
+using mining::Cause, mining::Code, mining::FactTable, mining::Row, mining::Rows;
+using mining::rows_of_both, mining::rows_of_either, mining::rows_without;
 
-// The pairs of those forms that tell a tensor's geometry, each as one number.
-std::vector<std::size_t> geometry_pairs(const Forms& forms) {
-    constexpr std::size_t kCodes = kFactorCount * kMostLevels;
-    std::vector<std::size_t> pairs;
-    for (std::size_t first = 0; first < static_cast<std::size_t>(Factor::kDtype); ++first) {
-        for (std::size_t second = 0; second < first; ++second) {
-            pairs.push_back((first * kMostLevels + forms.levels.at(first)) * kCodes + second * kMostLevels +
-                            forms.levels.at(second));
-        }
-    }
-    return pairs;
+// The right predictions that confirm a condition, on each side of it.
+constexpr std::size_t kEnoughPredictions = 12;
+// Past this many, a doubt that is left holds up no confirmation.
+constexpr std::size_t kPlentyOfPredictions = 60;
+
+// Names and flags pick a code path in the runtime. Counts seldom do.
+bool is_form(const FactTable& table, std::size_t index) {
+    const mining::Feature& feature = table.features()[index];
+    return index < vector_facts().size() && std::isfinite(feature.cost) &&
+           (feature.type == FactType::kText || feature.type == FactType::kFlag);
 }
 
 }  // namespace
 
-Refutation::Refutation(mining::Observations& observations, const std::vector<mining::Cause>& causes,
-                       const mining::Cause& cause, const Candidates& candidates)
-    : observations_(observations),
-      table_(observations.table()),
-      cause_(cause),
-      candidates_(candidates),
-      rivals_(cause.rivals) {
-    std::ranges::transform(candidates, std::back_inserter(open_), [](const auto& entry) { return entry.first; });
-    for (const mining::Cause& other : causes) {
-        const bool is_apart = other.meeting(table_, cause.members).size() * 2 <= cause.members.size();
-        if (&other != &cause && is_apart && !other.is_list && !other.members.empty() &&
-            (other.tested != nullptr || other.members[0] < observations.run_rows())) {
-            open_ = mining::rows_without(open_, other.meeting(table_, open_));
+Refutation::Refutation(const mining::Observations& seen, Row origin, Row plainest, Rows untried)
+    : seen_(seen), origin_(origin), plainest_(plainest), untried_(std::move(untried)) {
+    refit();
+}
+
+void Refutation::refit() {
+    const FactTable& table = seen_.table;
+    const auto condition = [&] { return cause_ ? to_sql(table, cause_->conjunction) : ""; };
+    const std::string before = condition();
+    const std::vector<Cause> causes = find_causes(seen_);
+    const auto own = std::ranges::find_if(
+        causes, [&](const Cause& one) { return std::ranges::binary_search(one.members, origin_); });
+    cause_ = own == causes.end() ? std::nullopt : std::optional(*own);
+    predicted_.resize(condition() == before ? predicted_.size() : 0);
+    const Rows all = rows_of_either(seen_.judged, untried_);
+    const Cause mine = cause_.value_or(Cause{{}, nullptr, false, {origin_}});
+    foreign_.clear();
+    for (const Cause& other : causes) {
+        if (other.members.empty() || other.members == mine.members) {
+            continue;
         }
+        // One that only probes have shown may be a piece of this one.
+        const bool is_apart = !other.is_list && (other.tested != nullptr || other.members[0] < seen_.run_rows) &&
+                              other.meeting(table, mine.members).size() * 2 <= mine.members.size();
+        foreign_ =
+            rows_of_either(foreign_, rows_of_either(other.members, is_apart ? other.meeting(table, untried_) : Rows{}));
+    }
+    const Rows inside = cause_ ? mine.meeting(table, all) : Rows{};
+    sides_ = {{inside}};
+    for (std::size_t term = 0; term < mine.conjunction.size(); ++term) {
+        sides_.push_back({rows_without(rows_meeting(table, without_term(mine.conjunction, term), all), inside),
+                          mine.conjunction[term].feature});
+    }
+    sides_.push_back({rows_without(all, inside)});
+    disputes_.clear();
+    for (const mining::Conjunction& rival : mine.rivals) {
+        const Rows theirs = rows_meeting(table, rival, all);
+        disputes_.push_back(rows_of_either(rows_without(inside, theirs), rows_without(theirs, inside)));
     }
 }
 
-// Unless that leaves none.
-Rows Refutation::without_likely_hangs(const Rows& rows) {
-    mining::Examples hangs;
-    for (const auto& [row, failure] : observations_.failures()) {
-        (failure.result.status == Status::kTimeout ? hangs.failing : hangs.passing).push_back(row);
+std::pair<Rows, Rows> Refutation::misses_and_hits(const Rows& rows) const {
+    const std::optional<Blame> blame = seen_.failures.at(origin_).result.blame;
+    std::set<Symptom> symptoms;
+    for (const Row member : cause_ ? cause_->members : Rows{origin_}) {
+        symptoms.insert(seen_.failures.at(member).symptom);
     }
-    if (std::exchange(hangs_fitted_, hangs.failing.size()) != hangs.failing.size()) {
-        hang_conditions_.clear();
-        // Its rivals may be the truth as well.
-        while (const std::optional<mining::Fit> fit = fit_condition(table_, hangs, true)) {
-            hang_conditions_.push_back(fit->conjunction);
-            std::ranges::copy(fit->rivals, std::back_inserter(hang_conditions_));
-            hangs.failing = mining::rows_without(hangs.failing, rows_meeting(table_, fit->conjunction, hangs.failing));
-        }
-    }
-    Rows safe = rows;
-    for (const Conjunction& condition : hang_conditions_) {
-        if (Rows safer = mining::rows_without(safe, rows_meeting(table_, condition, safe)); !safer.empty()) {
-            safe = std::move(safer);
-        }
-    }
-    return safe;
+    const Rows spared = rows_of_both(rows, seen_.spared_by(blame));
+    const Rows struck = seen_.failures_among(rows_without(rows, foreign_), [&](const Failure& one) {
+        return twin_fails_too(one.result.blame) == twin_fails_too(blame);
+    });
+    // A failure outside the condition is a miss only if it looks like one of the cause's.
+    const Rows missed = seen_.failures_among(rows_without(struck, sides_[0].rows), [&](const Failure& one) {
+        return std::ranges::any_of(symptoms, [&](const Symptom& own) { return same_symptom(own, one.symptom); });
+    });
+    return {rows_of_either(rows_of_both(spared, sides_[0].rows), missed),
+            rows_of_either(rows_without(spared, sides_[0].rows), rows_of_both(struck, sides_[0].rows))};
 }
 
-std::optional<Row> Refutation::take_best(const Rows& rows, const Merit& merit, Random& random) {
+bool Refutation::fits_well() const {
+    return cause_ && std::ranges::all_of(std::array{predicted_, rows_of_both(sides_[0].rows, seen_.judged)},
+                                         [&](const Rows& rows) {
+                                             return mining::is_rare(misses_and_hits(rows).first.size(), rows.size());
+                                         });
+}
+
+// A value is in doubt as far as the condition has been wrong about the side's vectors that have it. The doubt that it
+// starts with makes a condition that names no dtype try them all, and one that names a dtype try the others.
+std::optional<Row> Refutation::best_on(const Side& side, bool is_owed, Random& random) const {
+    constexpr double kDoubtOfUnseen = 0.4;
+    constexpr double kTolerableDoubt = 0.25;
+    // If so many give the search no new term, more will not.
+    constexpr std::uint32_t kTellingMisses = 4;
+    const FactTable& table = seen_.table;
+    const bool is_inside = &side == sides_.data();
+    const auto [misses, hits] = misses_and_hits(rows_of_both(side.rows, seen_.judged));
+    const auto missed = table.count_codes(misses);
+    const auto hit = table.count_codes(hits);
+    const auto hung = table.count_codes(
+        seen_.failures_among(side.rows, [](const Failure& one) { return one.result.status == Status::kTimeout; }));
+    std::vector<int> disputed(side.rows.empty() ? 0 : side.rows.back() + 1);
+    for (const Rows& dispute : disputes_) {
+        for (const Row row : rows_of_both(dispute, predicted_).empty() ? rows_of_both(dispute, side.rows) : Rows{}) {
+            ++disputed[row];
+        }
+    }
     std::optional<std::pair<double, Row>> best;
-    for (const Row row : without_likely_hangs(rows)) {
-        best =
-            std::max(best, std::optional(std::pair(merit(row) + static_cast<double>(random.below(1000)) / 2000, row)));
+    for (const Row row : rows_without(rows_of_both(side.rows, untried_), foreign_)) {
+        double merit = 0.5 * disputed[row] + static_cast<double>(random.below(100)) / 1000;
+        double worst_doubt = disputed[row];
+        double hang_share = 0;
+        for (std::size_t index = 0; const Code code : table.codes(row)) {
+            const double tries = 1.0 + missed[code] + hit[code];
+            const double doubt = missed[code] >= kTellingMisses
+                                     ? 0
+                                     : (missed[code] + (is_inside || index == side.edge ? kDoubtOfUnseen : 0)) / tries;
+            if (is_form(table, index)) {
+                merit += doubt * doubt;
+                worst_doubt = std::max(worst_doubt, doubt);
+                hang_share = std::max(hang_share, hung[code] / tries);
+                // A pass says most where the rest of the call is as the failures have it.
+                merit -= !is_inside && code != table.codes(plainest_)[index] ? 0.02 : 0;
+            } else {
+                // Sizes are many, and weigh little where they were missed, or each probe would be a copy of the last.
+                merit += doubt * doubt * (missed[code] > 0 ? 0.02 : 0.1);
+            }
+            merit += index++ == side.edge ? 2 * doubt * doubt : 0;
+        }
+        // A hang costs a whole timeout, so it is risked only for want of another vector.
+        if (is_owed || (worst_doubt > kTolerableDoubt && hang_share < kTolerableDoubt &&
+                        predicted_.size() < kPlentyOfPredictions)) {
+            best = std::max(best, std::optional(std::pair(merit - 4 * hang_share, row)));
+        }
     }
-    if (!best) {
+    return best ? std::optional(best->second) : std::nullopt;
+}
+
+std::optional<Row> Refutation::choose(Random& random) {
+    const Rows hits = misses_and_hits(predicted_).second;
+    const bool is_good = fits_well();
+    const auto lacks_hits = [&](const Side& side) {
+        return !is_good || rows_of_both(hits, side.rows).size() < kEnoughPredictions;
+    };
+    // Every other turn is the inside's. The whole outside is left for when no side of a term has a vector.
+    for (std::size_t tried = 0; tried <= 2 * sides_.size(); ++tried) {
+        const std::size_t terms = sides_.size() - 2;
+        const std::size_t side = tried == 2 * sides_.size()       ? terms + 1
+                                 : turn_++ % 2 == 0 || terms == 0 ? 0
+                                                                  : 1 + turn_ / 2 % terms;
+        if (const std::optional<Row> row =
+                best_on(sides_[side], lacks_hits(side == 0 ? sides_[0] : sides_.back()), random)) {
+            std::erase(untried_, *row);
+            return row;
+        }
+    }
+    return std::nullopt;
+}
+
+void Refutation::learn(Row row) {
+    predicted_ = rows_of_either(predicted_, {row});
+    if (!cause_ || misses_and_hits({row}).second.empty()) {
+        refit();
+    }
+}
+
+std::optional<std::string> Refutation::evidence() const {
+    const auto [misses, hits] = misses_and_hits(predicted_);
+    const std::size_t failures = rows_of_both(hits, sides_[0].rows).size();
+    const std::size_t passes = hits.size() - failures;
+    if (!fits_well() || failures < kEnoughPredictions ||
+        (passes < kEnoughPredictions && !cause_->conjunction.empty())) {
         return std::nullopt;
     }
-    const Row row = best->second;
-    std::erase(open_, row);
-    taken_ = mining::rows_of_either(taken_, {row});
-    return row;
-}
-
-// Values that have seldom been seen count most, and above all those of the condition's own facts, where its edge is.
-Refutation::Merit Refutation::novelty_among(const Rows& seen) const {
-    std::vector<double> weights;
-    std::ranges::transform(table_.features(), std::back_inserter(weights),
-                           [](const mining::Feature& feature) { return is_form(feature) ? 1 : 0.05; });
-    for (const mining::Term& term : cause_.conjunction.terms) {
-        weights[term.feature] = 2;
-    }
-    return [this, weights, counts = table_.count_codes(seen)](Row row) {
-        double sum = 0;
-        for (std::size_t index = 0; const mining::Code code : table_.codes(row)) {
-            sum += weights[index++] / (1 + counts[code]);
-        }
-        return sum;
-    };
-}
-
-std::optional<Row> Refutation::disputed(Random& random) {
-    const auto differing = [&](const Conjunction& rival, const Rows& rows) {
-        const Rows ours = cause_.meeting(table_, rows);
-        const Rows theirs = rows_meeting(table_, rival, rows);
-        return mining::rows_without(mining::rows_of_either(ours, theirs), mining::rows_of_both(ours, theirs));
-    };
-    // Had the condition been wrong about one of these, there would be a new fit.
-    std::erase_if(rivals_, [&](const Conjunction& rival) { return !differing(rival, taken_).empty(); });
-    std::map<Row, int> disputes;
-    for (const Conjunction& rival : rivals_) {
-        for (const Row row : differing(rival, open_)) {
-            ++disputes[row];
-        }
-    }
-    Rows rows;
-    std::ranges::transform(disputes, std::back_inserter(rows), [](const auto& entry) { return entry.first; });
-    return take_best(
-        rows, [&](Row row) { return disputes[row] - 2.0 * candidates_.at(row).foreign; }, random);
-}
-
-std::optional<Row> Refutation::inside(bool only_new_form, Random& random) {
-    const Rows seen = cause_.meeting(table_, observations_.judged());
-    std::set<std::size_t> pairs;
-    for (const Row row : seen) {
-        if (const auto failure = observations_.failures().find(row); failure != observations_.failures().end()) {
-            std::ranges::copy(geometry_pairs(forms_of(failure->second.vector)), std::inserter(pairs, pairs.end()));
-        }
-    }
-    const auto new_pairs = [&](Row row) {
-        return std::ranges::count_if(geometry_pairs(candidates_.at(row).forms),
-                                     [&](std::size_t pair) { return !pairs.contains(pair); });
-    };
-    Rows rows = cause_.meeting(table_, open_);
-    if (only_new_form) {
-        const std::vector<std::uint32_t> counts = table_.count_codes(seen);
-        std::erase_if(rows, [&](Row row) {
-            return new_pairs(row) == 0 &&
-                   std::ranges::none_of(table_.features(), [&, index = 0](const mining::Feature& feature) mutable {
-                       return counts[table_.codes(row)[index++]] == 0 && is_form(feature);
-                   });
-        });
-    }
-    const Merit novelty = novelty_among(seen);
-    return take_best(
-        rows, [&](Row row) { return novelty(row) + static_cast<double>(new_pairs(row)) / 2; }, random);
-}
-
-Rows Refutation::meeting_only(const Conjunction& rest, const Rows& rows) const {
-    return mining::rows_without(rows_meeting(table_, rest, rows), cause_.meeting(table_, rows));
-}
-
-std::optional<Row> Refutation::other_name(Random& random) {
-    for (std::size_t index = 0; index < cause_.conjunction.terms.size(); ++index) {
-        const std::size_t feature = cause_.conjunction.terms[index].feature;
-        const Conjunction rest = cause_.conjunction.without(index);
-        const std::vector<std::uint32_t> seen = table_.count_codes(meeting_only(rest, observations_.judged()));
-        Rows rows = meeting_only(rest, open_);
-        std::erase_if(rows, [&](Row row) { return seen[table_.codes(row)[feature]] > 0; });
-        if (!rows.empty() && table_.features()[feature].fact->type == FactType::kText) {
-            return take_best(
-                rows, [&](Row row) { return -candidates_.at(row).foreign; }, random);
-        }
-    }
-    return std::nullopt;
-}
-
-std::optional<Row> Refutation::near_miss(Random& random) {
-    const std::size_t terms = cause_.conjunction.terms.size();
-    // Where no vector lacks one term alone, any that the condition spares will do.
-    for (std::size_t tried = 0; tried <= terms; ++tried) {
-        const Conjunction rest = tried < terms ? cause_.conjunction.without(turn_++ % terms) : Conjunction{};
-        if (const Rows rows = meeting_only(rest, open_); !rows.empty()) {
-            // A pass says most where the rest of the call is as the failures have it.
-            const Merit novelty = novelty_among(meeting_only(rest, observations_.judged()));
-            return take_best(
-                rows, [&](Row row) { return std::min(novelty(row), 3.0) - 2.0 * candidates_.at(row).foreign; }, random);
-        }
-    }
-    return std::nullopt;
-}
-
-std::optional<Row> Refutation::neighbour_of(Row row, Random& random) {
-    const bool is_inside = !cause_.meeting(table_, {row}).empty();
-    const auto on_its_side = [&](const Rows& rows) {
-        return is_inside ? cause_.meeting(table_, rows) : mining::rows_without(rows, cause_.meeting(table_, rows));
-    };
-    // What sets it apart from the others on its side is likeliest to be the reason.
-    const std::vector<std::uint32_t> counts = table_.count_codes(on_its_side(observations_.judged()));
-    const auto likeness = [&](Row other) {
-        double sum = 0;
-        for (std::size_t index = 0; const mining::Code code : table_.codes(row)) {
-            const bool is_shared = code == table_.codes(other)[index];
-            if (is_form(table_.features()[index])) {
-                sum += is_shared ? 4.0 / (1 + counts[code]) : -0.15;
-            } else {
-                sum += is_shared ? 0 : -0.05;
-            }
-            ++index;
-        }
-        return sum;
-    };
-    return take_best(on_its_side(open_), likeness, random);
+    return fmt::format("it predicted {} failures and {} passes among new calls that were chosen to refute it{}",
+                       failures, passes, misses.empty() ? "" : fmt::format(", and was wrong about {}", misses.size()));
 }
 
 }  // namespace sweep

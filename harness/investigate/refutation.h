@@ -1,63 +1,55 @@
-// Which untried vector is likeliest to prove a condition wrong.
+// The condition of one failure's cause, what it has predicted, and the vector that is likeliest to prove it wrong.
 #pragma once
-
-#include <map>
 
 #include "results/triage/causes.h"
 #include "shard_spec/random.h"
-#include "sweeps/vector/forms.h"
 
 namespace sweep {
 
-// A vector that has a row and no result.
-struct Candidate {
-    Vector vector;
-    Forms forms;
-    // From count_foreign_traits.
-    int foreign = 0;
-};
-using Candidates = std::map<mining::Row, Candidate>;
-
-// For one fit of one cause. The observations must outlive it, and gain no row.
 class Refutation {
 public:
-    // Vectors that another of `causes` claims could fail for its sake, and are never chosen.
-    Refutation(mining::Observations& observations, const std::vector<mining::Cause>& causes, const mining::Cause& cause,
-               const Candidates& candidates);
+    // `origin` is the failure, `plainest` what it shrank to, and `untried` the rows that may become probes.
+    Refutation(const mining::Observations& seen, mining::Row origin, mining::Row plainest, mining::Rows untried);
 
-    // Each of these is empty if there is no such row, and never gives one twice.
-    // One on which the condition and a rival disagree, as long as that rival has been right.
-    std::optional<mining::Row> disputed(Random& random);
-    // One that meets it, and is least like those that have been seen to. With `only_new_form`, one with a name, a
-    // flag or a pair of forms that none of them has: a condition that names no dtype claims all of them.
-    std::optional<mining::Row> inside(bool only_new_form, Random& random);
-    // One that meets all of its terms but one, which is each of them by turns.
-    std::optional<mining::Row> near_miss(Random& random);
-    // A near miss with a name that none has had, for a fact that the condition names: one dtype may stand for several.
-    std::optional<mining::Row> other_name(Random& random);
-    // The one that is most like a row whose result was not foreseen.
-    std::optional<mining::Row> neighbour_of(mining::Row row, Random& random);
+    // Null while the failure has none.
+    const mining::Cause* cause() const { return cause_ ? &*cause_ : nullptr; }
+    bool expects_failure(mining::Row row) const { return cause_ && !cause_->meeting(seen_.table, {row}).empty(); }
+
+    // Empty once nothing is left that could refute the condition. It never gives a row twice.
+    std::optional<mining::Row> choose(Random& random);
+    // Once the row has its result. If that was not foreseen, the causes are fitted again.
+    void learn(mining::Row row);
+    // What the condition has predicted since it last changed, if that is enough to confirm it.
+    std::optional<std::string> evidence() const;
 
 private:
-    using Merit = std::function<double(mining::Row)>;
+    // The vectors that meet the condition, those that lack one of its terms alone, or all that do not meet it.
+    struct Side {
+        mining::Rows rows;
+        // The feature of the term that they lack.
+        std::optional<std::size_t> edge{};
+    };
 
-    std::optional<mining::Row> take_best(const mining::Rows& rows, const Merit& merit, Random& random);
-    Merit novelty_among(const mining::Rows& seen) const;
-    // Those of `rows` that meet `rest`, and not the whole condition.
-    mining::Rows meeting_only(const mining::Conjunction& rest, const mining::Rows& rows) const;
-    mining::Rows without_likely_hangs(const mining::Rows& rows);
+    void refit();
+    // Of the judged rows, those that contradict the condition, and those that bear it out.
+    std::pair<mining::Rows, mining::Rows> misses_and_hits(const mining::Rows& rows) const;
+    bool fits_well() const;
+    std::optional<mining::Row> best_on(const Side& side, bool is_owed, Random& random) const;
 
-    const mining::Observations& observations_;
-    const mining::FactTable& table_;
-    const mining::Cause& cause_;
-    const Candidates& candidates_;
-    mining::Rows open_;
-    std::vector<mining::Conjunction> rivals_;
-    mining::Rows taken_;
+    const mining::Observations& seen_;
+    mining::Row origin_;
+    mining::Row plainest_;
+    mining::Rows untried_;
+    std::optional<mining::Cause> cause_;
+    // The rows that other causes account for. They could fail for their sake.
+    mining::Rows foreign_;
+    // The inside comes first, and the whole outside last.
+    std::vector<Side> sides_;
+    // For each rival condition, the rows on which it differs.
+    std::vector<mining::Rows> disputes_;
+    // The probes since the condition last changed.
+    mining::Rows predicted_;
     std::size_t turn_ = 0;
-    // Where the failures are hangs, as fitted to so many of them.
-    std::vector<mining::Conjunction> hang_conditions_;
-    std::size_t hangs_fitted_ = 0;
 };
 
 }  // namespace sweep

@@ -67,21 +67,17 @@ void Quarantine::regroup(const Symptom& kind) {
     }
     ++version_;
     groups_.erase(kind);
-    mining::FactTable::Builder builder;
+    mining::FactTable table;
     mining::Examples examples;
-    mining::Row row = 0;
     for (const Sample& sample : lost) {
-        builder.add(sample.facts);
-        examples.failing.push_back(row++);
+        examples.failing.push_back(table.add(sample.facts));
     }
     for (Sample& sample : survivors_) {
         if (sample.facts.empty()) {
             sample.facts = facts_of(sample.vector);
         }
-        builder.add(sample.facts);
-        examples.passing.push_back(row++);
+        examples.passing.push_back(table.add(sample.facts));
     }
-    const mining::FactTable table = builder.build();
     while (examples.failing.size() >= kFewestLosses) {
         // With no condition, what the losses share is all that is known of them.
         const mining::Conjunction cause = fit_condition(table, examples, true).value_or(mining::Fit{}).conjunction;

@@ -6,8 +6,10 @@
 
 namespace sweep::mining {
 
-// A condition may be wrong about one row in so many.
-constexpr std::size_t kRowsForEachMiss = 20;
+// A condition may be wrong about one row in twenty.
+inline bool is_rare(std::size_t misses, std::size_t rows) {
+    return misses * 20 <= rows;
+}
 
 struct Cause : Fit {
     // Stands in for the conjunction, if it is not null.
@@ -22,13 +24,10 @@ struct Cause : Fit {
     Symptom symptom{};
 
     Rows meeting(const FactTable& table, const Rows& rows) const {
-        return tested != nullptr ? rows_of_both(tested->rows, rows) : rows_meeting(table, conjunction, rows);
+        return tested != nullptr ? rows_of_both(rows, tested->rows) : rows_meeting(table, conjunction, rows);
     }
 };
 
-// Whether the result speaks against a cause with that blame, if the cause's condition holds for its vector.
-bool is_spared(const Result& result, std::optional<Blame> blame);
-
-std::vector<Cause> find_causes(Observations& observations);
+std::vector<Cause> find_causes(const Observations& seen);
 
 }  // namespace sweep::mining

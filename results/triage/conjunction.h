@@ -8,33 +8,25 @@ namespace sweep::mining {
 
 // Never true of NULL, negated or not, as in SQL.
 struct Term {
-    enum class Test : std::uint8_t { kAmong, kAtMost, kBelow, kMultipleOf };
-
     std::size_t feature = 0;
     Test test = Test::kAmong;
     bool negated = false;
-    // The bound or the divisor.
+    // What the feature is compared with: for kAmong, some of its texts.
     double number = 0;
-    // For kAmong: places in the feature's values, in rising order.
-    std::vector<std::size_t> values{};
+    std::vector<Code> texts{};
     // What it takes to state this term, in nats. A term must explain at least that much to be worth having.
     double cost = 0;
+
+    bool is_about(std::string_view fact) const { return feature == fact_index(fact); }
 };
 
 // With no term it holds for every vector.
-struct Conjunction {
-    std::vector<Term> terms{};
+using Conjunction = std::vector<Term>;
 
-    double cost() const;
-    Conjunction with(Term term) const;
-    Conjunction without(std::size_t term) const;
-};
+Conjunction without_term(Conjunction conjunction, std::size_t index);
 
 // "The fact has one of the values that it has in `rows`", for a fact that is a text.
 Term among_values_of(const FactTable& table, std::string_view fact, const Rows& rows);
-
-// Whether a term is about this fact, alone or compared with another.
-bool speaks_of(const FactTable& table, const Term& term, std::string_view fact);
 
 // Those of `rows` that it holds for.
 Rows rows_meeting(const FactTable& table, const Conjunction& conjunction, Rows rows);

@@ -13,6 +13,16 @@ Failure::Failure(VectorKey stored_key, Vector tried, const Result& stored)
       symptom(symptom_of(result)),
       damage(parse_damage(result.damage)) {}
 
+Members members_of(const Failures& failures, const std::vector<VectorKey>& keys) {
+    Members members;
+    for (const VectorKey key : keys) {
+        if (const auto found = failures.find(key); found != failures.end()) {
+            members.push_back(&found->second);
+        }
+    }
+    return members;
+}
+
 Failures failures_of(Database& database, std::int64_t run) {
     Failures failures;
     const auto add = [&](const StoredResult& stored) {

@@ -43,6 +43,24 @@ struct Failure {
 using Failures = std::map<VectorKey, Failure>;
 using Members = std::vector<const Failure*>;
 
+template <typename KeyOf>
+auto group_by(const Members& members, const KeyOf& key_of) {
+    std::map<std::decay_t<std::invoke_result_t<KeyOf, const Failure&>>, Members> groups;
+    for (const Failure* failure : members) {
+        groups[std::invoke(key_of, *failure)].push_back(failure);
+    }
+    return groups;
+}
+
+// The entry of a map of groups that has most members. There is one at least.
+template <typename Groups>
+auto largest_of(const Groups& groups) {
+    return *std::ranges::max_element(groups, {}, [](const auto& entry) { return entry.second.size(); });
+}
+
+// Those with these keys, as far as there are any.
+Members members_of(const Failures& failures, const std::vector<VectorKey>& keys);
+
 Failures failures_of(Database& database, std::int64_t run);
 
 }  // namespace sweep

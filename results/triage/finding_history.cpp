@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <list>
 #include <map>
 #include <set>
 
@@ -16,215 +14,135 @@
 namespace sweep {
 namespace {
 
-// A finding of several outcomes may be led by any of them.
-bool may_end_in(const Finding& finding, Status status) {
-    return finding.status == status || !finding.other_outcomes.empty();
-}
-
-// SQL for a failure that could be one of the finding's. What is red now and was excused before is news.
-std::string fails_like(const Finding& finding) {
-    return fmt::format(
-        "{} AND {} AND {}", finding.expected.empty() ? "expected IS NULL" : "1",
-        finding.other_outcomes.empty() ? fmt::format("status = '{}'", name_of(finding.status)) : "status != 'pass'",
-        finding.blame ? fmt::format("coalesce(blame, '{0}') = '{0}'", name_of(*finding.blame)) : "1");
-}
-
 // The hash of what it says, so that another database names the same finding alike. An op's measured fault keeps its
-// name when another dtype joins it.
-std::string name_text(const Finding& finding) {
-    const bool is_ops_own = finding.standing == Standing::kMeasured && finding.ops.size() == 1;
-    return fmt::format("{} {}", finding.blame ? name_of(*finding.blame) : "",
-                       is_ops_own ? finding.ops[0] : finding.condition);
-}
-
-std::string id_from(const std::string& text) {
+// name when another dtype joins it. `clashes` tells apart findings that say the same.
+std::string own_id(const Finding& finding, int clashes = 0) {
     constexpr std::size_t kDigits = 6;
+    const bool is_ops_own = finding.standing == Standing::kMeasured && finding.ops.size() == 1;
+    std::string text = fmt::format("{} {}", finding.blame ? name_of(*finding.blame) : "",
+                                   is_ops_own ? finding.ops[0] : finding.condition);
+    for (; clashes > 0; --clashes) {
+        text += name_of(finding.status);
+    }
     return "F-" + id_text(vector_id(text)).substr(0, kDigits);
 }
 
-class FindingTracer {
-public:
-    FindingTracer(Database& database, const Run& run, std::vector<Finding>& findings) : database_(database), run_(run) {
-        for (Finding& finding : findings) {
-            finding.first_seen = {run.number, run.started_at, run.git_commit};
-            open_.push_back(&finding);
-            by_name_.emplace(finding.condition, &finding);
-            by_name_.emplace(id_from(name_text(finding)), &finding);
-            for (const VectorKey key : finding.members) {
-                by_member_[key] = &finding;
-            }
-        }
+// The failures of the run that a stored finding would name.
+std::vector<VectorKey> failures_meeting(Database& database, std::int64_t run, const Finding& old) {
+    try {
+        // The file may come from anywhere.
+        const Condition checked(old.condition, Condition::Scope::kVector);
+    } catch (const InputError&) {
+        return {};
     }
-
-    void trace() {
-        std::vector<Run> runs = series_of(database_, run_);
-        std::erase_if(runs, [&](const Run& other) { return other.number > run_.number; });
-        for (auto run = runs.rbegin(); run != runs.rend() && !open_.empty(); ++run) {
-            inherit_from(*run);
-            if (run->number != run_.number && !open_.empty()) {
-                look_at_results(*run);
-            }
-        }
+    SQLite::Statement row(database,
+                          fmt::format("SELECT vector_key FROM facts WHERE run = {} AND status NOT IN ('pass', "
+                                      "'invalid', 'not_run') AND blame IS ? AND ({}\n) ORDER BY 1",
+                                      run, old.condition));
+    bind_value(row, 1, old.blame);
+    std::vector<VectorKey> keys;
+    while (row.executeStep()) {
+        keys.push_back(row.getColumn(0).getInt64());
     }
+    return keys;
+}
 
-    void name(Finding& finding) {
-        for (std::string text = name_text(finding); finding.id.empty(); text += name_of(finding.status)) {
-            finding.id = taken_.insert(id_from(text)).second ? id_from(text) : "";
-        }
-    }
-
-private:
-    void bequeath(const Finding& old, Finding& heir) {
-        // One that is done with was not seen in a run between the two.
-        if (heir.id.empty() && !ended_.contains(&heir) && old.blame == heir.blame && may_end_in(heir, old.status) &&
-            taken_.insert(old.id).second) {
+// Each takes the id of a stored finding with its name, or else of one that names half or more of the same failures.
+void inherit(Database& database, std::int64_t run, const std::vector<Finding>& stored,
+             const std::vector<Finding*>& heirs, std::set<std::string>& taken) {
+    const auto bequeath = [&](const Finding& old, Finding& heir) {
+        // A finding of several outcomes may be led by any of them.
+        if (heir.id.empty() && old.blame == heir.blame && (old.status == heir.status || !heir.other_outcomes.empty()) &&
+            taken.insert(old.id).second) {
             heir.id = old.id;
-            if (old.expected.empty() || !heir.expected.empty()) {
-                heir.first_seen = old.first_seen;
-            }
+            heir.first_seen = old.expected.empty() || !heir.expected.empty() ? old.first_seen : heir.first_seen;
         }
-    }
-
-    void inherit_from(const Run& run) {
-        // Each takes a query.
-        constexpr int kMostCompared = 64;
-        const std::vector<Finding> earlier = read_findings(database_, run.number);
-        // Equal names first: they need no query, and must not lose their id to a near one.
-        for (const Finding& old : earlier) {
-            for (const std::string& name : {old.condition, old.id}) {
-                for (auto [heir, end] = by_name_.equal_range(name); heir != end; ++heir) {
-                    bequeath(old, *heir->second);
-                }
-            }
-        }
-        for (int compared = 0; const Finding& old : earlier) {
-            if (!taken_.contains(old.id) && compared++ < kMostCompared) {
-                if (Finding* heir = with_same_failures(old)) {
-                    bequeath(old, *heir);
-                }
-            }
-        }
-        std::erase_if(open_, [](const Finding* finding) { return !finding->id.empty(); });
-    }
-
-    // Half or more of the failures that either names are named by both.
-    Finding* with_same_failures(const Finding& old) {
-        const auto [entry, is_new] = named_by_.try_emplace(old.condition);
-        if (is_new) {
-            entry->second = failures_meeting(old.condition);
-        }
-        const std::size_t named = std::ranges::count(entry->second, old.blame, &Named::value_type::second);
-        std::map<const Finding*, std::size_t> shared;
-        for (const auto& [key, blame] : entry->second) {
-            if (const auto found = by_member_.find(key);
-                found != by_member_.end() &&
-                ++shared[found->second] * 2 >= std::max(named, found->second->members.size())) {
-                return found->second;
-            }
-        }
-        return nullptr;
-    }
-
-    using Named = std::vector<std::pair<VectorKey, std::optional<Blame>>>;
-
-    Named failures_meeting(const std::string& condition) const {
-        try {
-            // The file may come from anywhere.
-            const Condition checked(condition, Condition::Scope::kVector);
-        } catch (const InputError&) {
-            return {};
-        }
-        SQLite::Statement row(database_,
-                              fmt::format("SELECT vector_key, blame FROM facts WHERE run = {} AND status NOT "
-                                          "IN ('pass', 'invalid', 'not_run') AND ({}\n)",
-                                          run_.number, condition));
-        Named named;
-        while (row.executeStep()) {
-            auto& [key, blame] = named.emplace_back();
-            read_row(row, key, blame);
-        }
-        return named;
-    }
-
-    // Of the vectors that meet a finding's condition: how many were judged, and how many failed in its way.
-    struct Showing {
-        double judged = 0;
-        double failed = 0;
     };
-
-    // An op's own fault is looked for among that op's vectors alone, or the time would grow with findings times
-    // vectors.
-    std::map<const Finding*, Showing> showings_in(const Run& run) const {
-        constexpr std::size_t kFindingsInAQuery = 200;
-        const std::string judged =
-            fmt::format("facts WHERE run = {} AND status NOT IN ('invalid', 'not_run')", run.number);
-        std::map<std::string, std::vector<const Finding*>> by_op;
-        for (const Finding* finding : open_) {
-            by_op[finding->blame == Blame::kOp && finding->ops.size() == 1 ? finding->ops[0] : ""].push_back(finding);
+    for (Finding* heir : heirs) {
+        const std::string id = own_id(*heir);
+        for (const Finding& old : stored) {
+            if (old.id == id || old.condition == heir->condition) {
+                bequeath(old, *heir);
+            }
         }
-        std::map<std::string, std::string> keys;
-        SQLite::Statement of_op(database_,
+    }
+    // Each takes a query.
+    constexpr int kMostCompared = 64;
+    for (int compared = 0; const Finding& old : stored) {
+        const auto named = !taken.contains(old.id) && compared++ < kMostCompared ? failures_meeting(database, run, old)
+                                                                                 : std::vector<VectorKey>{};
+        for (auto heir = heirs.begin(); heir != heirs.end() && !named.empty(); ++heir) {
+            const auto is_named = [&](VectorKey key) { return std::ranges::binary_search(named, key); };
+            if (2 * std::ranges::count_if((*heir)->members, is_named) >=
+                std::max(std::ssize(named), std::ssize((*heir)->members))) {
+                bequeath(old, **heir);
+            }
+        }
+    }
+}
+
+// How often findings showed in one run.
+struct Showings {
+    // Of the vectors that meet the condition, the share that failed in the finding's way. Empty if none was judged.
+    // What is red now and was excused before is news.
+    std::optional<double> share_of(const Finding& finding) {
+        const std::string judged = fmt::format("facts WHERE run = {} AND status NOT IN ('invalid', 'not_run')", run);
+        SQLite::Statement of_op(database,
                                 fmt::format("SELECT op, group_concat(vector_key) FROM {} GROUP BY op", judged));
-        while (!by_op.rbegin()->first.empty() && of_op.executeStep()) {
-            keys[of_op.getColumn(0).getString()] = of_op.getColumn(1).getString();
+        for (const bool is_first = keys_of_op.empty(); is_first && of_op.executeStep();) {
+            keys_of_op[of_op.getColumn(0)] = of_op.getColumn(1).getString();
         }
-        std::map<const Finding*, Showing> showings;
-        for (const auto& [op, findings] : by_op) {
-            for (auto next = findings.begin(); next != findings.end();) {
-                std::vector<std::string> sums;
-                for (auto at = next; at != findings.end() && sums.size() < kFindingsInAQuery; ++at) {
-                    sums.push_back(fmt::format("total({0}), total(({0}) AND {1})", (*at)->condition, fails_like(**at)));
-                }
-                SQLite::Statement row(database_,
-                                      fmt::format("SELECT {} FROM {}{}", fmt::join(sums, ", "), judged,
-                                                  op.empty() ? "" : " AND vector_key IN (" + keys[op] + ")"));
-                row.executeStep();
-                for (int column = 0; column < row.getColumnCount(); column += 2) {
-                    showings[*next++] = {row.getColumn(column).getDouble(), row.getColumn(column + 1).getDouble()};
-                }
-            }
-        }
-        return showings;
+        // An op's own fault is sought among that op's vectors alone, or the time would grow with findings times
+        // vectors.
+        const bool is_ops_own = finding.blame == Blame::kOp && finding.ops.size() == 1;
+        SQLite::Statement row(database,
+                              fmt::format("SELECT avg(status != 'pass' AND status = coalesce(?, status) AND "
+                                          "coalesce(blame = ?, 1) AND (? OR expected IS NULL)) "
+                                          "FROM {} AND ({}\n){}",
+                                          judged, finding.condition,
+                                          is_ops_own ? " AND vector_key IN (" + keys_of_op[finding.ops[0]] + ")" : ""));
+        bind_value(row, 1, finding.other_outcomes.empty() ? std::optional(finding.status) : std::nullopt);
+        bind_value(row, 2, finding.blame);
+        bind_value(row, 3, finding.expected.empty() ? 0 : 1);
+        row.executeStep();
+        return row.getColumn(0).isNull() ? std::nullopt : std::optional(row.getColumn(0).getDouble());
     }
 
-    // A finding showed if its vectors failed at least half as often as they do now.
-    // A run that judged none of them neither extends its history nor ends it.
-    void look_at_results(const Run& run) {
-        if (present_.empty()) {
-            present_ = showings_in(run_);
-        }
-        const std::map<const Finding*, Showing> earlier = showings_in(run);
-        std::erase_if(open_, [&](Finding* finding) {
-            const Showing& then = earlier.at(finding);
-            const Showing& now = present_.at(finding);
-            const bool showed = then.failed > 0 && then.failed * 2 * now.judged >= then.judged * now.failed;
-            if (showed) {
-                finding->first_seen = {run.number, run.started_at, run.git_commit};
-            }
-            return then.judged > 0 && !showed && ended_.insert(finding).second;
-        });
-    }
-
-    Database& database_;
-    const Run& run_;
-    // Those whose history may go further back.
-    std::list<Finding*> open_;
-    std::set<const Finding*> ended_;
-    // By condition, and by the id that each would get.
-    std::multimap<std::string, Finding*> by_name_;
-    std::map<VectorKey, Finding*> by_member_;
-    std::map<const Finding*, Showing> present_;
-    std::set<std::string> taken_;
-    std::map<std::string, Named> named_by_;
+    Database& database;
+    std::int64_t run;
+    std::map<std::string, std::string> keys_of_op{};
 };
 
 }  // namespace
 
 void trace_findings(Database& database, const Run& run, std::vector<Finding>& findings) {
-    FindingTracer tracer(database, run, findings);
-    tracer.trace();
+    // Those whose history may go further back.
+    std::vector<Finding*> open;
     for (Finding& finding : findings) {
-        tracer.name(finding);
+        open.emplace_back(&finding)->first_seen = {run.number, run.started_at, run.git_commit};
+    }
+    std::vector<Run> runs = series_of(database, run);
+    std::erase_if(runs, [&](const Run& other) { return other.number > run.number; });
+    std::set<std::string> taken;
+    Showings now{database, run.number};
+    for (auto earlier = runs.rbegin(); earlier != runs.rend() && !open.empty(); ++earlier) {
+        inherit(database, run.number, read_findings(database, earlier->number), open, taken);
+        Showings before{database, earlier->number};
+        // It showed if its vectors failed at least half as often as they do now. A run that judged none of them neither
+        // extends its history nor ends it.
+        std::erase_if(open, [&](Finding* finding) {
+            const bool is_asked = finding->id.empty() && earlier->number != run.number;
+            const std::optional<double> then = is_asked ? before.share_of(*finding) : std::nullopt;
+            const bool showed = then > 0 && 2 * *then >= now.share_of(*finding);
+            finding->first_seen =
+                showed ? FirstSeen{earlier->number, earlier->started_at, earlier->git_commit} : finding->first_seen;
+            return !finding->id.empty() || (then && !showed);
+        });
+    }
+    for (Finding& finding : findings) {
+        for (int clashes = 0; finding.id.empty(); ++clashes) {
+            finding.id = taken.insert(own_id(finding, clashes)).second ? own_id(finding, clashes) : "";
+        }
     }
 }
 

@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include <map>
 #include "results/conditions/condition.h"
 #include "results/conditions/known_issues.h"
 #include "results/exchange/output_file.h"
 #include "results/reports/wording.h"
-#include "results/triage/failure.h"
 #include "results/triage/seen_failures.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_input.h"
@@ -37,42 +35,36 @@ std::string where_of(const Finding& finding, const Vector& vector, const Result&
 }
 
 // One for each status, stage and blame among the finding's members. They share a reason, so that they stay one finding.
-std::vector<Json> entries_for(const Finding& finding, const Failures& failures) {
-    std::map<std::tuple<std::string, Status, std::optional<Stage>, std::optional<Blame>>, SeenFailures> ways;
-    for (const VectorKey key : finding.members) {
-        const Vector& vector = failures.at(key).vector;
-        const Result& result = failures.at(key).result;
-        const auto add = [&](const std::string& seeds, bool same_seed) {
-            ways[{where_of(finding, vector, result) + seeds, result.status, result.stage, result.blame}].add(
-                vector, result, same_seed);
-        };
+std::vector<Json> entries_for(const Finding& finding, const Members& members) {
+    std::map<std::tuple<std::string, bool, Status, std::optional<Stage>, std::optional<Blame>>, Members> ways;
+    for (const Failure* one : members) {
         // This seed draws the same inputs again, and needs none of the room that another does.
-        if (failures.at(key).is_measurement() && vector.stimulus.kind == Stimulus::Kind::kMagnitudes) {
-            add(fmt::format(" AND seed = {}", vector.seed), true);
-            add(fmt::format(" AND seed != {}", vector.seed), false);
-        } else {
-            add("", false);
+        const bool by_seed = one->is_measurement() && one->vector.stimulus.kind == Stimulus::Kind::kMagnitudes;
+        for (const bool same_seed : std::set{false, by_seed}) {
+            const std::string seeds =
+                by_seed ? fmt::format(" AND seed {} {}", same_seed ? "=" : "!=", one->vector.seed) : "";
+            ways[{where_of(finding, one->vector, one->result) + seeds, same_seed, one->result.status, one->result.stage,
+                  one->result.blame}]
+                .push_back(one);
         }
     }
     std::vector<Json> entries;
-    for (const auto& [way, seen] : ways) {
-        entries.push_back(seen.bounds());
-        entries.back().update({{"where", std::get<0>(way)}, {"reason", finding.title}});
+    for (const auto& [way, failures] : ways) {
+        entries.emplace_back(bounds_of(failures, std::get<bool>(way)))
+            .update({{"where", std::get<0>(way)}, {"reason", finding.title}});
     }
     return entries;
 }
 
 // It has the same condition, and no bound but those of `entry`.
 bool covers(const Json& listed, const Json& entry) {
-    if (!listed.contains("where")) {
-        return false;
-    }
     for (const auto& [key, value] : listed.items()) {
         if (key != "reason" && key != "ticket" && key != "flaky" && value != entry.value(key, Json())) {
             return false;
         }
     }
-    return !entry.contains("non_finite") || listed.contains("non_finite") || !listed.contains("max_abs_error");
+    return listed.contains("where") &&
+           (!entry.contains("non_finite") || listed.contains("non_finite") || !listed.contains("max_abs_error"));
 }
 
 // A line for each key of an entry, so that its lists do not take a line for each item.
@@ -114,11 +106,9 @@ std::size_t write_known_entries(const std::filesystem::path& path, Database& dat
     const std::size_t before = entries.size();
     const Failures failures = failures_of(database, run);
     for (const Finding& finding : triage.findings) {
-        if (!finding.expected.empty()) {
-            continue;
-        }
-        for (Json& entry : entries_for(finding, failures)) {
-            if (std::ranges::none_of(entries, [&](const Json& listed) { return covers(listed, entry); })) {
+        for (Json& entry : entries_for(finding, members_of(failures, finding.members))) {
+            if (finding.expected.empty() &&
+                std::ranges::none_of(entries, [&](const Json& listed) { return covers(listed, entry); })) {
                 entry["ticket"] = ticket;
                 entries.push_back(std::move(entry));
             }

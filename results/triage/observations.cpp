@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
 #include "results/conditions/run_condition.h"
@@ -12,111 +11,85 @@
 namespace sweep::mining {
 namespace {
 
-void read_fact(const SQLite::Column& column, FactType type, FactValue& value) {
-    if (column.isNull()) {
-        value = std::monostate{};
-    } else if (type == FactType::kText) {
-        value = column.getString();
-    } else if (type == FactType::kReal) {
-        value = column.getDouble();
-    } else {
-        value = column.getInt64();
+FactValue fact_in(const SQLite::Column& column, FactType type) {
+    if (column.isNull() || type == FactType::kText) {
+        return column.isNull() ? FactValue{} : column.getString();
     }
+    return type == FactType::kReal ? FactValue{column.getDouble()} : column.getInt64();
 }
 
 }  // namespace
 
 Observations::Observations(Database& database, const Run& run) {
-    read_run(database, run.number);
-    for (const auto& list : {confirmations_of(database, run.number), earlier_confirmations(database, run)}) {
-        for (const Confirmation& confirmation : list) {
-            add_tested(database, run.number, confirmation);
+    std::string columns;
+    for (const Fact& fact : vector_facts()) {
+        columns += fmt::format("{}, ", fact.name);
+    }
+    for (const Confirmation& confirmation : confirmations_for(database, run)) {
+        try {
+            // The file may come from anywhere.
+            check_run_condition(database, run.number, confirmation.condition);
+            tested.push_back({confirmation, {confirmation.condition, Condition::Scope::kVector}});
+            columns += fmt::format("({}\n) IS TRUE, ", confirmation.condition);
+        } catch (const InputError&) {
         }
     }
-    std::set<VectorKey> probed;
+    Failures stored = failures_of(database, run.number);
+    std::set<VectorKey> keys;
+    SQLite::Statement query(
+        database, fmt::format("SELECT {}vector_key FROM facts WHERE run = {} AND status NOT IN "
+                              "('invalid', 'not_run') AND (status != 'pass' OR NOT unstable) ORDER BY vector_key",
+                              columns, run.number));
+    for (std::vector<FactValue> facts; query.executeStep(); facts.clear(), ++run_rows) {
+        int index = 0;
+        for (const Fact& fact : vector_facts()) {
+            facts.push_back(fact_in(query.getColumn(index++), fact.type));
+        }
+        judged.push_back(table.add(facts));
+        for (Tested& one : tested) {
+            if (query.getColumn(index++).getInt() != 0) {
+                one.rows.push_back(run_rows);
+            }
+        }
+        if (auto failure = stored.extract(*keys.insert(keys.end(), query.getColumn(index).getInt64()))) {
+            failures.emplace(failed.emplace_back(run_rows), std::move(failure.mapped()));
+        }
+    }
     for (const Probe& probe : probes_of(database, run.number)) {
-        if (probe.role == ProbeRole::kProbe && !std::ranges::binary_search(keys_, probe.key) &&
-            probed.insert(probe.key).second) {
+        if (probe.role == ProbeRole::kProbe && keys.insert(probe.key).second) {
             observe(add(probe.vector), probe.vector, probe.result);
         }
     }
 }
 
-void Observations::read_run(Database& database, std::int64_t run) {
-    Failures failures = failures_of(database, run);
-    std::string columns;
-    for (const Fact& fact : vector_facts()) {
-        columns += fmt::format("{}, ", fact.name);
-    }
-    SQLite::Statement query(database, fmt::format("SELECT {}vector_key, status = 'pass' FROM facts WHERE run = {} AND "
-                                                  "status NOT IN ('invalid', 'not_run') ORDER BY vector_key",
-                                                  columns, run));
-    std::vector<FactValue> facts(vector_facts().size());
-    while (query.executeStep()) {
-        int index = 0;
-        for (; index < std::ssize(facts); ++index) {
-            read_fact(query.getColumn(index), vector_facts()[index].type, facts[index]);
-        }
-        const VectorKey key = query.getColumn(index).getInt64();
-        const auto failure = failures.find(key);
-        if (failure != failures.end() && !failure->second.passed_alone) {
-            failures_.emplace_hint(failures_.end(), rows_, std::move(failure->second));
-        } else if (failure == failures.end() && query.getColumn(index + 1).getInt() != 0) {
-            passed_.push_back(rows_);
-        } else {
-            continue;
-        }
-        facts_.add(facts);
-        keys_.push_back(key);
-        run_rows_ = ++rows_;
-    }
-}
-
-void Observations::add_tested(Database& database, std::int64_t run, Confirmation confirmation) {
-    const std::string sql = confirmation.condition;
-    try {
-        // The file may come from anywhere.
-        Condition condition(sql, Condition::Scope::kVector);
-        check_run_condition(database, run, sql);
-        tested_.push_back({std::move(confirmation), std::move(condition)});
-    } catch (const InputError&) {
-        return;
-    }
-    SQLite::Statement query(database,
-                            fmt::format("SELECT vector_key FROM facts WHERE run = {} AND ({}\n) ORDER BY 1", run, sql));
-    while (query.executeStep()) {
-        const VectorKey key = query.getColumn(0).getInt64();
-        if (const auto found = std::ranges::lower_bound(keys_, key); found != keys_.end() && *found == key) {
-            tested_.back().rows.push_back(found - keys_.begin());
-        }
-    }
-}
-
 Row Observations::add(const Vector& vector) {
-    facts_.add(facts_of(vector));
-    table_.reset();
-    for (Tested& one : tested_) {
-        one.rows.insert(one.rows.end(), one.condition.holds(vector) ? 1 : 0, rows_);
+    const Row row = table.add(facts_of(vector));
+    for (Tested& one : tested) {
+        if (one.condition.holds(vector)) {
+            one.rows.push_back(row);
+        }
     }
-    return rows_++;
+    return row;
 }
 
-void Observations::observe(Row row, const Vector& vector, const Result& result) {
+bool Observations::observe(Row row, const Vector& vector, const Result& result) {
+    if (!has_verdict(result.status) || result.weak) {
+        return false;
+    }
+    judged.insert(std::ranges::lower_bound(judged, row), row);
     if (is_failure(result.status)) {
-        failures_.try_emplace(row, 0, vector, result);
-    } else if (result.status == Status::kPass && !result.weak) {
-        passed_.insert(std::ranges::lower_bound(passed_, row), row);
+        failed.insert(std::ranges::lower_bound(failed, row), row);
+        failures.try_emplace(row, 0, vector, result);
     }
+    return true;
 }
 
-const FactTable& Observations::table() {
-    return table_ ? *table_ : table_.emplace(facts_.build());
-}
-
-Rows Observations::judged() const {
-    Rows failed;
-    std::ranges::transform(failures_, std::back_inserter(failed), [](const auto& entry) { return entry.first; });
-    return rows_of_either(passed_, failed);
+Rows Observations::spared_by(std::optional<Blame> blame) const {
+    // An output that equals its twin's was placed rightly, however wrong both are.
+    return rows_without(judged, failures_among(failed, [&](const Failure& one) {
+                            return twin_fails_too(blame) || one.result.status != Status::kFail ||
+                                   !twin_fails_too(one.result.blame);
+                        }));
 }
 
 }  // namespace sweep::mining

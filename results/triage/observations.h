@@ -9,46 +9,39 @@
 
 namespace sweep::mining {
 
-// A condition that has been confirmed on this code.
+// A condition that has been confirmed on this code, and the rows that meet it.
 struct Tested {
     Confirmation confirmation;
     Condition condition;
-    // That meet it.
     Rows rows{};
 };
 
-class Observations {
-public:
+struct Observations {
     // A vector that passed at a second attempt gets no row: it says nothing about its own facts.
     Observations(Database& database, const Run& run);
 
     // A vector that has no result yet.
     Row add(const Vector& vector);
-    // A result that says nothing either way leaves the row as it was.
-    void observe(Row row, const Vector& vector, const Result& result);
+    // Returns false, and leaves the row as it was, for a result that says nothing either way.
+    bool observe(Row row, const Vector& vector, const Result& result);
 
-    const FactTable& table();
-    const Rows& passed() const { return passed_; }
-    const std::map<Row, Failure>& failures() const { return failures_; }
-    // Those that passed or failed.
-    Rows judged() const;
+    template <typename Predicate>
+    Rows failures_among(Rows rows, const Predicate& holds) const {
+        std::erase_if(rows, [&](Row row) { return !failures.contains(row) || !std::invoke(holds, failures.at(row)); });
+        return rows;
+    }
+    // Without the probes.
+    Rows of_run(const Rows& rows) const { return {rows.begin(), std::ranges::lower_bound(rows, run_rows)}; }
+    // The rows that speak against a cause with that blame, if its condition holds for them.
+    Rows spared_by(std::optional<Blame> blame) const;
+
+    FactTable table;
     // The run's own rows come first.
-    Row run_rows() const { return run_rows_; }
-    const std::vector<Tested>& tested() const { return tested_; }
-
-private:
-    void read_run(Database& database, std::int64_t run);
-    void add_tested(Database& database, std::int64_t run, Confirmation confirmation);
-
-    FactTable::Builder facts_;
-    std::optional<FactTable> table_;
-    // Of the run's rows, in rising order.
-    std::vector<VectorKey> keys_;
-    Row run_rows_ = 0;
-    Row rows_ = 0;
-    Rows passed_;
-    std::map<Row, Failure> failures_;
-    std::vector<Tested> tested_;
+    Row run_rows = 0;
+    Rows judged;
+    Rows failed;
+    std::map<Row, Failure> failures;
+    std::vector<Tested> tested;
 };
 
 }  // namespace sweep::mining

@@ -1,14 +1,12 @@
 #include "results/triage/owners.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <unordered_map>
 
 #include "results/conditions/known_issues.h"
+#include "results/triage/failure.h"
 #include "shard_spec/error.h"
 #include "sweeps/json/json_input.h"
 #include "sweeps/json/json_records.h"
-#include "sweeps/vector/vector_json.h"
 
 namespace sweep {
 
@@ -33,22 +31,15 @@ void Owners::assign(Database& database, std::int64_t run, Triage& triage) const 
     if (names_.empty()) {
         return;
     }
-    const Run stored_run = find_run(database, run);
-    const RunFacts facts{stored_run.device, stored_run.chip, stored_run.runtime, stored_run.arch, stored_run.platform};
-    std::unordered_map<VectorKey, std::string_view> owner_of;
-    const auto look_up = [&](const StoredResult& stored) {
-        const auto holding = conditions_.holding(parse_vector_text(stored.vector.json), facts, stored.result);
-        if (!holding.empty()) {
-            owner_of[stored.vector.key] = names_[holding.front()];
-        }
+    const Run stored = find_run(database, run);
+    const RunFacts facts{stored.device, stored.chip, stored.runtime, stored.arch, stored.platform};
+    const Failures failures = failures_of(database, run);
+    const auto owner_of = [&](const Failure& failure) {
+        const std::vector<std::size_t> holding = conditions_.holding(failure.vector, facts, failure.result);
+        return holding.empty() ? "" : names_[holding.front()];
     };
-    for_each_result(database, run, look_up, "status NOT IN ('pass', 'invalid', 'not_run') OR unstable");
     const auto choose = [&](FailureGroup& group) {
-        std::map<std::string_view, std::int64_t> counts;
-        for (const VectorKey key : group.members) {
-            ++counts[owner_of[key]];
-        }
-        group.owner = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+        group.owner = largest_of(group_by(members_of(failures, group.members), owner_of)).first;
     };
     std::ranges::for_each(triage.findings, choose);
     std::ranges::for_each(triage.unexplained, choose);

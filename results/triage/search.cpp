@@ -1,61 +1,23 @@
 #include "results/triage/search.h"
 
-#include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
-#include <utility>
 
 namespace sweep::mining {
 namespace {
 
 constexpr double kWorthless = -kInfinity;
-constexpr double kLeastWorth = 4;
-// A wrong split costs less than a finding made of noise.
-constexpr double kLeastWorthOfPart = 3;
-constexpr std::size_t kMostTerms = 5;
+constexpr std::size_t kMostTerms = 8;
+
+double share_failing(const RowCounts& counts) {
+    return 1 - counts.passing / counts.total();
+}
 
 // The nats that it takes to say which of these rows fail, given their rate.
 double entropy_of(const RowCounts& counts) {
-    if (counts.failing == 0 || counts.passing == 0) {
-        return 0;
-    }
-    return -counts.failing * std::log(counts.rate()) - counts.passing * std::log(1 - counts.rate());
+    const bool is_mixed = counts.failing > 0 && counts.passing > 0;
+    return is_mixed ? -counts.failing * std::log(counts.rate()) - counts.passing * std::log(1 - counts.rate()) : 0;
 }
-
-// Judges the rows that a condition holds for against all the examples.
-class Scale {
-public:
-    Scale(const RowCounts& all, bool look_alike) : all_(all), whole_(entropy_of(all)), look_alike_(look_alike) {}
-
-    // As an explanation: where it holds, vectors fail always or nearly always.
-    double saving(const RowCounts& inside) const {
-        constexpr double kUsualFlakiness = 0.1;
-        constexpr double kNatsForOneCause = 10;
-        const bool is_one_cause = look_alike_ && inside.failing == all_.failing;
-        if (inside.failing < (is_one_cause ? 2 : 3) || inside.rate() < kLeastRate || inside.rate() <= all_.rate()) {
-            return kWorthless;
-        }
-        // A few tensors of any large cause are too small to show it. They are not worth a term.
-        constexpr double kMostChancePasses = 3;
-        const double chance = std::min({inside.passing, kMostChancePasses, std::floor(inside.failing / 50)});
-        const double passing = inside.passing - chance;
-        const double pass_rate = std::clamp(passing / inside.total(), 1e-9, kUsualFlakiness);
-        const double exceptions = chance + (passing > 0 ? 1 - passing * std::log(pass_rate) : 0);
-        return whole_ - entropy_of(all_ - inside) + inside.failing * std::log1p(-pass_rate) - exceptions +
-               (is_one_cause ? kNatsForOneCause : 0);
-    }
-
-    // As a step toward one: where it holds, vectors fail more often.
-    double promise(const RowCounts& inside) const {
-        return inside.rate() > all_.rate() ? whole_ - entropy_of(inside) - entropy_of(all_ - inside) : kWorthless;
-    }
-
-private:
-    RowCounts all_;
-    double whole_;
-    bool look_alike_;
-};
 
 struct Candidate {
     Conjunction conjunction{};
@@ -63,40 +25,28 @@ struct Candidate {
     double score = kWorthless;
 };
 
-// For each feature, a conjunction with the further term that scores best.
-class Extensions {
-public:
-    explicit Extensions(const Conjunction& parent) : parent_(parent) {}
-
-    void offer(const Term& term, const RowCounts& counts, double saving) {
-        if (Candidate& best = best_[term.feature]; saving - term.cost > best.score) {
-            best = {{{term}}, counts, saving - term.cost};
+// Equal counts nearly always mean the same rows under another name, which would crowd the beam.
+void take_best(std::vector<Candidate>& candidates, std::size_t most, std::vector<Conjunction>& beam) {
+    std::erase_if(candidates, [](const Candidate& one) { return one.score == kWorthless; });
+    std::ranges::stable_sort(candidates, std::greater{}, &Candidate::score);
+    std::set<std::pair<double, double>> seen;
+    for (const auto& [conjunction, counts, score] : candidates) {
+        if (seen.size() < most && seen.emplace(counts.failing, counts.passing).second) {
+            beam.push_back(conjunction);
         }
     }
-
-    void append_to(std::vector<Candidate>& candidates) const {
-        for (const auto& [feature, best] : best_) {
-            if (best.score > kWorthless) {
-                candidates.push_back(
-                    {parent_.with(best.conjunction.terms[0]), best.counts, best.score - parent_.cost()});
-            }
-        }
-    }
-
-private:
-    const Conjunction& parent_;
-    std::map<std::size_t, Candidate> best_;
-};
+}
 
 // Each round adds a term to the most promising conjunctions. The best one so far also comes back with each of its terms
 // left out, so a term that was chosen before the others were known can be replaced.
 class BeamSearch {
 public:
     BeamSearch(const FactTable& table, const Examples& examples, bool look_alike)
-        : table_(table), examples_(examples), scale_(count_of(examples), look_alike) {}
+        : table_(table), examples_(examples), all_(examples.counts()), look_alike_(look_alike) {}
 
     std::optional<Fit> run(double least_worth) {
-        constexpr std::size_t kMostRounds = 10;
+        constexpr std::size_t kMostRounds = 12;
+        constexpr std::size_t kPromisingRounds = 4;
         constexpr std::size_t kPromisingKept = 12;
         constexpr std::size_t kWholeKept = 4;
         constexpr std::size_t kManyFailures = 100;
@@ -107,55 +57,75 @@ public:
             for (const Conjunction& parent : std::exchange(beam, {})) {
                 expand(parent, promising, whole);
             }
-            take_best(promising, round < kMostTerms ? kPromisingKept : 0, beam);
+            take_best(promising, round <= kPromisingRounds ? kPromisingKept : 0, beam);
             take_best(whole, kWholeKept, beam);
             std::ranges::move(whole, std::back_inserter(found_));
             std::ranges::stable_sort(found_, std::greater{}, &Candidate::score);
-            for (std::size_t term = 0; best_score() > 0 && term < found_[0].conjunction.terms.size(); ++term) {
-                beam.push_back(found_[0].conjunction.without(term));
+            for (std::size_t term = 0; found_[0].score > 0 && term < found_[0].conjunction.size(); ++term) {
+                beam.push_back(without_term(found_[0].conjunction, term));
             }
             // Among many failures, a cause shows by its second term. Most searches of noise end here.
-            const bool has_promise = best_score() > 0 || (!promising.empty() && promising[0].score > 0);
+            const bool has_promise = found_[0].score > 0 || (!promising.empty() && promising[0].score > 0);
             if (round == 2 && examples_.failing.size() >= kManyFailures && !has_promise) {
                 break;
             }
         }
-        return best_score() >= least_worth ? std::optional(Fit{found_[0].conjunction, rivals()}) : std::nullopt;
+        return found_[0].score >= least_worth ? std::optional(Fit{found_[0].conjunction, rivals()}) : std::nullopt;
     }
 
 private:
-    double best_score() const { return found_.empty() ? kWorthless : found_[0].score; }
+    // As an explanation: where it holds, vectors fail always or nearly always.
+    double saving(const RowCounts& inside) const {
+        constexpr double kLeastRate = 0.6;
+        constexpr double kUsualFlakiness = 0.1;
+        constexpr double kNatsForOneCause = 10;
+        constexpr double kMostNatsForOther = 2;
+        // A few tensors of any large cause are too small to show it. They are not worth a term.
+        constexpr double kMostChancePasses = 3;
+        const bool is_one_cause = look_alike_ && inside.failing == all_.failing;
+        if (inside.failing < (is_one_cause ? 2 : 3) || share_failing(inside) < kLeastRate ||
+            inside.rate() <= all_.rate()) {
+            return kWorthless;
+        }
+        const double chance = std::min({inside.passing, kMostChancePasses, std::floor(inside.failing / 50)});
+        const double passing = inside.passing - chance;
+        const double pass_rate = std::clamp(passing / inside.total(), 1e-9, kUsualFlakiness);
+        const double exceptions = chance + (passing > 0 ? 1 - passing * std::log(pass_rate) : 0);
+        const double others = inside.others * std::min(std::log1p(all_.passing / (all_.others + 1)), kMostNatsForOther);
+        return whole_ - entropy_of(all_ - inside) + inside.failing * std::log1p(-pass_rate) - exceptions + others +
+               (is_one_cause ? kNatsForOneCause : 0);
+    }
 
+    // As a step toward one: where it holds, vectors fail more often.
+    double promise(const RowCounts& inside) const {
+        return inside.rate() > all_.rate() ? whole_ - entropy_of(inside) - entropy_of(all_ - inside) : kWorthless;
+    }
+
+    // Adds, for each feature, the parent with the term that is best by either measure.
     void expand(const Conjunction& parent, std::vector<Candidate>& promising, std::vector<Candidate>& whole) {
         if (!expanded_.insert(to_sql(table_, parent)).second) {
             return;
         }
-        const Examples inside = examples_meeting(table_, parent, examples_);
-        const RowCounts counts = count_of(inside);
-        whole.push_back({parent, counts, scale_.saving(counts) - parent.cost()});
-        const double at_best = scale_.saving({counts.failing, 0}) - parent.cost();
-        if (counts.passing == 0 || parent.terms.size() == kMostTerms || at_best < std::max(best_score(), 0.0)) {
+        const Examples inside = examples_.meeting(table_, parent);
+        const RowCounts counts = inside.counts();
+        double cost = 0;
+        std::ranges::for_each(parent, [&](const Term& term) { cost += term.cost; });
+        whole.push_back({parent, counts, saving(counts) - cost});
+        const double at_best = saving({counts.failing, 0, counts.others}) - cost;
+        if (counts.passing == 0 || parent.size() == kMostTerms || at_best < std::max(found_[0].score, 0.0)) {
             return;
         }
-        Extensions by_promise(parent);
-        Extensions by_saving(parent);
+        promising.resize(promising.size() + table_.features().size());
+        whole.resize(whole.size() + table_.features().size());
         for_each_term(table_, inside, [&](const Term& term, const RowCounts& left) {
-            by_promise.offer(term, left, scale_.promise(left));
-            by_saving.offer(term, left, scale_.saving(left));
-        });
-        by_promise.append_to(promising);
-        by_saving.append_to(whole);
-    }
-
-    // Equal counts nearly always mean the same rows under another name, which would crowd the beam.
-    static void take_best(std::vector<Candidate>& candidates, std::size_t most, std::vector<Conjunction>& beam) {
-        std::ranges::stable_sort(candidates, std::greater{}, &Candidate::score);
-        std::set<std::pair<double, double>> seen;
-        for (const auto& [conjunction, counts, score] : candidates) {
-            if (seen.size() < most && score > kWorthless && seen.emplace(counts.failing, counts.passing).second) {
-                beam.push_back(conjunction);
+            for (const auto& [list, gain] : {std::pair(&promising, promise(left)), {&whole, saving(left)}}) {
+                Candidate& best = list->at(list->size() - table_.features().size() + term.feature);
+                if (gain - cost - term.cost > best.score) {
+                    best = {parent, left, gain - cost - term.cost};
+                    best.conjunction.push_back(term);
+                }
             }
-        }
+        });
     }
 
     std::vector<Conjunction> rivals() const {
@@ -163,10 +133,10 @@ private:
         constexpr std::size_t kMostRivals = 6;
         std::set<std::string> seen{to_sql(table_, found_[0].conjunction)};
         std::vector<Conjunction> rivals;
-        for (const Candidate& other : found_) {
-            if (other.score > best_score() - kNear && rivals.size() < kMostRivals &&
-                seen.insert(to_sql(table_, other.conjunction)).second) {
-                rivals.push_back(other.conjunction);
+        for (const auto& [other, counts, score] : found_) {
+            if (score > found_[0].score - kNear && rivals.size() < kMostRivals &&
+                seen.insert(to_sql(table_, other)).second) {
+                rivals.push_back(other);
             }
         }
         return rivals;
@@ -174,35 +144,36 @@ private:
 
     const FactTable& table_;
     const Examples& examples_;
-    Scale scale_;
+    const RowCounts all_;
+    const double whole_ = entropy_of(all_);
+    const bool look_alike_;
     std::set<std::string> expanded_;
-    // The best first.
-    std::vector<Candidate> found_;
+    // The best first, and never empty.
+    std::vector<Candidate> found_{1};
 };
 
 }  // namespace
 
 std::optional<Fit> fit_condition(const FactTable& table, const Examples& examples, bool look_alike) {
     constexpr double kNearlyAll = 0.95;
+    constexpr double kLeastWorth = 4;
+    // A wrong split costs less than a finding made of noise.
+    constexpr double kLeastWorthOfPart = 3;
     if (examples.failing.size() < (look_alike ? 2 : 3)) {
         return std::nullopt;
     }
     std::optional<Fit> fit = BeamSearch(table, examples, look_alike).run(kLeastWorth);
     if (!fit) {
-        return count_of(examples).rate() >= kNearlyAll ? std::optional(Fit{}) : std::nullopt;
+        return examples.counts().rate() >= kNearlyAll ? std::optional(Fit{}) : std::nullopt;
     }
     // The passes inside a flaky cause follow no condition. Where they follow one, this spans several causes, and the
     // answer is the condition of the part that fails most.
-    const Examples inside = examples_meeting(table, fit->conjunction, examples);
-    const auto part =
-        count_of(inside).rate() < kNearlyAll ? BeamSearch(table, inside, false).run(kLeastWorthOfPart) : std::nullopt;
-    if (!part) {
-        return fit;
-    }
-    const Rows failing = rows_meeting(table, part->conjunction, inside.failing);
-    return failing.size() < examples.failing.size()
-               ? fit_condition(table, {failing, examples.passing, examples.blame}, false)
-               : fit;
+    const Examples inside = examples.meeting(table, fit->conjunction);
+    const bool is_mixed = share_failing(inside.counts()) < kNearlyAll;
+    const std::optional<Fit> part = is_mixed ? BeamSearch(table, inside, false).run(kLeastWorthOfPart) : std::nullopt;
+    const Rows failing = part ? rows_meeting(table, part->conjunction, inside.failing) : examples.failing;
+    return failing == examples.failing ? fit
+                                       : fit_condition(table, {failing, examples.passing, {}, examples.blame}, false);
 }
 
 }  // namespace sweep::mining

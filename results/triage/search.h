@@ -5,14 +5,9 @@
 // condition that might have been tried, so random failures reach a worth of w with a chance of the order of e^-w.
 #pragma once
 
-#include <optional>
-
 #include "results/triage/terms.h"
 
 namespace sweep::mining {
-
-// At least this share of the vectors fail where a condition holds.
-constexpr double kLeastRate = 0.6;
 
 struct Fit {
     Conjunction conjunction{};

@@ -2,66 +2,54 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <utility>
+#include <set>
 
 #include "results/store/accuracy_json.h"
 #include "results/store/damage_json.h"
-#include "results/store/symptom.h"
 #include "results/triage/summary.h"
 
 namespace sweep {
 namespace {
 
-// Another seed finds a slightly larger error, and slightly wider intervals.
-constexpr double kErrorRoom = 1.5;
-constexpr double kIntervalRoom = 1.0 / 32;
-constexpr std::size_t kMostIntervals = 32;
+// How much of a vector's inputs another seed can change.
+enum class Inputs : std::uint8_t { kSame, kSameMagnitudes, kOther };
+
+// Of several failures: the largest of each figure.
+struct Extremes {
+    std::int64_t wrong = 0;
+    std::int64_t lost = 0;
+    std::optional<double> abs_error{};
+    std::optional<double> ulp_error{};
+    bool non_finite = false;
+    Inputs inputs = Inputs::kSame;
+};
 
 double rounded(double value, int digits) {
     return parse_json(fmt::format("{:.{}g}", value, digits)).get<double>();
 }
 
-// If there are too many, those that lie closest become one.
+// Another seed finds slightly wider intervals. If there are too many, those that lie closest become one.
 std::vector<Interval> widened(std::vector<Interval> intervals) {
+    constexpr double kRoom = 1.0 / 32;
+    constexpr std::size_t kMostIntervals = 32;
     intervals = merged(std::move(intervals));
-    if (intervals.size() > kMostIntervals) {
-        const auto gap_after = [&](std::size_t at) {
-            return std::asinh(intervals[at + 1].low) - std::asinh(intervals[at].high);
-        };
-        std::vector<double> gaps(intervals.size() - 1);
-        for (std::size_t at = 0; at < gaps.size(); ++at) {
-            gaps[at] = gap_after(at);
-        }
-        std::ranges::sort(gaps, std::greater{});
-        for (std::size_t at = 0; at < gaps.size(); ++at) {
-            if (gap_after(at) <= gaps[kMostIntervals - 1]) {
-                intervals[at].high = intervals[at + 1].low;
-            }
-        }
-        intervals = merged(std::move(intervals));
+    std::multimap<double, std::size_t> gaps;
+    for (std::size_t at = 1; at < intervals.size(); ++at) {
+        gaps.emplace(std::asinh(intervals[at].low) - std::asinh(intervals[at - 1].high), at);
     }
+    for (; gaps.size() >= kMostIntervals; gaps.erase(gaps.begin())) {
+        intervals[gaps.begin()->second - 1].high = intervals[gaps.begin()->second].low;
+    }
+    intervals = merged(std::move(intervals));
     for (auto& [low, high] : intervals) {
         const double width = high - low;
-        const auto room = [&](double end) { return kIntervalRoom * std::min(width, std::max(std::abs(end), 1.0)); };
+        const auto room = [&](double end) { return kRoom * std::min(width, std::max(std::abs(end), 1.0)); };
         low = std::min(low, rounded(low - room(low), 4));
         high = std::max(high, rounded(high + room(high), 4));
     }
     return merged(std::move(intervals));
-}
-
-// Inputs of each sign and binade whose error is so near the limit that other values there may pass it.
-std::vector<Interval> nearly_wrong_inputs(const Result& result) {
-    constexpr double kNearTheLimit = 0.75 * kAccuracyUlps;
-    std::vector<Interval> inputs;
-    for (const ErrorBand& band : parse_error_curve(result.error_curve)) {
-        if (band.max_ulp_error > kNearTheLimit) {
-            inputs.push_back(band.inputs);
-        }
-    }
-    return inputs;
 }
 
 // The bands that have wrong inputs. Neighbours with about the same error become one, as far as it takes to leave few.
@@ -103,121 +91,113 @@ std::vector<Interval> in_whole_binades(std::vector<Interval> intervals) {
         high = rounded(moved(high, high > 0), 4);
     }
     intervals = merged(std::move(intervals));
-    if (intervals.size() > kMostApart) {
-        return {{intervals.front().low, intervals.back().high}};
-    }
-    return intervals;
+    return intervals.size() > kMostApart ? std::vector<Interval>{{intervals.front().low, intervals.back().high}}
+                                         : intervals;
 }
 
-}  // namespace
-
-void SeenFailures::add(const Vector& vector, const Result& result, bool same_seed) {
-    const std::optional<Damage> damage = parse_damage(result.damage);
-    ++count_;
-    ops_.emplace(vector.op->name);
-    const bool steps = vector.stimulus.covers_dtype() && twin_fails_too(result.blame);
-    const Inputs inputs =
-        vector.stimulus.kind == Stimulus::Kind::kExhaustive || same_seed ? Inputs::kSame : Inputs::kSameMagnitudes;
-    inputs_of_next_run_ = std::max(inputs_of_next_run_, steps ? inputs : Inputs::kOther);
-    if (inputs_of_next_run_ == Inputs::kSameMagnitudes) {
-        std::ranges::copy(nearly_wrong_inputs(result), std::back_inserter(inputs_));
+std::vector<Interval> bounding_intervals(const Members& failures, Inputs inputs) {
+    // Other values of a sign and binade may pass the limit where the error is so near it.
+    constexpr double kNearTheLimit = 0.75 * kAccuracyUlps;
+    std::vector<Interval> wrong;
+    for (const Failure* failure : failures) {
+        std::ranges::copy(wrong_inputs(failure->damage, failure->result.worst), std::back_inserter(wrong));
+        for (const ErrorBand& band :
+             parse_error_curve(inputs == Inputs::kSameMagnitudes ? failure->result.error_curve : "")) {
+            if (band.max_ulp_error > kNearTheLimit) {
+                wrong.push_back(band.inputs);
+            }
+        }
     }
-    curve_ = inputs_of_next_run_ == Inputs::kSame && count_ == 1 ? parse_error_curve(result.error_curve)
-                                                                 : std::vector<ErrorBand>{};
-    blame_ = result.blame;
-    wrong_ = std::max(wrong_, result.wrong.value_or(0));
-    lost_ = std::max(lost_, result.lost.value_or(0));
-    status_ = result.status;
-    stage_ = result.stage;
-    messages_.insert(message_pattern(result.message));
-    std::ranges::copy(damage_names(damage), std::inserter(patterns_, patterns_.end()));
-    if (damage) {
-        classes_.insert(damage->classes.begin(), damage->classes.end());
-        with_intervals_ += damage->intervals.empty() ? 0 : 1;
-    }
-    std::ranges::copy(wrong_inputs(damage, result.worst), std::back_inserter(inputs_));
-    abs_error_ = std::max(abs_error_, result.max_abs_error);
-    ulp_error_ = std::max(ulp_error_, result.max_ulp_error);
-    non_finite_ = non_finite_ || result.wrong_non_finite > 0;
+    return inputs == Inputs::kSame    ? merged(wrong)
+           : inputs == Inputs::kOther ? widened(wrong)
+                                      : in_whole_binades(wrong);
 }
 
-std::vector<Interval> SeenFailures::bounding_intervals() const {
-    if (inputs_of_next_run_ == Inputs::kSame) {
-        return merged(inputs_);
-    }
-    return inputs_of_next_run_ == Inputs::kOther ? widened(inputs_) : in_whole_binades(inputs_);
-}
-
-void SeenFailures::bound_errors(Json& entry) const {
+void bound_figures(const Extremes& most, Json& entry) {
     // Past this, the largest error in ULPs is set by how near an input falls to a root.
     constexpr double kLargeUlps = 64;
-    constexpr double kRoomForRounding = 1.01;
     constexpr double kRoomNearRoots = 4;
-    const bool is_same = inputs_of_next_run_ == Inputs::kSame;
+    const bool is_same = most.inputs == Inputs::kSame;
+    // For rounding, or else for another seed, which finds a slightly larger error.
+    const double usual_room = is_same ? 1.01 : 1.5;
     const auto bound = [&](const char* key, std::optional<double> error, double room) {
         if (error && std::isfinite(*error * 2 * room)) {
             entry[key] = rounded(std::abs(*error) * room, is_same ? 3 : 2);
         }
     };
-    if (inputs_of_next_run_ != Inputs::kSameMagnitudes) {
-        bound("max_abs_error", abs_error_, is_same ? kRoomForRounding : kErrorRoom);
+    if (most.inputs != Inputs::kSameMagnitudes) {
+        bound("max_abs_error", most.abs_error, usual_room);
         // A bound in ULPs excuses no lost result, and their count grows with the tensor. The absolute bound holds them.
-        if (is_same || lost_ == 0) {
-            bound("max_ulp_error", ulp_error_, is_same ? kRoomForRounding : kErrorRoom);
-        }
-    } else if (ulp_error_ <= kLargeUlps) {
-        bound("max_ulp_error", ulp_error_, kErrorRoom);
-    } else if (!non_finite_) {
+        bound("max_ulp_error", is_same || most.lost == 0 ? most.ulp_error : std::nullopt, usual_room);
+    } else if (most.ulp_error <= kLargeUlps) {
+        bound("max_ulp_error", most.ulp_error, usual_room);
+    } else if (!most.non_finite) {
         // An error that reaches infinity passes through every size on its way.
-        bound("max_abs_error", abs_error_, kRoomNearRoots);
-    }
-}
-
-void SeenFailures::bound_counts(Json& entry) const {
-    // Other counts grow with the tensor.
-    if (inputs_of_next_run_ == Inputs::kOther) {
-        return;
+        bound("max_abs_error", most.abs_error, kRoomNearRoots);
     }
     // Five standard deviations of the difference between two draws. What one draw lacks, another may have once.
     const auto with_room = [&](std::int64_t count) {
-        const double deviation = std::sqrt(2 * std::max(static_cast<double>(count), 1.0));
-        return count + (inputs_of_next_run_ == Inputs::kSame ? 0 : std::llround(5 * deviation));
+        return count + (is_same ? 0 : std::llround(5 * std::sqrt(2 * std::max<std::int64_t>(count, 1))));
     };
-    entry["max_wrong"] = with_room(wrong_);
-    entry["max_lost"] = with_room(lost_);
+    // Other counts grow with the tensor.
+    if (most.inputs != Inputs::kOther) {
+        entry.update({{"max_wrong", with_room(most.wrong)}, {"max_lost", with_room(most.lost)}});
+    }
+    if (most.non_finite) {
+        entry["non_finite"] = true;
+    }
 }
 
-Json SeenFailures::bounds() const {
-    Json entry{{"ops", ops_}, {"status", name_of(status_)}};
-    if (stage_) {
-        entry["stage"] = name_of(*stage_);
+}  // namespace
+
+Json bounds_of(const Members& failures, bool same_seed) {
+    Extremes most;
+    std::map<std::string, std::set<std::string>> names;
+    std::size_t with_intervals = 0;
+    for (const Failure* failure : failures) {
+        const Result& result = failure->result;
+        const Stimulus& stimulus = failure->vector.stimulus;
+        const Damage damage = failure->damage.value_or(Damage{});
+        const Inputs inputs =
+            stimulus.kind == Stimulus::Kind::kExhaustive || same_seed ? Inputs::kSame : Inputs::kSameMagnitudes;
+        most = {
+            std::max(most.wrong, result.wrong.value_or(0)),
+            std::max(most.lost, result.lost.value_or(0)),
+            std::max(most.abs_error, result.max_abs_error),
+            std::max(most.ulp_error, result.max_ulp_error),
+            most.non_finite || result.wrong_non_finite > 0,
+            std::max(most.inputs, stimulus.covers_dtype() && twin_fails_too(result.blame) ? inputs : Inputs::kOther)};
+        names["ops"].insert(failure->op());
+        names["messages"].insert(failure->symptom.message);
+        names["input_classes"].insert(damage.classes.begin(), damage.classes.end());
+        std::ranges::copy(damage_names(failure->damage), std::inserter(names["damage"], names["damage"].end()));
+        with_intervals += damage.intervals.empty() ? 0 : 1;
     }
-    if (blame_) {
-        entry["blame"] = name_of(*blame_);
-    }
-    // The message of wrong values only tells of the damage, which has bounds of its own.
-    if (status_ != Status::kFail || wrong_ == 0) {
-        entry["messages"] = messages_;
-    }
-    if (status_ != Status::kFail) {
+    const Result& first = failures[0]->result;
+    Json entry = names;
+    entry["status"] = name_of(first.status);
+    entry.update(first.stage ? Json{{"stage", name_of(*first.stage)}} : Json::object());
+    entry.update(first.blame ? Json{{"blame", name_of(*first.blame)}} : Json::object());
+    if (first.status != Status::kFail) {
+        entry.erase("damage");
+        entry.erase("input_classes");
         return entry;
     }
-    entry["damage"] = patterns_;
-    entry["input_classes"] = classes_;
+    // The message of wrong values only tells of the damage, which has bounds of its own.
+    if (most.wrong > 0) {
+        entry.erase("messages");
+    }
     // Where the damage follows the place, the inputs that happened to lie there say nothing.
-    if (with_intervals_ * 2 >= count_) {
-        for (const Interval& interval : bounding_intervals()) {
+    if (with_intervals * 2 >= failures.size()) {
+        for (const Interval& interval : bounding_intervals(failures, most.inputs)) {
             entry["input_intervals"].push_back({interval.low, interval.high});
         }
     }
-    if (!curve_.empty()) {
-        entry["errors_by_input"] = errors_by_input(curve_);
+    if (const auto curve = parse_error_curve(first.error_curve);
+        most.inputs == Inputs::kSame && failures.size() == 1 && !curve.empty()) {
+        entry["errors_by_input"] = errors_by_input(curve);
     }
-    bound_errors(entry);
-    bound_counts(entry);
-    if (non_finite_) {
-        entry["non_finite"] = true;
-    }
+    bound_figures(most, entry);
     return entry;
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "results/store/binding.h"
@@ -12,6 +10,10 @@
 #include "sweeps/json/json_input.h"
 
 namespace sweep {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ConditionFigures, failed, matched, failed_elsewhere, elsewhere, rivals,
+                                                arguments)
+
 namespace {
 
 // It changes when a result is added, withdrawn or excused, or gets another status.
@@ -21,16 +23,6 @@ std::string basis_of(Database& database, std::int64_t run) {
                                 "(expected IS NULL))) FROM results WHERE run = {}",
                                 run))
         .getString();
-}
-
-template <typename SomeFigures, typename Visit>
-void for_each_figure(SomeFigures& figures, const Visit& visit) {
-    visit("failed", figures.failed);
-    visit("matched", figures.matched);
-    visit("failed_elsewhere", figures.failed_elsewhere);
-    visit("elsewhere", figures.elsewhere);
-    visit("rivals", figures.rivals);
-    visit("arguments", figures.arguments);
 }
 
 bool is_same_code(const Run& one, const Run& other) {
@@ -53,7 +45,7 @@ void write_findings(Database& database, std::int64_t run, const std::vector<Find
     SQLite::Statement insert_member(database, "INSERT INTO finding_members VALUES (?, ?, ?)");
     Json figures{{"basis", basis_of(database, run)}};
     for (const Finding& finding : findings) {
-        for_each_figure(finding.figures, [&](const char* name, const auto& value) { figures[name] = value; });
+        figures.update(finding.figures);
         execute_with(insert, run, finding.id, finding.condition, finding.status, finding.blame, finding.first_seen.run,
                      finding.first_seen.time, finding.first_seen.commit, finding.title, finding.standing,
                      finding.evidence, finding.words, finding.phrase, dump_json(figures));
@@ -85,8 +77,7 @@ std::vector<Finding> read_findings(Database& database, std::int64_t run) {
         Finding& one = findings.emplace_back();
         read_row(row, one.id, one.condition, one.status, one.blame, one.first_seen.run, one.first_seen.time,
                  one.first_seen.commit, one.title, one.standing, one.evidence, one.words, one.phrase, text);
-        const Json figures = parse_json(text);
-        for_each_figure(one.figures, [&](const char* name, auto& value) { value = figures.value(name, value); });
+        one.figures = parse_json(text);
         one.members = std::move(groups[one.id].members);
         one.expected = groups[one.id].expected;
     }
@@ -99,17 +90,17 @@ bool has_current_findings(Database& database, std::int64_t run) {
     return row.executeStep() && row.getColumn(0).getString() == basis_of(database, run);
 }
 
-std::vector<Confirmation> earlier_confirmations(Database& database, const Run& run) {
-    constexpr std::size_t kMostInherited = 32;
+std::vector<Confirmation> confirmations_for(Database& database, const Run& run) {
+    // Past this many, no more are inherited.
+    constexpr std::size_t kPlenty = 32;
     const std::vector<Run> runs = series_of(database, run);
-    std::vector<Confirmation> all;
-    for (auto earlier = runs.rbegin(); earlier != runs.rend() && all.size() < kMostInherited; ++earlier) {
-        if (earlier->number >= run.number || !is_same_code(*earlier, run)) {
-            continue;
-        }
-        for (Confirmation& one : confirmations_of(database, earlier->number)) {
-            one.evidence = fmt::format("in run {}, on the same code, {}", earlier->number, one.evidence);
-            all.push_back(std::move(one));
+    std::vector<Confirmation> all = confirmations_of(database, run.number);
+    for (auto earlier = runs.rbegin(); earlier != runs.rend() && all.size() < kPlenty; ++earlier) {
+        if (earlier->number < run.number && is_same_code(*earlier, run)) {
+            for (Confirmation& one : confirmations_of(database, earlier->number)) {
+                one.evidence = fmt::format("in run {}, on the same code, {}", earlier->number, one.evidence);
+                all.push_back(std::move(one));
+            }
         }
     }
     return all;

@@ -15,8 +15,8 @@ std::vector<Finding> read_findings(Database& database, std::int64_t run);
 // Whether the run has stored findings, and still has the results that they were worked out from.
 bool has_current_findings(Database& database, std::int64_t run);
 
-// Those of the series' earlier runs of the very same code, the latest first.
-std::vector<Confirmation> earlier_confirmations(Database& database, const Run& run);
+// The run's own, and then those of the series' earlier runs of the very same code, the latest first.
+std::vector<Confirmation> confirmations_for(Database& database, const Run& run);
 
 // The latest run that has the finding stored, by its id in any letter case.
 std::optional<std::int64_t> last_run_with_finding(Database& database, const std::string& id);

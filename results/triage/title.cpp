@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -19,52 +18,38 @@ namespace sweep {
 namespace {
 
 // For a title about several ops, and for one that starts with an op's name.
-struct Wording {
-    std::string_view noun;
-    std::string_view verb;
-
-    bool operator<(const Wording& other) const { return noun < other.noun; }
-};
+using Wording = std::pair<std::string_view, std::string_view>;
 
 Wording wording_of(const Failure& failure) {
-    static const std::map<Status, Wording> by_status{{Status::kError, {"errors", "throws"}},
-                                                     {Status::kOutOfMemory, {"out of memory", "runs out of memory"}},
-                                                     {Status::kCrash, {"crashes", "crashes"}},
-                                                     {Status::kTimeout, {"hangs", "hangs"}}};
-    static const std::map<std::string_view, Wording> by_damage{
+    // By the status, or for wrong values by the damage.
+    static const std::map<std::string_view, Wording> kWordings{
+        {"error", {"errors", "throws"}},
+        {"out_of_memory", {"out of memory", "runs out of memory"}},
+        {"crash", {"crashes", "crashes"}},
+        {"timeout", {"hangs", "hangs"}},
         {"unwritten", {"unwritten output", "leaves output unwritten"}},
         {"padding", {"wrong values next to the padding", "is wrong next to the padding"}},
         {kTrespassPattern, {"writes out of bounds", "writes out of bounds"}},
         {kInputChangedPattern, {"a changed input", "changes its input"}},
         {kMismatchPattern, {"the wrong kind of output", "gives the wrong kind of output"}}};
-    if (const auto found = by_status.find(failure.result.status); found != by_status.end()) {
-        return found->second;
-    }
-    if (const auto found = by_damage.find(failure.symptom.damage); found != by_damage.end()) {
-        return found->second;
-    }
-    return failure.result.stage.value_or(Stage::kOp) == Stage::kOp
+    const Result& result = failure.result;
+    const auto found = kWordings.find(result.status == Status::kFail ? std::string_view(failure.symptom.damage)
+                                                                     : name_of(result.status));
+    return found != kWordings.end() ? found->second
+           : result.stage.value_or(Stage::kOp) == Stage::kOp
                ? Wording{"wrong values", "gives wrong values"}
                : Wording{"wrong values from a transfer", "gets wrong values from a transfer"};
 }
 
 // The commonest way of failing, and a second that is frequent or that costs the device.
 std::string describe_ways(const Members& members, std::string_view Wording::*part) {
-    std::map<Wording, std::size_t> counts;
-    std::set<Wording> hangs;
-    for (const Failure* failure : members) {
-        ++counts[wording_of(*failure)];
-        if (failure->result.status == Status::kTimeout) {
-            hangs.insert(wording_of(*failure));
-        }
-    }
-    const auto count = [](const auto& entry) { return entry.second; };
-    const auto first = counts.extract(std::ranges::max_element(counts, {}, count));
-    std::erase_if(counts,
-                  [&](const auto& way) { return way.second * 5 < first.mapped() && !hangs.contains(way.first); });
-    const std::string text(first.key().*part);
-    return counts.empty() ? text
-                          : fmt::format("{} or {}", text, std::ranges::max_element(counts, {}, count)->first.*part);
+    auto ways = group_by(members, wording_of);
+    const auto first = ways.extract(largest_of(ways).first);
+    std::erase_if(ways, [&](const auto& way) {
+        return way.second.size() * 5 < first.mapped().size() && way.second[0]->result.status != Status::kTimeout;
+    });
+    return fmt::format("{}{}{}", first.key().*part, ways.empty() ? "" : " or ",
+                       ways.empty() ? "" : largest_of(ways).first.*part);
 }
 
 // An imported element may hold anything, and a NaN or an infinity is a text.
@@ -141,11 +126,9 @@ std::vector<std::string> tell_inputs(const Finding& finding, const Members& memb
     const std::string subject = finding.ops.size() > 1 ? "The platform"
                                 : is_usual             ? lead.op()
                                            : fmt::format("{}({})", lead.op(), describe_params(params_json(vector)));
-    std::set<std::string> other_dtypes;
-    for (const Failure* failure : members) {
-        other_dtypes.emplace(name_of(failure->vector.dtype));
-    }
-    other_dtypes.erase(std::string(name_of(vector.dtype)));
+    std::set<std::string_view> other_dtypes;
+    std::ranges::for_each(members, [&](const Failure* one) { other_dtypes.insert(name_of(one->vector.dtype)); });
+    other_dtypes.erase(name_of(vector.dtype));
     return {fmt::format("{}{} {} for {}", subject,
                         vector.output_dtype ? fmt::format(" to {}", name_of(*vector.output_dtype)) : "",
                         describe_size(lead), describe_wrong_inputs(lead)),
@@ -154,8 +137,8 @@ std::vector<std::string> tell_inputs(const Finding& finding, const Members& memb
 
 std::vector<std::string> tell_condition(const Finding& finding, const Members& members) {
     const bool of_one_op = finding.ops.size() == 1;
-    std::string start = of_one_op ? finding.ops[0] + " " + describe_ways(members, &Wording::verb)
-                                  : describe_ways(members, &Wording::noun);
+    std::string start = of_one_op ? finding.ops[0] + " " + describe_ways(members, &Wording::second)
+                                  : describe_ways(members, &Wording::first);
     if (!of_one_op) {
         start[0] = static_cast<char>(std::toupper(start[0]));
     }
@@ -200,15 +183,13 @@ std::string title_of(const Finding& finding, const Members& members) {
 }
 
 std::string describe_measurements(const Members& members) {
-    std::map<DType, const Failure*> worst;
-    for (const Failure* failure : members) {
-        if (failure->is_measurement()) {
-            const Failure*& kept = worst.try_emplace(failure->vector.dtype, failure).first->second;
-            kept = failure->result.wrong > kept->result.wrong ? failure : kept;
-        }
-    }
     std::vector<std::string> parts;
-    for (const auto& [dtype, failure] : worst) {
+    for (const auto& [dtype, own] : group_by(members, [](const Failure& one) { return one.vector.dtype; })) {
+        const Failure* failure = std::ranges::max(
+            own, {}, [](const Failure* one) { return std::pair(one->is_measurement(), one->result.wrong); });
+        if (!failure->is_measurement()) {
+            continue;
+        }
         const Result& result = failure->result;
         std::string& part = parts.emplace_back(
             result.wrong > 0 ? fmt::format("{} of {} {} inputs are wrong", with_commas(*result.wrong),

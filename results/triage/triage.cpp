@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-
 #include "results/reports/rates.h"
 #include "results/triage/causes.h"
 #include "results/triage/finding_history.h"
@@ -12,108 +9,90 @@
 #include "results/triage/summary.h"
 #include "results/triage/title.h"
 
-namespace sweep::mining {
+namespace sweep {
 namespace {
 
 // The scalars that a condition speaks of, as "heaviside(value)".
 std::vector<std::string> arguments_of(const std::string& condition, const Members& members) {
-    if (condition.find("scalar") == std::string::npos && condition.find("params") == std::string::npos) {
+    const bool names_all = condition.find("params") != std::string::npos;
+    if (!names_all && condition.find("scalar") == std::string::npos) {
         return {};
     }
     const Condition read(condition, Condition::Scope::kVector);
-    std::set<std::string> arguments;
-    for (const Failure* failure : members) {
+    std::vector<std::string> arguments;
+    for (const auto& [op, own] : group_by(members, &Failure::op)) {
         std::vector<std::string_view> names;
-        for (std::size_t slot = 0; const ScalarSpec& spec : failure->vector.op->scalars) {
-            if (read.reads(slot++ == 0 ? "scalar" : "second_scalar") || read.reads("default_params") ||
-                read.reads("params")) {
+        for (std::size_t slot = 0; const ScalarSpec& spec : own[0]->vector.op->scalars) {
+            if (read.reads(slot++ == 0 ? "scalar" : "second_scalar") || names_all) {
                 names.push_back(spec.name);
             }
         }
         if (!names.empty()) {
-            arguments.insert(fmt::format("{}({})", failure->op(), fmt::join(names, ", ")));
+            arguments.push_back(fmt::format("{}({})", op, fmt::join(names, ", ")));
         }
     }
-    return {arguments.begin(), arguments.end()};
+    return arguments;
 }
 
-class FindingWriter {
-public:
-    FindingWriter(Database& database, const Run& run)
-        : observations_(database, run), causes_(find_causes(observations_)), judged_(observations_.judged()) {
-        std::set<Row> explained;
-        for (const Cause& cause : causes_) {
-            explained.insert(cause.members.begin(), cause.members.end());
-        }
-        for (const auto& [row, failure] : observations_.failures()) {
-            if (!explained.contains(row)) {
-                unexplained_[{failure.result.status, failure.result.stage}].push_back(row);
-            }
-        }
+Finding finding_of(const mining::Observations& seen, const mining::Cause& cause, const Members& members,
+                   const mining::Rows& unexplained) {
+    Finding finding{summarise(members),
+                    cause.tested != nullptr
+                        ? WordedCondition(cause.tested->confirmation)
+                        : put_in_words(seen.table, cause.conjunction, cause.is_list ? cause.matched : seen.judged)};
+    if (cause.tested != nullptr) {
+        finding.standing = Standing::kConfirmed;
+        finding.evidence = cause.tested->confirmation.evidence;
+    } else if (cause.is_list && std::ranges::any_of(members, &Failure::is_measurement)) {
+        finding.standing = Standing::kMeasured;
+        finding.evidence = describe_measurements(members);
+    } else {
+        finding.evidence = "it fits this run, and no new calls have confirmed it; `sweep triage --probe` tries";
     }
-
-    // What a file of known issues excuses is a finding apart, so that it hides nothing.
-    std::vector<Finding> findings() {
-        std::vector<Finding> findings;
-        for (const Cause& cause : causes_) {
-            std::map<bool, Members> by_excuse;
-            for (const Row row : cause.members) {
-                if (const Failure& failure = observations_.failures().at(row); row < observations_.run_rows()) {
-                    by_excuse[!failure.result.expected.empty()].push_back(&failure);
-                }
-            }
-            for (const auto& [is_excused, members] : by_excuse) {
-                findings.push_back(finding_of(cause, members));
-            }
-        }
-        return findings;
+    finding.title = title_of(finding, members);
+    const auto ends_alike = [&](const Failure& one) {
+        return one.result.status == finding.status && one.result.stage == finding.stage;
+    };
+    finding.figures = {.failed = std::ssize(mining::rows_of_both(cause.matched, seen.failed)),
+                       .matched = std::ssize(cause.matched),
+                       .failed_elsewhere = std::ssize(
+                           seen.failures_among(mining::rows_without(unexplained, cause.matched), ends_alike)),
+                       .elsewhere = std::ssize(seen.judged) - std::ssize(cause.matched),
+                       .arguments = arguments_of(finding.condition, members)};
+    for (const mining::Conjunction& rival : cause.rivals) {
+        finding.figures.rivals.push_back(to_sql(seen.table, rival));
     }
+    return finding;
+}
 
-private:
-    Finding finding_of(const Cause& cause, const Members& members) {
-        const FactTable& table = observations_.table();
-        Finding finding{summarise(members),
-                        cause.tested != nullptr
-                            ? WordedCondition(cause.tested->confirmation)
-                            : put_in_words(table, cause.conjunction, cause.is_list ? cause.matched : judged_)};
-        if (cause.tested != nullptr) {
-            finding.standing = Standing::kConfirmed;
-            finding.evidence = cause.tested->confirmation.evidence;
-        } else if (cause.is_list && std::ranges::any_of(members, &Failure::is_measurement)) {
-            finding.standing = Standing::kMeasured;
-            finding.evidence = describe_measurements(members);
-        } else {
-            finding.evidence = "it fits this run, and no new calls have confirmed it; `sweep triage --probe` tries";
-        }
-        finding.title = title_of(finding, members);
-        ConditionFigures& figures = finding.figures;
-        figures.matched = std::ssize(cause.matched);
-        figures.failed =
-            std::ranges::count_if(cause.matched, [&](Row row) { return observations_.failures().contains(row); });
-        figures.elsewhere = std::ssize(judged_) - figures.matched;
-        figures.failed_elsewhere =
-            std::ssize(rows_without(unexplained_[{finding.status, finding.stage}], cause.matched));
-        for (const Conjunction& rival : cause.rivals) {
-            figures.rivals.push_back(to_sql(table, rival));
-        }
-        figures.arguments = arguments_of(finding.condition, members);
-        return finding;
-    }
-
-    Observations observations_;
-    std::vector<Cause> causes_;
-    Rows judged_;
-    std::map<std::pair<Status, std::optional<Stage>>, Rows> unexplained_;
-};
-
-}  // namespace
-}  // namespace sweep::mining
-
-namespace sweep {
-namespace {
+std::int64_t count_results(Database& database, std::int64_t run, std::string_view but) {
+    const std::string query =
+        fmt::format("SELECT count(*) FROM results WHERE run = {} AND status NOT IN ({})", run, but);
+    return database.execAndGet(query).getInt64();
+}
 
 std::vector<Finding> work_out_findings(Database& database, const Run& run) {
-    std::vector<Finding> findings = mining::FindingWriter(database, run).findings();
+    if (count_results(database, run.number, "'invalid', 'not_run', 'pass'") == 0) {
+        return {};
+    }
+    const mining::Observations seen(database, run);
+    const std::vector<mining::Cause> causes = find_causes(seen);
+    mining::Rows unexplained = seen.failed;
+    for (const mining::Cause& cause : causes) {
+        unexplained = mining::rows_without(unexplained, cause.members);
+    }
+    std::vector<Finding> findings;
+    for (const mining::Cause& cause : causes) {
+        Members own;
+        for (const mining::Row row : seen.of_run(cause.members)) {
+            own.push_back(&seen.failures.at(row));
+        }
+        // What a file of known issues excuses is a finding apart, so that it hides nothing.
+        for (const auto& [is_red, members] :
+             group_by(own, [](const Failure& one) { return one.result.expected.empty(); })) {
+            findings.push_back(finding_of(seen, cause, members, unexplained));
+        }
+    }
     const auto rank = [&](const Finding& one) {
         return std::tuple(!one.expected.empty(), one.first_seen.run != run.number, -std::ssize(one.members));
     };
@@ -124,66 +103,47 @@ std::vector<Finding> work_out_findings(Database& database, const Run& run) {
     return findings;
 }
 
-std::vector<FailureGroup> group_by_symptom(const Failures& failures, bool passed_alone) {
-    std::map<std::pair<std::string, Symptom>, Members> alike;
-    for (const auto& [key, failure] : failures) {
-        if (failure.passed_alone == passed_alone) {
-            alike[{failure.result.expected, failure.symptom}].push_back(&failure);
-        }
-    }
-    std::vector<FailureGroup> groups;
-    std::ranges::transform(alike, std::back_inserter(groups),
-                           [](const auto& entry) { return summarise(entry.second); });
-    std::ranges::stable_sort(groups, {}, [](const FailureGroup& group) {
-        return std::pair(!group.expected.empty(), -std::ssize(group.members));
-    });
-    return groups;
-}
-
 // Adds how the members of each finding look, and the failures that are in none.
-Triage complete(Database& database, std::int64_t run, std::vector<Finding> findings, Failures failures) {
-    const auto count = [&](std::string_view what, std::string_view from) {
-        return database.execAndGet(fmt::format("SELECT count({}) FROM {} AND run = {}", what, from, run)).getInt64();
-    };
-    Triage sorted{.judged = count("*", "results WHERE status NOT IN ('invalid', 'not_run')"),
-                  .failures = std::ranges::count_if(failures, [](const auto& one) { return !one.second.passed_alone; }),
-                  .probes = count("DISTINCT vector_key", "probes WHERE role = 'probe'")};
+Triage complete(Database& database, std::int64_t run, std::vector<Finding> findings) {
+    const std::string probes =
+        fmt::format("SELECT count(DISTINCT vector_key) FROM probes WHERE role = 'probe' AND run = {}", run);
+    Triage sorted{count_results(database, run, "'invalid', 'not_run'"),
+                  count_results(database, run, "'invalid', 'not_run', 'pass'"), database.execAndGet(probes).getInt64()};
+    Failures failures = failures_of(database, run);
     for (Finding& finding : findings) {
-        Failures own;
-        Members members;
-        for (const VectorKey key : finding.members) {
-            if (failures.contains(key)) {
-                members.push_back(&own.insert(failures.extract(key)).position->second);
-            }
-        }
-        if (!members.empty()) {
+        if (const Members members = members_of(failures, finding.members); !members.empty()) {
             static_cast<FailureGroup&>(finding) = summarise(members);
+            std::ranges::for_each(finding.members, [&](VectorKey key) { failures.erase(key); });
             sorted.findings.push_back(std::move(finding));
         }
     }
-    sorted.unexplained = group_by_symptom(failures, false);
-    sorted.unstable = group_by_symptom(failures, true);
+    std::map<std::tuple<bool, std::string, Symptom>, Members> alike;
+    for (const auto& [key, failure] : failures) {
+        alike[{failure.passed_alone, failure.result.expected, failure.symptom}].push_back(&failure);
+    }
+    for (const auto& [look, members] : alike) {
+        (members[0]->passed_alone ? sorted.unstable : sorted.unexplained).push_back(summarise(members));
+    }
+    for (auto* groups : {&sorted.unexplained, &sorted.unstable}) {
+        std::ranges::stable_sort(*groups, {}, [](const FailureGroup& group) {
+            return std::pair(!group.expected.empty(), -std::ssize(group.members));
+        });
+    }
     return sorted;
 }
 
 }  // namespace
 
 Triage triage(Database& database, std::int64_t run) {
-    Failures failures = failures_of(database, run);
-    std::vector<Finding> findings;
-    if (!failures.empty()) {
-        findings = has_current_findings(database, run) ? read_findings(database, run)
-                                                       : work_out_findings(database, find_run(database, run));
-    }
-    return complete(database, run, std::move(findings), std::move(failures));
+    return complete(database, run,
+                    has_current_findings(database, run) ? read_findings(database, run)
+                                                        : work_out_findings(database, find_run(database, run)));
 }
 
 Triage store_triage(Database& database, std::int64_t run) {
-    Failures failures = failures_of(database, run);
-    std::vector<Finding> findings =
-        failures.empty() ? std::vector<Finding>{} : work_out_findings(database, find_run(database, run));
+    std::vector<Finding> findings = work_out_findings(database, find_run(database, run));
     write_findings(database, run, findings);
-    return complete(database, run, std::move(findings), std::move(failures));
+    return complete(database, run, std::move(findings));
 }
 
 std::string describe_counts(const Finding& finding) {

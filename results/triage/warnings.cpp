@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <map>
 
 #include "results/triage/triage.h"
@@ -14,20 +13,15 @@ std::vector<WarningGroup> warnings_of(Database& database, std::int64_t run) {
     while (query.executeStep()) {
         const std::string text = mask_numbers(query.getColumn(0).getString());
         const std::string op = query.getColumn(1).getString();
-        WarningGroup& group = by_text[text];
-        if (group.ops.empty()) {
-            group = {.warning = text, .example = query.getColumn(3).getString()};
-        }
-        if (group.ops.empty() || group.ops.back() != op) {
+        WarningGroup& group =
+            by_text.try_emplace(text, WarningGroup{text, 0, {op}, query.getColumn(3).getString()}).first->second;
+        if (group.ops.back() != op) {
             group.ops.push_back(op);
         }
         group.count += query.getColumn(2).getInt64();
     }
     std::vector<WarningGroup> groups;
-    groups.reserve(by_text.size());
-    for (auto& [text, group] : by_text) {
-        groups.push_back(std::move(group));
-    }
+    std::ranges::transform(by_text, std::back_inserter(groups), [](const auto& entry) { return entry.second; });
     std::ranges::stable_sort(groups, std::greater{}, &WarningGroup::count);
     return groups;
 }

@@ -326,13 +326,15 @@ std::span<const Fact> input_facts() {
              [](Source s) {
                  return s.output.is_sharded() ? text(name_of(s.output.sharding().orientation)) : FactValue{};
              },
-         .likelihood = Likelihood::kRare},
+         .likelihood = Likelihood::kRare,
+         .needs_output_shards = true},
         {.name = "output_uneven",
          .type = FactType::kFlag,
          .words = "the output's shards are uneven",
          .value = [](Source s) { return s.output.is_sharded() ? flag(s.output.is_uneven()) : FactValue{}; },
          .opposite = "the output's shards are even",
-         .likelihood = Likelihood::kLow},
+         .likelihood = Likelihood::kLow,
+         .needs_output_shards = true},
         {.name = "output_same_grid",
          .type = FactType::kFlag,
          .words = "the output has the input's grid",

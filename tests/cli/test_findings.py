@@ -122,3 +122,31 @@ def test_ops_that_run_as_binary_ones_share_one_finding(sweep):
     [finding] = triage(sweep)["findings"]
     assert finding["condition"] == "extra_padding AND binary"
     assert finding["title"] == "Wrong values with extra padding when TT-NN runs the call as a binary op (7 ops)"
+
+
+def test_a_fault_that_throws_in_unary_ops_and_hangs_in_binary_ones_is_one_finding(sweep):
+    thrown = {"status": "error", "stage": "op", "blame": "placement", "message": "no runtime arguments for core 3"}
+    hung = {"status": "timeout", "stage": "op", "blame": "placement"}
+    # Only binary ops ever pass with the form, so a test that keeps them out would make the errors' condition exact.
+    outcomes = [("relu", thrown)] * 40 + [("add", hung)] * 9 + [("add", {"status": "pass"})] * 2
+    lines = []
+    for seed, (op, outcome) in enumerate(outcomes):
+        tensor = {"op": op, "shape": [64, 64], "memory": "DRAM", "seed": seed}
+        lines += [{"vector": {**tensor, "tile": [16, 32]}, **outcome}]
+        lines += [{"vector": {**tensor, "memory": memory}, "status": "pass"} for memory in ("DRAM", "L1")]
+    load(sweep, lines)
+    [finding] = triage(sweep)["findings"]
+    assert (finding["condition"], finding["count"]) == ("tile = '16x32'", 49)
+
+
+def test_ops_that_are_wrong_on_their_one_tensor_of_a_dtype_are_not_one_finding_about_its_shape(sweep):
+    ops = ["abs", "ceil", "cos", "exp", "floor", "log", "neg", "relu", "sign", "sin", "sqrt", "tanh"]
+    damage = {"pattern": "scattered", "words": "scattered elements", "classes": [], "cores": [], "intervals": []}
+    wrong = {"status": "fail", "stage": "op", "blame": "op", "damage": damage}
+    lines = [{"vector": {**relu(32 * n), "op": op}, "status": "pass"} for op in ops for n in range(1, 40)]
+    for number, op in enumerate(ops):
+        dtype = ["bfloat8_b", "bfloat4_b", "float32"][number % 3]
+        tensor = {"op": op, "shape": [1, 5, 25, 102], "memory": "DRAM", "dtype": dtype}
+        lines.append({"vector": tensor, **(wrong if number < 5 else {"status": "pass"})})
+    load(sweep, lines)
+    assert sorted(finding["ops"] for finding in triage(sweep)["findings"]) == [[op] for op in ops[:5]]

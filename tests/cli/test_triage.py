@@ -195,6 +195,9 @@ def test_probes_explain_a_single_failure(sweep, unseen):
     # The condition names one dtype, so each of the others has been tried where the rest of it holds.
     tried = sweep.sql("SELECT DISTINCT dtype FROM probes JOIN vectors ON key = vector_key WHERE width % 16 != 0")
     assert {row["dtype"] for row in tried} >= {"bfloat16", "float32", "bfloat8_b", "bfloat4_b"}
+    # It does not say which of TT-NN's programs it is about, so both have been tried.
+    inside = sweep.sql(f"SELECT DISTINCT binary FROM probes JOIN vectors ON key = vector_key WHERE {RAGGED_BLOCKS}")
+    assert {row["binary"] for row in inside} == {0, 1}
 
 
 @pytest.mark.bulk
