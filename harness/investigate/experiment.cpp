@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/investigate/refutation.h"
 #include "harness/investigate/shrink.h"
 #include "harness/investigate/variations.h"

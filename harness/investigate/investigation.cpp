@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "harness/investigate/experiment.h"
 #include "harness/investigate/subject.h"
 #include "harness/process/stop.h"
@@ -10,17 +12,14 @@
 namespace sweep {
 namespace {
 
-// The guesses, and the unexplained failures as findings with only a title. The new and the largest come first.
+// The guesses, and the unexplained failures as findings with only a title.
 std::vector<Finding> open_questions(const Triage& sorted, std::int64_t run) {
     std::vector<Finding> open = sorted.findings;
     std::erase_if(open, [](const Finding& one) { return one.standing != Standing::kGuess; });
     for (const FailureGroup& group : sorted.unexplained) {
-        Finding& one = open.emplace_back(
-            Finding{group, {}, fmt::format("{} of {}", describe_outcome(group), name_ops(group.ops))});
-        one.first_seen.run = run;
+        open.push_back({group, {}, fmt::format("{} of {}", describe_outcome(group), name_ops(group.ops))});
+        open.back().first_seen.run = run;
     }
-    std::ranges::stable_sort(
-        open, {}, [&](const Finding& one) { return std::pair(one.first_seen.run != run, -std::ssize(one.members)); });
     return open;
 }
 
@@ -63,14 +62,18 @@ Budget investigation_budget(std::optional<std::int64_t> calls, double run_second
 
 Triage investigate(Database& database, const Run& run, Worker& worker, const Teller& tell,
                    std::optional<VectorKey> only) {
-    // The members of each group that has had its experiment.
-    std::set<VectorKey> asked;
+    // How often each failure's group has had an experiment.
+    std::map<VectorKey, int> asked;
+    // An experiment may run out of calls just short of its answer, so a large finding gets a second, in its turn.
+    const auto weight_of = [&](const Finding& one) -> std::int64_t {
+        constexpr std::int64_t kWorthSecondTry = 20;
+        const int tries = asked[find_vector(database, one.example).key];
+        const std::int64_t size = std::ssize(one.members);
+        return tries == 0 ? size : tries == 1 && size >= kWorthSecondTry && !only ? size / 5 : 0;
+    };
     const auto is_left_out = [&](const Finding& one) {
-        if (only ? !std::ranges::binary_search(one.members, *only) : !one.expected.empty()) {
-            return true;
-        }
-        const Subject example = find_subject(database, one.example, run.number);
-        return asked.contains(example.stored.key) || !can_be_varied(example, worker);
+        return (only ? !std::ranges::binary_search(one.members, *only) : !one.expected.empty()) ||
+               weight_of(one) == 0 || !can_be_varied(find_subject(database, one.example, run.number), worker);
     };
     try {
         for (;;) {
@@ -80,8 +83,11 @@ Triage investigate(Database& database, const Run& run, Worker& worker, const Tel
             if (open.empty() || !worker.allowance().has_calls()) {
                 return sorted;
             }
-            asked.insert(open[0].members.begin(), open[0].members.end());
-            ask(database, run, worker, tell, open[0], open.size() > 1);
+            const Finding next = std::ranges::max(open, {}, [&](const Finding& one) {
+                return std::pair(one.first_seen.run == run.number, weight_of(one));
+            });
+            std::ranges::for_each(next.members, [&](VectorKey key) { ++asked[key]; });
+            ask(database, run, worker, tell, next, open.size() > 1);
         }
     } catch (const Interrupted&) {
         tell("The search for causes was interrupted; `sweep triage --probe` goes on with it");

@@ -3,16 +3,17 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <set>
 
 namespace sweep {
 namespace {
 
 using mining::Cause, mining::Code, mining::FactTable, mining::Row, mining::Rows;
-using mining::rows_of_both, mining::rows_of_either, mining::rows_without;
+using mining::is_rare, mining::rows_of_both, mining::rows_of_either, mining::rows_without;
 
 // The right predictions that confirm a condition, on each side of it.
 constexpr std::size_t kEnoughPredictions = 12;
+// Each term is tried until the passes beyond it have this lead.
+constexpr std::int64_t kEnoughLead = 3;
 // Past this many, a doubt that is left holds up no confirmation.
 constexpr std::size_t kPlentyOfPredictions = 60;
 
@@ -32,13 +33,17 @@ Refutation::Refutation(const mining::Observations& seen, Row origin, Row plaines
 
 void Refutation::refit() {
     const FactTable& table = seen_.table;
-    const auto condition = [&] { return cause_ ? to_sql(table, cause_->conjunction) : ""; };
-    const std::string before = condition();
     const std::vector<Cause> causes = find_causes(seen_);
     const auto own = std::ranges::find_if(
         causes, [&](const Cause& one) { return std::ranges::binary_search(one.members, origin_); });
-    cause_ = own == causes.end() ? std::nullopt : std::optional(*own);
-    predicted_.resize(condition() == before ? predicted_.size() : 0);
+    const std::optional<Cause> before = std::exchange(cause_, own == causes.end() ? std::nullopt : std::optional(*own));
+    // Other words for the same vectors are no better, and would lose what the condition has predicted.
+    if (before && cause_ && before->is_list == cause_->is_list &&
+        before->meeting(table, seen_.judged) == cause_->matched) {
+        cause_->rivals.push_back(std::exchange(cause_->conjunction, before->conjunction));
+    } else {
+        predicted_.clear();
+    }
     const Rows all = rows_of_either(seen_.judged, untried_);
     const Cause mine = cause_.value_or(Cause{{}, nullptr, false, {origin_}});
     foreign_.clear();
@@ -50,13 +55,13 @@ void Refutation::refit() {
         const bool is_apart = !other.is_list && (other.tested != nullptr || other.members[0] < seen_.run_rows) &&
                               other.meeting(table, mine.members).size() * 2 <= mine.members.size();
         foreign_ =
-            rows_of_either(foreign_, rows_of_either(other.members, is_apart ? other.meeting(table, untried_) : Rows{}));
+            rows_of_either(rows_of_either(foreign_, other.members), is_apart ? other.meeting(table, untried_) : Rows{});
     }
     const Rows inside = cause_ ? mine.meeting(table, all) : Rows{};
     sides_ = {{inside}};
     for (std::size_t term = 0; term < mine.conjunction.size(); ++term) {
         sides_.push_back({rows_without(rows_meeting(table, without_term(mine.conjunction, term), all), inside),
-                          mine.conjunction[term].feature});
+                          mine.conjunction[term].feature, !is_form(table, mine.conjunction[term].feature)});
     }
     sides_.push_back({rows_without(all, inside)});
     disputes_.clear();
@@ -66,29 +71,48 @@ void Refutation::refit() {
     }
 }
 
+Rows Refutation::like_origin(const Rows& rows) const {
+    const Symptom& symptom = seen_.failures.at(origin_).symptom;
+    return seen_.failures_among(rows, [&](const Failure& one) { return same_symptom(one.symptom, symptom); });
+}
+
 std::pair<Rows, Rows> Refutation::misses_and_hits(const Rows& rows) const {
     const std::optional<Blame> blame = seen_.failures.at(origin_).result.blame;
-    std::set<Symptom> symptoms;
-    for (const Row member : cause_ ? cause_->members : Rows{origin_}) {
-        symptoms.insert(seen_.failures.at(member).symptom);
-    }
     const Rows spared = rows_of_both(rows, seen_.spared_by(blame));
     const Rows struck = seen_.failures_among(rows_without(rows, foreign_), [&](const Failure& one) {
         return twin_fails_too(one.result.blame) == twin_fails_too(blame);
     });
-    // A failure outside the condition is a miss only if it looks like one of the cause's.
-    const Rows missed = seen_.failures_among(rows_without(struck, sides_[0].rows), [&](const Failure& one) {
-        return std::ranges::any_of(symptoms, [&](const Symptom& own) { return same_symptom(own, one.symptom); });
-    });
+    const Rows missed = like_origin(rows_without(struck, sides_[0].rows));
     return {rows_of_either(rows_of_both(spared, sides_[0].rows), missed),
             rows_of_either(rows_without(spared, sides_[0].rows), rows_of_both(struck, sides_[0].rows))};
 }
 
+// Many right probes must not outweigh what the run shows, but one pass in a short run shows nothing.
+bool Refutation::is_too_wide() const {
+    const Rows inside = rows_of_both(sides_[0].rows, seen_.judged);
+    const Rows passes = misses_and_hits(inside).first;
+    const std::size_t of_run = seen_.of_run(passes).size();
+    return !is_rare(passes.size(), inside.size()) || (of_run > 1 && !is_rare(of_run, seen_.of_run(inside).size()));
+}
+
 bool Refutation::fits_well() const {
-    return cause_ && std::ranges::all_of(std::array{predicted_, rows_of_both(sides_[0].rows, seen_.judged)},
-                                         [&](const Rows& rows) {
-                                             return mining::is_rare(misses_and_hits(rows).first.size(), rows.size());
-                                         });
+    return cause_ && !is_too_wide() && is_rare(misses_and_hits(predicted_).first.size(), predicted_.size());
+}
+
+// Another guess may only be the rest of this cause, so its failures count here.
+Rows Refutation::failures_beyond(const Side& side) const {
+    Rows failures = like_origin(side.rows);
+    for (const mining::Tested& other : seen_.tested) {
+        failures = rows_without(failures, other.rows);
+    }
+    return failures;
+}
+
+// A form picks a code path, which may share a part of the fault. A size that is no sharp edge stands in for something
+// else, and would lose the failures of the next night.
+std::int64_t Refutation::lead_of(const Side& side) const {
+    const Rows passes = misses_and_hits(rows_of_both(side.rows, seen_.judged)).second;
+    return std::ssize(passes) - std::ssize(failures_beyond(side)) * (side.is_size ? 4 : 1);
 }
 
 // A value is in doubt as far as the condition has been wrong about the side's vectors that have it. The doubt that it
@@ -100,9 +124,15 @@ std::optional<Row> Refutation::best_on(const Side& side, bool is_owed, Random& r
     constexpr std::uint32_t kTellingMisses = 4;
     const FactTable& table = seen_.table;
     const bool is_inside = &side == sides_.data();
-    const auto [misses, hits] = misses_and_hits(rows_of_both(side.rows, seen_.judged));
+    const Rows judged = rows_of_both(side.rows, seen_.judged);
+    const Rows misses = side.is_size ? failures_beyond(side) : misses_and_hits(judged).first;
     const auto missed = table.count_codes(misses);
-    const auto hit = table.count_codes(hits);
+    const auto sought = table.count_codes(rows_without(misses, seen_.of_run(misses)));
+    // The condition was fitted to the run's failures, so they settle no doubt.
+    const auto tried =
+        table.count_codes(is_inside ? rows_of_either(rows_without(judged, seen_.of_run(judged)), misses) : judged);
+    // The term that a condition lacks may be where another guess holds too.
+    const Rows open = rows_without(rows_of_both(side.rows, untried_), is_inside && is_too_wide() ? Rows{} : foreign_);
     const auto hung = table.count_codes(
         seen_.failures_among(side.rows, [](const Failure& one) { return one.result.status == Status::kTimeout; }));
     std::vector<int> disputed(side.rows.empty() ? 0 : side.rows.back() + 1);
@@ -111,22 +141,27 @@ std::optional<Row> Refutation::best_on(const Side& side, bool is_owed, Random& r
             ++disputed[row];
         }
     }
+    // A size is tried with each op, since it may be an exception of one.
+    const std::size_t op = mining::fact_index("op");
+    // An op that fails only now and then would hide among the others of a list, so each takes three probes.
+    const bool lists_ops = is_inside && std::ranges::count(sides_, op, &Side::edge) > 0;
     std::optional<std::pair<double, Row>> best;
-    for (const Row row : rows_without(rows_of_both(side.rows, untried_), foreign_)) {
+    for (const Row row : open) {
         double merit = 0.5 * disputed[row] + static_cast<double>(random.below(100)) / 1000;
         double worst_doubt = disputed[row];
         double hang_share = 0;
         for (std::size_t index = 0; const Code code : table.codes(row)) {
-            const double tries = 1.0 + missed[code] + hit[code];
-            const double doubt = missed[code] >= kTellingMisses
-                                     ? 0
-                                     : (missed[code] + (is_inside || index == side.edge ? kDoubtOfUnseen : 0)) / tries;
+            const bool is_claimed = is_inside || index == side.edge || (index == op && side.is_size);
+            const double tries = 1.0 + tried[code];
+            const double at_first = index == op && lists_ops ? 1 : is_claimed ? kDoubtOfUnseen : 0;
+            const double doubt =
+                sought[code] >= kTellingMisses && !side.is_size ? 0 : (missed[code] + at_first) / tries;
             if (is_form(table, index)) {
                 merit += doubt * doubt;
                 worst_doubt = std::max(worst_doubt, doubt);
                 hang_share = std::max(hang_share, hung[code] / tries);
-                // A pass says most where the rest of the call is as the failures have it.
-                merit -= !is_inside && code != table.codes(plainest_)[index] ? 0.02 : 0;
+                // A pass says most where the rest of the call is as the failures have it, with any op.
+                merit -= !is_inside && index != op && code != table.codes(plainest_)[index] ? 0.02 : 0;
             } else {
                 // Sizes are many, and weigh little where they were missed, or each probe would be a copy of the last.
                 merit += doubt * doubt * (missed[code] > 0 ? 0.02 : 0.1);
@@ -148,24 +183,26 @@ std::optional<Row> Refutation::choose(Random& random) {
     const auto lacks_hits = [&](const Side& side) {
         return !is_good || rows_of_both(hits, side.rows).size() < kEnoughPredictions;
     };
-    // Every other turn is the inside's. The whole outside is left for when no side of a term has a vector.
-    for (std::size_t tried = 0; tried <= 2 * sides_.size(); ++tried) {
-        const std::size_t terms = sides_.size() - 2;
-        const std::size_t side = tried == 2 * sides_.size()       ? terms + 1
-                                 : turn_++ % 2 == 0 || terms == 0 ? 0
-                                                                  : 1 + turn_ / 2 % terms;
-        if (const std::optional<Row> row =
-                best_on(sides_[side], lacks_hits(side == 0 ? sides_[0] : sides_.back()), random)) {
-            std::erase(untried_, *row);
-            return row;
-        }
+    // Every other turn is the inside's, and the terms share the rest. It has all turns while the condition is too wide.
+    // The whole outside comes only if those have no row.
+    const std::size_t terms = sides_.size() - 2;
+    std::optional<Row> row = is_too_wide() ? best_on(sides_[0], true, random) : std::nullopt;
+    for (std::size_t tried = 0; !row && tried <= 2 * terms; ++tried, ++turn_) {
+        const Side& side = sides_[turn_ % 2 == 0 || terms == 0 ? 0 : 1 + turn_ / 2 % terms];
+        row = best_on(side, side.edge ? lacks_hits(sides_.back()) || lead_of(side) < kEnoughLead : lacks_hits(side),
+                      random);
     }
-    return std::nullopt;
+    row = row ? row : best_on(sides_.back(), lacks_hits(sides_.back()), random);
+    std::erase(untried_, row);
+    return row;
 }
 
 void Refutation::learn(Row row) {
     predicted_ = rows_of_either(predicted_, {row});
-    if (!cause_ || misses_and_hits({row}).second.empty()) {
+    // Right predictions too can bring out a term that is missing.
+    constexpr std::size_t kProbesBetweenFits = 8;
+    if (!cause_ || misses_and_hits({row}).second.empty() ||
+        (predicted_.size() % kProbesBetweenFits == 0 && is_too_wide())) {
         refit();
     }
 }
@@ -174,7 +211,8 @@ std::optional<std::string> Refutation::evidence() const {
     const auto [misses, hits] = misses_and_hits(predicted_);
     const std::size_t failures = rows_of_both(hits, sides_[0].rows).size();
     const std::size_t passes = hits.size() - failures;
-    if (!fits_well() || failures < kEnoughPredictions ||
+    const auto is_refuted = [&](const Side& side) { return side.edge && lead_of(side) < 0; };
+    if (!fits_well() || std::ranges::any_of(sides_, is_refuted) || failures < kEnoughPredictions ||
         (passes < kEnoughPredictions && !cause_->conjunction.empty())) {
         return std::nullopt;
     }

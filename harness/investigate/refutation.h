@@ -26,14 +26,21 @@ private:
     // The vectors that meet the condition, those that lack one of its terms alone, or all that do not meet it.
     struct Side {
         mining::Rows rows;
-        // The feature of the term that they lack.
+        // The feature of the term that they lack, and whether that is a size and not a form.
         std::optional<std::size_t> edge{};
+        bool is_size = false;
     };
 
     void refit();
-    // Of the judged rows, those that contradict the condition, and those that bear it out.
+    mining::Rows like_origin(const mining::Rows& rows) const;
+    // Of the judged rows, those that contradict the condition, and those that bear it out. A failure outside it
+    // contradicts it only if it has the origin's symptom, and no other cause.
     std::pair<mining::Rows, mining::Rows> misses_and_hits(const mining::Rows& rows) const;
+    bool is_too_wide() const;
     bool fits_well() const;
+    mining::Rows failures_beyond(const Side& side) const;
+    // By how many passes a term's side bears the term out. Negative if too many of its vectors fail.
+    std::int64_t lead_of(const Side& side) const;
     std::optional<mining::Row> best_on(const Side& side, bool is_owed, Random& random) const;
 
     const mining::Observations& seen_;
@@ -41,7 +48,7 @@ private:
     mining::Row plainest_;
     mining::Rows untried_;
     std::optional<mining::Cause> cause_;
-    // The rows that other causes account for. They could fail for their sake.
+    // The rows that other causes account for, and that could fail for their sake.
     mining::Rows foreign_;
     // The inside comes first, and the whole outside last.
     std::vector<Side> sides_;

@@ -75,9 +75,11 @@ Vector varied(Vector vector, const std::vector<const UnaryOp*>& ops, Random& ran
         side = round_up(side, kTileSide) - (random.one_in(2) ? kBlockElements : random.below(kTileSide));
     }
     const UnaryOp& op = *vector.op;
-    if (random.one_in(ops.size() > 6 ? 2 : 4)) {
+    if (random.one_in(2)) {
         vector.output_dtype = op.conversion == Conversion::kNone ? vector.output_dtype : std::nullopt;
-        vector = with_op(vector, *random.pick(ops), random);
+        const UnaryOp& other = *random.pick(ops);
+        vector.dtype = std::ranges::count(other.dtypes, vector.dtype) > 0 ? vector.dtype : other.dtypes.front();
+        vector = with_op(vector, other, random);
     } else if (random.one_in(8)) {
         vector.params =
             op.other_scalars.empty() || random.one_in(2) ? op.default_scalars() : random.pick(op.other_scalars);

@@ -178,7 +178,8 @@ private:
             }
             open = rows_without(open, cause->members);
             strays = rows_without(rows_of_either(strays, cause->members), failing_as(cause->symptom, cause->members));
-            guessed = (cause->tested != nullptr ? rows_without : rows_of_either)(guessed, cause->members);
+            guessed = cause->tested != nullptr ? rows_without(guessed, cause->members)
+                                               : rows_of_either(guessed, cause->members);
             causes_.push_back(std::move(*cause));
         }
         return open;

@@ -87,14 +87,16 @@ struct Showings {
     // What is red now and was excused before is news.
     std::optional<double> share_of(const Finding& finding) {
         const std::string judged = fmt::format("facts WHERE run = {} AND status NOT IN ('invalid', 'not_run')", run);
-        SQLite::Statement of_op(database,
-                                fmt::format("SELECT op, group_concat(vector_key) FROM {} GROUP BY op", judged));
-        for (const bool is_first = keys_of_op.empty(); is_first && of_op.executeStep();) {
-            keys_of_op[of_op.getColumn(0)] = of_op.getColumn(1).getString();
-        }
         // An op's own fault is sought among that op's vectors alone, or the time would grow with findings times
         // vectors.
         const bool is_ops_own = finding.blame == Blame::kOp && finding.ops.size() == 1;
+        if (is_ops_own && keys_of_op.empty()) {
+            SQLite::Statement of_op(database,
+                                    fmt::format("SELECT op, group_concat(vector_key) FROM {} GROUP BY op", judged));
+            while (of_op.executeStep()) {
+                keys_of_op[of_op.getColumn(0).getString()] = of_op.getColumn(1).getString();
+            }
+        }
         SQLite::Statement row(database,
                               fmt::format("SELECT avg(status != 'pass' AND status = coalesce(?, status) AND "
                                           "coalesce(blame = ?, 1) AND (? OR expected IS NULL)) "
@@ -119,12 +121,14 @@ void trace_findings(Database& database, const Run& run, std::vector<Finding>& fi
     // Those whose history may go further back.
     std::vector<Finding*> open;
     for (Finding& finding : findings) {
-        open.emplace_back(&finding)->first_seen = {run.number, run.started_at, run.git_commit};
+        finding.first_seen = {run.number, run.started_at, run.git_commit};
+        open.push_back(&finding);
     }
     std::vector<Run> runs = series_of(database, run);
     std::erase_if(runs, [&](const Run& other) { return other.number > run.number; });
     std::set<std::string> taken;
     Showings now{database, run.number};
+    std::map<const Finding*, std::optional<double>> shares_now;
     for (auto earlier = runs.rbegin(); earlier != runs.rend() && !open.empty(); ++earlier) {
         inherit(database, run.number, read_findings(database, earlier->number), open, taken);
         Showings before{database, earlier->number};
@@ -133,9 +137,13 @@ void trace_findings(Database& database, const Run& run, std::vector<Finding>& fi
         std::erase_if(open, [&](Finding* finding) {
             const bool is_asked = finding->id.empty() && earlier->number != run.number;
             const std::optional<double> then = is_asked ? before.share_of(*finding) : std::nullopt;
-            const bool showed = then > 0 && 2 * *then >= now.share_of(*finding);
-            finding->first_seen =
-                showed ? FirstSeen{earlier->number, earlier->started_at, earlier->git_commit} : finding->first_seen;
+            if (then > 0 && !shares_now.contains(finding)) {
+                shares_now[finding] = now.share_of(*finding);
+            }
+            const bool showed = then > 0 && 2 * *then >= shares_now[finding];
+            if (showed) {
+                finding->first_seen = {earlier->number, earlier->started_at, earlier->git_commit};
+            }
             return !finding->id.empty() || (then && !showed);
         });
     }

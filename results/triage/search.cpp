@@ -78,7 +78,9 @@ private:
     double saving(const RowCounts& inside) const {
         constexpr double kLeastRate = 0.6;
         constexpr double kUsualFlakiness = 0.1;
+        // Among more failures it fades, or it would pay for passes in order to cover every stray one.
         constexpr double kNatsForOneCause = 10;
+        constexpr double kFewFailures = 8;
         constexpr double kMostNatsForOther = 2;
         // A few tensors of any large cause are too small to show it. They are not worth a term.
         constexpr double kMostChancePasses = 3;
@@ -93,7 +95,7 @@ private:
         const double exceptions = chance + (passing > 0 ? 1 - passing * std::log(pass_rate) : 0);
         const double others = inside.others * std::min(std::log1p(all_.passing / (all_.others + 1)), kMostNatsForOther);
         return whole_ - entropy_of(all_ - inside) + inside.failing * std::log1p(-pass_rate) - exceptions + others +
-               (is_one_cause ? kNatsForOneCause : 0);
+               (is_one_cause ? kNatsForOneCause * std::min(1.0, kFewFailures / all_.failing) : 0);
     }
 
     // As a step toward one: where it holds, vectors fail more often.
@@ -169,11 +171,12 @@ std::optional<Fit> fit_condition(const FactTable& table, const Examples& example
     // The passes inside a flaky cause follow no condition. Where they follow one, this spans several causes, and the
     // answer is the condition of the part that fails most.
     const Examples inside = examples.meeting(table, fit->conjunction);
-    const bool is_mixed = share_failing(inside.counts()) < kNearlyAll;
+    const bool is_mixed = share_failing(inside.counts()) < kNearlyAll || (inside.passing.size() >= 4);
     const std::optional<Fit> part = is_mixed ? BeamSearch(table, inside, false).run(kLeastWorthOfPart) : std::nullopt;
     const Rows failing = part ? rows_meeting(table, part->conjunction, inside.failing) : examples.failing;
-    return failing == examples.failing ? fit
-                                       : fit_condition(table, {failing, examples.passing, {}, examples.blame}, false);
+    return failing == examples.failing
+               ? fit
+               : fit_condition(table, {failing, examples.passing, examples.others, examples.blame}, false);
 }
 
 }  // namespace sweep::mining
