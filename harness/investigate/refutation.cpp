@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 namespace sweep {
 namespace {
 
@@ -16,13 +14,6 @@ constexpr std::size_t kEnoughPredictions = 12;
 constexpr std::int64_t kEnoughLead = 3;
 // Past this many, a doubt that is left holds up no confirmation.
 constexpr std::size_t kPlentyOfPredictions = 60;
-
-// Names and flags pick a code path in the runtime. Counts seldom do.
-bool is_form(const FactTable& table, std::size_t index) {
-    const mining::Feature& feature = table.features()[index];
-    return index < vector_facts().size() && std::isfinite(feature.cost) &&
-           (feature.type == FactType::kText || feature.type == FactType::kFlag);
-}
 
 }  // namespace
 
@@ -61,7 +52,7 @@ void Refutation::refit() {
     sides_ = {{inside}};
     for (std::size_t term = 0; term < mine.conjunction.size(); ++term) {
         sides_.push_back({rows_without(rows_meeting(table, without_term(mine.conjunction, term), all), inside),
-                          mine.conjunction[term].feature, !is_form(table, mine.conjunction[term].feature)});
+                          mine.conjunction[term].feature, !table.features()[mine.conjunction[term].feature].is_form});
     }
     sides_.push_back({rows_without(all, inside)});
     disputes_.clear();
@@ -156,7 +147,7 @@ std::optional<Row> Refutation::best_on(const Side& side, bool is_owed, Random& r
             const double at_first = index == op && lists_ops ? 1 : is_claimed ? kDoubtOfUnseen : 0;
             const double doubt =
                 sought[code] >= kTellingMisses && !side.is_size ? 0 : (missed[code] + at_first) / tries;
-            if (is_form(table, index)) {
+            if (table.features()[index].is_form) {
                 merit += doubt * doubt;
                 worst_doubt = std::max(worst_doubt, doubt);
                 hang_share = std::max(hang_share, hung[code] / tries);

@@ -48,7 +48,8 @@ Feature column(std::size_t index) {
             : fact.needs_output_shards ? "output_sharded"
                                        : name + " IS NOT NULL",
             fact.needs_shards || fact.needs_output_shards,
-            [index](Facts facts) { return facts[index]; }};
+            [index](Facts facts) { return facts[index]; },
+            fact.likelihood != Likelihood::kNever && (fact.type == FactType::kText || fact.type == FactType::kFlag)};
 }
 
 Feature relation(std::string_view fact, Test test, std::string_view partner) {

@@ -31,6 +31,8 @@ struct Feature {
     std::string guard{};
     bool needs_shards = false;
     std::function<FactValue(const std::vector<FactValue>&)> value{};
+    // Names and flags pick a code path in the runtime. Sizes seldom do.
+    bool is_form = false;
     std::map<FactValue, Code> codes{};
 };
 

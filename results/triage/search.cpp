@@ -70,7 +70,8 @@ public:
                 break;
             }
         }
-        return found_[0].score >= least_worth ? std::optional(Fit{found_[0].conjunction, rivals()}) : std::nullopt;
+        return found_[0].score >= least_worth ? std::optional(Fit{found_[0].conjunction, rivals(), found_[0].score})
+                                              : std::nullopt;
     }
 
 private:
@@ -159,8 +160,11 @@ private:
 std::optional<Fit> fit_condition(const FactTable& table, const Examples& examples, bool look_alike) {
     constexpr double kNearlyAll = 0.95;
     constexpr double kLeastWorth = 4;
-    // A wrong split costs less than a finding made of noise.
+    // A wrong split costs less than a finding made of noise. But among the many sizes, one often fits by chance.
     constexpr double kLeastWorthOfPart = 3;
+    constexpr double kLeastWorthOfSize = 8;
+    // However many the failures, so many passes may follow a condition.
+    constexpr std::size_t kSeveralPasses = 4;
     if (examples.failing.size() < (look_alike ? 2 : 3)) {
         return std::nullopt;
     }
@@ -171,9 +175,11 @@ std::optional<Fit> fit_condition(const FactTable& table, const Examples& example
     // The passes inside a flaky cause follow no condition. Where they follow one, this spans several causes, and the
     // answer is the condition of the part that fails most.
     const Examples inside = examples.meeting(table, fit->conjunction);
-    const bool is_mixed = share_failing(inside.counts()) < kNearlyAll || (inside.passing.size() >= 4);
+    const bool is_mixed = share_failing(inside.counts()) < kNearlyAll || inside.passing.size() >= kSeveralPasses;
     const std::optional<Fit> part = is_mixed ? BeamSearch(table, inside, false).run(kLeastWorthOfPart) : std::nullopt;
-    const Rows failing = part ? rows_meeting(table, part->conjunction, inside.failing) : examples.failing;
+    const auto is_form = [&](const Term& term) { return table.features()[term.feature].is_form; };
+    const bool splits = part && (part->worth >= kLeastWorthOfSize || std::ranges::all_of(part->conjunction, is_form));
+    const Rows failing = splits ? rows_meeting(table, part->conjunction, inside.failing) : examples.failing;
     return failing == examples.failing
                ? fit
                : fit_condition(table, {failing, examples.passing, examples.others, examples.blame}, false);

@@ -13,6 +13,7 @@ struct Fit {
     Conjunction conjunction{};
     // Others that are worth nearly as much, best first.
     std::vector<Conjunction> rivals{};
+    double worth = 0;
 };
 
 // With no terms if nearly every row fails, and empty if nothing is significant. Where the failures `look_alike`, one
