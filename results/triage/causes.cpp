@@ -25,15 +25,15 @@ bool is_platforms(const Failure& failure) {
            (failure.symptom.damage != "input-interval" || failure.vector.stimulus.mixes_special_values());
 }
 
-// The ways to take failures for one cause's, in the order that they are tried. What an op leaves unwritten holds poison
-// in one call and stale values in the next. One cause may also have many messages, or several statuses.
-using Blur = Symptom (*)(Symptom);
-const std::array<Blur, 3> kBlurs{[](Symptom symptom) {
-                                     symptom.damage = symptom.damage == "unwritten" ? "values" : symptom.damage;
-                                     return symptom;
-                                 },
-                                 [](Symptom symptom) { return Symptom{symptom.status}; },
-                                 [](Symptom /*symptom*/) { return Symptom{}; }};
+// What an op leaves unwritten holds poison in one call and stale values in the next.
+Symptom as_values(const Symptom& symptom) {
+    return {symptom.status, symptom.stage, symptom.damage == "unwritten" ? "values" : symptom.damage, symptom.message};
+}
+
+// The ways to take failures for one cause's, in the order that they are tried. It may have many messages, or statuses.
+const std::array<Symptom (*)(const Symptom&), 3> kBlurs{as_values,
+                                                        [](const Symptom& one) { return Symptom{one.status}; },
+                                                        [](const Symptom& /*one*/) { return Symptom{}; }};
 
 class CauseFinder {
 public:
@@ -64,7 +64,7 @@ private:
 
     // The failures with the commonest symptom, unless they have been tried.
     std::optional<Seed> commonest(const Rows& rows, const std::set<Rows>& tried = {}) const {
-        for (const Blur blur : kBlurs) {
+        for (const auto blur : kBlurs) {
             std::map<Symptom, Rows> groups;
             for (const Row row : rows) {
                 groups[blur(seen_.failures.at(row).symptom)].push_back(row);
@@ -79,7 +79,7 @@ private:
 
     Rows failing_as(const Symptom& symptom, const Rows& rows) const {
         return seen_.failures_among(rows,
-                                    [&](const Failure& one) { return same_symptom(kBlurs[0](one.symptom), symptom); });
+                                    [&](const Failure& one) { return same_symptom(as_values(one.symptom), symptom); });
     }
 
     // Any failure lies inside a condition that most vectors meet, so that says nothing of its cause.

@@ -18,7 +18,7 @@ using Offer = std::function<void(Term, const RowCounts&)>;
 
 // The best set of any size is made of the texts that fail most often, or of all but those that fail least.
 void offer_sets(std::vector<Tally> tallies, double all_texts, const Offer& offer) {
-    constexpr double kMostTexts = 64;
+    constexpr std::size_t kMostTexts = 64;
     constexpr double kCostOfText = 0.7;
     std::ranges::stable_sort(tallies, std::greater{}, [](const Tally& tally) { return tally.counts.rate(); });
     for (const Tally& tally : tallies) {
@@ -27,10 +27,10 @@ void offer_sets(std::vector<Tally> tallies, double all_texts, const Offer& offer
     for (int end = 0; end < 2; ++end, std::ranges::reverse(tallies)) {
         Term set{.cost = -kCostOfText};
         RowCounts counts;
-        for (double size = 0; size < std::min<double>(tallies.size(), kMostTexts); ++size) {
-            const Tally& tally = tallies[set.texts.size()];
+        for (const Tally& tally : std::span(tallies).first(std::min(tallies.size(), kMostTexts))) {
             set.texts.push_back(tally.code);
-            set.cost += std::log((all_texts - size) / (size + 1)) + kCostOfText;
+            const auto size = static_cast<double>(set.texts.size());
+            set.cost += std::log((all_texts - size + 1) / size) + kCostOfText;
             counts = counts + tally.counts;
             if (end == 1 || tally.counts.failing > 0) {
                 offer(set, counts);
