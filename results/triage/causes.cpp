@@ -103,7 +103,7 @@ private:
 
     std::optional<Fit> fit(const Symptom& symptom, Examples examples) const {
         constexpr double kGoodFit = 0.8;
-        std::optional<Fit> found = fit_condition(table_, examples, symptom.is_telling());
+        std::optional<Fit> found = fit_condition(table_, examples, symptom.is_telling(), seen_.run_rows);
         // Other failures speak against a condition only if nothing else marks its edge, and they got past the point
         // where the seed's failed.
         const Rows further =
@@ -113,7 +113,7 @@ private:
             is_wide(rows_meeting(table_, found->conjunction, seen_.judged))) {
             examples = {examples.failing, rows_of_either(examples.passing, further),
                         rows_without(examples.others, further), examples.blame};
-            found = fit_condition(table_, examples, symptom.is_telling());
+            found = fit_condition(table_, examples, symptom.is_telling(), seen_.run_rows);
         }
         const Examples inside = examples.meeting(table_, found.value_or(Fit{}).conjunction);
         const bool is_ops_own = twin_fails_too(examples.blame) && !is_platforms(seen_.failures.at(examples.failing[0]));

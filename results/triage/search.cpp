@@ -158,7 +158,7 @@ private:
 
 }  // namespace
 
-std::optional<Fit> fit_condition(const FactTable& table, const Examples& examples, bool look_alike) {
+std::optional<Fit> fit_condition(const FactTable& table, const Examples& examples, bool look_alike, Row run_rows) {
     constexpr double kNearlyAll = 0.95;
     constexpr double kLeastWorth = 4;
     // A wrong split costs less than a finding made of noise. But among the many sizes, one often fits by chance.
@@ -179,11 +179,20 @@ std::optional<Fit> fit_condition(const FactTable& table, const Examples& example
     const bool is_mixed = share_failing(inside.counts()) < kNearlyAll || inside.passing.size() >= kSeveralPasses;
     const std::optional<Fit> part = is_mixed ? BeamSearch(table, inside, false).run(kLeastWorthOfPart) : std::nullopt;
     const auto is_form = [&](const Term& term) { return table.features()[term.feature].is_form; };
-    const bool splits = part && (part->worth >= kLeastWorthOfSize || std::ranges::all_of(part->conjunction, is_form));
-    const Rows failing = splits ? rows_meeting(table, part->conjunction, inside.failing) : examples.failing;
-    return failing == examples.failing
-               ? fit
-               : fit_condition(table, {failing, examples.passing, examples.others, examples.blame}, false);
+    if (!part || (part->worth < kLeastWorthOfSize && !std::ranges::all_of(part->conjunction, is_form))) {
+        return fit;
+    }
+    // Probes seek passes out, so they do not part the run's own failures where the run's vectors mostly fail.
+    const Examples kept = inside.meeting(table, part->conjunction);
+    const auto lost_of_run = [&](Rows Examples::*rows) {
+        return std::ranges::count_if(rows_without(inside.*rows, kept.*rows), [&](Row row) { return row < run_rows; });
+    };
+    const bool has_probes = !inside.passing.empty() && inside.passing.back() >= run_rows;
+    if (kept.failing == examples.failing ||
+        (has_probes && lost_of_run(&Examples::failing) > lost_of_run(&Examples::passing))) {
+        return fit;
+    }
+    return fit_condition(table, {kept.failing, examples.passing, examples.others, examples.blame}, false, run_rows);
 }
 
 }  // namespace sweep::mining

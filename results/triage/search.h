@@ -17,7 +17,8 @@ struct Fit {
 };
 
 // With no terms if nearly every row fails, and empty if nothing is significant. Where the failures `look_alike`, one
-// cause for all of them is likely from the start, so fewer are enough.
-std::optional<Fit> fit_condition(const FactTable& table, const Examples& examples, bool look_alike);
+// cause for all of them is likely from the start, so fewer are enough. The rows from `run_rows` on are probes.
+std::optional<Fit> fit_condition(const FactTable& table, const Examples& examples, bool look_alike,
+                                 Row run_rows = std::numeric_limits<Row>::max());
 
 }  // namespace sweep::mining
