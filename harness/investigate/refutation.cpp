@@ -159,10 +159,10 @@ std::optional<Row> Refutation::best_on(const Side& side, bool is_owed, Random& r
             }
             merit += index++ == side.edge ? 2 * doubt * doubt : 0;
         }
-        // A hang costs a whole timeout, so it is risked only for want of another vector.
+        // A hang costs a whole timeout, so once there is a condition it is risked only for want of another vector.
         if (is_owed || (worst_doubt > kTolerableDoubt && hang_share < kTolerableDoubt &&
                         predicted_.size() < kPlentyOfPredictions)) {
-            best = std::max(best, std::optional(std::pair(merit - 4 * hang_share, row)));
+            best = std::max(best, std::optional(std::pair(merit - (cause_ ? 4 * hang_share : 0), row)));
         }
     }
     return best ? std::optional(best->second) : std::nullopt;
