@@ -130,15 +130,17 @@ private:
         return found;
     }
 
-    // A confirmed condition that still holds comes first, unless the search names more of the failures.
+    // A confirmed condition that still holds comes first, unless the search names more of the failures as exactly.
     std::optional<Cause> explain(const Symptom& symptom, const Examples& examples) const {
         const std::optional<Fit> found = fit(symptom, examples);
-        const Rows named = found ? rows_meeting(table_, found->conjunction, examples.failing) : examples.failing;
+        const Examples named = examples.meeting(table_, found.value_or(Fit{}).conjunction);
+        const std::size_t failures = named.failing.size();
+        const bool is_exact = is_rare(named.passing.size(), failures + named.others.size() + named.passing.size());
         for (const Tested& one : seen_.tested) {
-            const std::size_t missed = rows_without(named, one.rows).size();
-            if (twin_fails_too(one.confirmation.blame) == twin_fails_too(examples.blame) &&
-                (found ? is_rare(missed, named.size())
-                       : missed < named.size() && one.confirmation.status == symptom.status) &&
+            const std::size_t missed = rows_without(named.failing, one.rows).size();
+            const bool names_them = found ? (is_exact ? is_rare(missed, failures) : missed * 2 < failures)
+                                          : missed < failures && one.confirmation.status == symptom.status;
+            if (names_them && twin_fails_too(one.confirmation.blame) == twin_fails_too(examples.blame) &&
                 is_rare(rows_of_both(one.rows, examples.passing).size(), rows_of_both(one.rows, seen_.judged).size())) {
                 return Cause{{}, &one};
             }
